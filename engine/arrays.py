@@ -1,0 +1,19 @@
+"""Names for the kinds of array the engine passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Points = NDArray[np.complex128]  # x + iy
+
+
+def as_points(pairs: Floats) -> Points:
+    """Rows of (x, y) as complex numbers."""
+    return np.ascontiguousarray(pairs, dtype=np.float64).view(np.complex128)[..., 0]
+
+
+def as_pairs(points: Points) -> Floats:
+    """Complex numbers as rows of (x, y)."""
+    return points[..., None].view(np.float64)

@@ -1,0 +1,87 @@
+"""What the grid networks share: a neuron for each city (row) and stop (column)."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.networks.network import Network, State, generator
+from neurotour.engine.networks.parameters import Real
+from neurotour.engine.networks.weights import Weights
+
+
+@dataclass
+class GridState(State):
+    a: Floats
+    """The activations."""
+    net: Floats
+    """The net input that these activations cause."""
+
+
+G = TypeVar("G", bound=GridState)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Σ a·b over each grid."""
+    flat = (*a.shape[:-2], -1)
+    return np.vecdot(a.reshape(flat), b.reshape(flat))
+
+
+class Grid(Network[G]):
+    convergence_rule = "exactly one neuron above the threshold in every row and every column"
+    energy_is_cheap = True
+    most_cities = 300
+
+    threshold = Real(0.8, "activation above which a neuron counts as a winner", 0.01, 0.9999)
+
+    weights: Weights
+
+    @property
+    @abstractmethod
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and highest activation a neuron is meant to take."""
+
+    def noise(self, seeds: Sequence[int]) -> Floats:
+        """A grid for each seed, uniform in [0, 1)."""
+        return np.stack([generator(seed).random((self.n, self.n)) for seed in seeds])
+
+    def output(self, state: G) -> Floats:
+        return state.a
+
+    def winners(self, state: G) -> Bools:
+        return state.a > self.threshold
+
+    def converged(self, stack: G, iteration: int) -> list[int]:
+        winners = self.winners(stack)
+        if np.count_nonzero(winners) < self.n:
+            return []
+        # Counting first spares nearly every iteration the row and column checks.
+        counts = winners.sum(axis=(1, 2)).tolist()
+        full = [place for place, count in enumerate(counts) if count == self.n]
+        return [place for place in full if _is_permutation(winners[place])]
+
+    def tour(self, state: G) -> Ints | None:
+        winners = self.winners(state)
+        return winners.argmax(axis=0) if _is_permutation(winners) else None
+
+    def clear_edges(self, state: G) -> Ints:
+        """Pairs of cities at neighbouring stops that each have exactly one winner."""
+        winners = self.winners(state)
+        clear, city = winners.sum(axis=0) == 1, winners.argmax(axis=0)
+        edges: Ints = np.column_stack([city, np.roll(city, -1)])[clear & np.roll(clear, -1)]
+        return edges
+
+    def input_terms(self, state: G, city: int, stop: int) -> dict[str, float]:
+        """The named parts of one neuron's net input. They add up to `state.net[city, stop]`."""
+        return self.weights.terms(state.a, city, stop)
+
+    def weights_into(self, state: G, city: int, stop: int) -> Floats:
+        """The weights from every neuron to one, as they stand in this state."""
+        return self.weights.into(city, stop)
+
+
+def _is_permutation(winners: Bools) -> bool:
+    return bool((winners.sum(axis=0) == 1).all() and (winners.sum(axis=1) == 1).all())

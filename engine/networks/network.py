@@ -1,0 +1,126 @@
+"""What every network offers. A network knows its equations; a run owns the loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.errors import InputError, unknown_name
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.parameters import Parameter
+
+MOST_ITERATIONS = 1_000_000
+
+
+@dataclass
+class State:
+    """All that changes during a run. Every field is an array whose first axis is the seed."""
+
+    def __getitem__(self, seeds: int | slice | list[int]) -> Self:
+        """A copy of some seeds' state. A single index drops the seed axis."""
+        return replace(self, **{name: array[seeds].copy() for name, array in vars(self).items()})
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in vars(self).values())
+
+
+S = TypeVar("S", bound=State)
+
+
+def generator(seed: int, stream: int = 0) -> np.random.Generator:
+    """A run's random numbers. The spawn key keeps them apart from a map made with that seed."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(stream,)))
+
+
+class Network(ABC, Generic[S]):
+    """A network on one map with its parameters fixed. Runs share it and never change it.
+
+    Arguments called `stack` hold several seeds; those called `state` hold one, with no seed axis.
+    """
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    about: ClassVar[str]
+    """Two sentences: what it is or, for a tuned network, what was changed and why."""
+    equations: ClassVar[tuple[str, ...]]
+    """Lines of plain text for the help screen and the report."""
+    convergence_rule: ClassVar[str]
+    energy_name: ClassVar[str] = "energy"
+    energy_is_cheap: ClassVar[bool]
+    """Whether the energy costs less than an update, so that every iteration's is kept."""
+    parent: ClassVar[str | None] = None
+    """The textbook network that this one improves on."""
+    most_cities: ClassVar[int]
+
+    max_iterations: Parameter[int]
+
+    def __init__(self, cities: CityMap, settings: Mapping[str, object] | None = None) -> None:
+        self.check_map(cities)
+        self.cities, self.n = cities, len(cities)
+        declared = self.parameters()
+        defaults = {name: each.default_for(cities) for name, each in declared.items()}
+        self.params: dict[str, float] = dict(defaults)
+        for name, given in (settings or {}).items():
+            if name not in declared:
+                raise unknown_name(f"{self.name} parameter", name, declared)
+            self.params[name] = declared[name].validate(given, cities)
+        self.changed = {k: value for k, value in self.params.items() if value != defaults[k]}
+        vars(self).update(self.params)
+        self.prepare()
+
+    @classmethod
+    def parameters(cls) -> dict[str, Parameter[Any]]:
+        """The declarations in force, the class's own first."""
+        names = dict.fromkeys(name for owner in cls.__mro__ for name in vars(owner))
+        found = {name: getattr(cls, name, None) for name in names}
+        return {name: each for name, each in found.items() if isinstance(each, Parameter)}
+
+    @classmethod
+    def check_map(cls, cities: CityMap) -> None:
+        """Raise InputError unless this network can run the map."""
+        if len(cities) > cls.most_cities:
+            raise InputError(
+                f"{cls.name} runs at most {cls.most_cities:,} cities, "
+                f"and {cities.name} has {len(cities):,}."
+            )
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Work out the constants that follow from the map and the parameters."""
+
+    @abstractmethod
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> S:
+        """The stack at iteration 0. `initial`, if given, is a stack of starting `variables`."""
+
+    @abstractmethod
+    def update(self, stack: S, iteration: int) -> None:
+        """Take the stack from `iteration` to the next. No seed may affect another."""
+
+    @abstractmethod
+    def converged(self, stack: S, iteration: int) -> list[int]:
+        """The places in the stack that meet the convergence rule."""
+
+    @abstractmethod
+    def energy(self, state: S) -> Floats:
+        """The energy of one state, or of each in a stack."""
+
+    @abstractmethod
+    def variables(self, state: S) -> Floats:
+        """The numbers that the equations update, as `--init` and traces hold them."""
+
+    def output(self, state: S) -> Floats:
+        """The numbers that `--state` prints."""
+        return self.variables(state)
+
+    @abstractmethod
+    def tour(self, state: S) -> Ints | None:
+        """The cities in the order this state visits them, if it can be read as a tour."""
+
+    @property
+    def eventful_iterations(self) -> int:
+        """About how long a default run stays interesting; the app sets its pace by this."""
+        return self.max_iterations

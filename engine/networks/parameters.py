@@ -1,0 +1,83 @@
+"""A parameter is declared once, on its network's class, with its meaning, default and range."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, Self, TypeVar, overload
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.city_map import CityMap
+
+Number = TypeVar("Number", int, float)
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A value that depends on the map, and its formula for people to read."""
+
+    formula: str
+    of: Callable[[CityMap], float]
+
+
+def _value(setting: float | Rule, cities: CityMap) -> float:
+    return setting.of(cities) if isinstance(setting, Rule) else setting
+
+
+def format_value(value: float | Rule) -> str:
+    """A setting as `--set` takes it, with no digit lost."""
+    return value.formula if isinstance(value, Rule) else repr(value).removesuffix(".0")
+
+
+@dataclass
+class Parameter(Generic[Number]):
+    """On a network instance, the attribute reads as the value in force."""
+
+    default: float | Rule
+    meaning: str
+    low: float | Rule
+    high: float | Rule
+    name: str = field(init=False)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, network: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, network: object, owner: type) -> Number: ...
+    def __get__(self, network: Any, owner: type) -> Any:
+        # An instance's own attribute of the same name hides this, so the loop pays nothing.
+        return self
+
+    @property
+    def range(self) -> str:
+        return f"{format_value(self.low)} to {format_value(self.high)}"
+
+    def default_for(self, cities: CityMap) -> Number:
+        return self._convert(_value(self.default, cities))
+
+    def validate(self, given: object, cities: CityMap) -> Number:
+        """`given`, a number or its text, as a value in range."""
+        try:
+            number = float(given)  # type: ignore[arg-type]
+        except (TypeError, ValueError, OverflowError):
+            number = math.nan
+        low, high = _value(self.low, cities), _value(self.high, cities)
+        if not low <= number <= high or self._convert(number) != number:
+            kind = "a whole number" if isinstance(self, Whole) else "a number"
+            limits = f"{format_value(low)} to {format_value(high)}"
+            raise InputError(f"{self.name} must be {kind} from {limits}, not {given!r}.")
+        return self._convert(number)
+
+    def _convert(self, number: float) -> Number:
+        raise NotImplementedError
+
+
+class Real(Parameter[float]):
+    def _convert(self, number: float) -> float:
+        return float(number)
+
+
+class Whole(Parameter[int]):
+    def _convert(self, number: float) -> int:
+        return round(number)

@@ -1,0 +1,26 @@
+"""Wolfe's fuzzy read-out: a tour from any grid, decided or not."""
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+
+
+def centres_of_mass(a: Floats, base: int) -> Floats:
+    """Each city's place in the tour: the centre of its positive activations round its peak.
+
+    A centre is not reduced mod n, so it may lie below 0 or above n − 1.
+    """
+    n = len(a)
+    reach = min(base, (n - 1) // 2)
+    peaks = a.argmax(axis=1)
+    offsets = np.arange(-reach, reach + 1)
+    mass = np.take_along_axis(a, (peaks[:, None] + offsets) % n, axis=1).clip(min=0)
+    total = mass.sum(axis=1)
+    shift = np.divide((mass * offsets).sum(axis=1), total, out=np.zeros(n), where=total > 0)
+    centres: Floats = peaks + shift
+    return centres
+
+
+def fuzzy_tour(a: Floats, base: int) -> Ints:
+    """The cities sorted by centre; ties go by city number."""
+    return np.argsort(centres_of_mass(a, base), kind="stable")

@@ -1,0 +1,48 @@
+"""One run at one iteration. Its tour, length and energy are worked out on demand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.network import Network
+
+Outcome = Literal["converged", "ambiguous", "diverged"]
+OUTCOMES: tuple[Outcome, ...] = ("converged", "ambiguous", "diverged")
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    network: Network[Any]
+    seed: int
+    iteration: int
+    state: Any
+    """A copy of the network's own `State`, with no seed axis."""
+    outcome: Outcome | None = None
+    """None until the run has ended."""
+    seconds: float = 0.0
+    """Time spent in the network so far; in a stack, this seed's share."""
+
+    @cached_property
+    def tour(self) -> Ints | None:
+        """City indices from 0, or None when the state holds no tour."""
+        return None if self.outcome == "diverged" else self.network.tour(self.state)
+
+    @cached_property
+    def length(self) -> float | None:
+        return None if self.tour is None else self.network.cities.tour_length(self.tour)
+
+    @cached_property
+    def energy(self) -> float | None:
+        """None once the numbers have blown up."""
+        if self.outcome == "diverged":
+            return None
+        energy = float(self.network.energy(self.state))
+        return energy if np.isfinite(energy) else None
+
+    @property
+    def output(self) -> Floats:
+        """A grid's activations, a row per city, or a ring's weights, a row per neuron."""
+        return self.network.output(self.state)
