@@ -61,11 +61,11 @@ class Grid(Network[G]):
         # Counting first spares nearly every iteration the row and column checks.
         counts = winners.sum(axis=(1, 2)).tolist()
         full = [place for place, count in enumerate(counts) if count == self.n]
-        return [place for place in full if _is_permutation(winners[place])]
+        return [place for place in full if is_permutation(winners[place])]
 
     def tour(self, state: G) -> Ints | None:
         winners = self.winners(state)
-        return winners.argmax(axis=0) if _is_permutation(winners) else None
+        return winners.argmax(axis=0) if is_permutation(winners) else None
 
     def clear_edges(self, state: G) -> Ints:
         """Pairs of cities at neighbouring stops that each have exactly one winner."""
@@ -83,5 +83,5 @@ class Grid(Network[G]):
         return self.weights.into(city, stop)
 
 
-def _is_permutation(winners: Bools) -> bool:
+def is_permutation(winners: Bools) -> bool:
     return bool((winners.sum(axis=0) == 1).all() and (winners.sum(axis=1) == 1).all())
