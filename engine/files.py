@@ -1,18 +1,104 @@
 """Writing a file so that it is either whole or not there."""
 
-import secrets
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from neurotour.engine.errors import InputError
 
+STDIN, STDOUT, STDERR = 0, 1, 2
+
 
 def write_whole(path: Path, content: str | bytes) -> None:
-    """Write beside `path`, then move into place."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    with whole_file(path) as file:
+        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only if the block ends well.
+
+    A link is followed. A pipe, a device or "-" cannot be replaced, so it is written as it is.
+    """
+    with _plain_errors(path):
+        if stream := _standard_stream(path):
+            with os.fdopen(os.dup(stream), "wb") as file:
+                yield file
+        elif _is_special(path):
+            with path.open("wb") as file:
+                yield file
+        else:
+            with _draft(path) as (draft, target):
+                with draft.open("wb") as file:
+                    yield file
+                draft.replace(target)
+
+
+def check_writable(path: Path) -> None:
+    """Raise InputError now, before the work, if `whole_file` would."""
+    with _plain_errors(path):
+        if not _standard_stream(path) and not _is_special(path):
+            with _draft(path):
+                pass
+
+
+def is_stdout(path: Path) -> bool:
+    return _standard_stream(path) == STDOUT
+
+
+def same_file(one: Path, other: Path) -> bool:
+    """Whether writing one would replace the other, under whatever names."""
+    with suppress(OSError):
+        return one.samefile(other) and one.is_file()
+    return os.path.realpath(one) == os.path.realpath(other)
+
+
+def is_open_as(path: Path, descriptor: int) -> bool:
+    with suppress(OSError):
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    return False
+
+
+def _standard_stream(path: Path) -> int | None:
+    if str(path) == "-":
+        return STDOUT
+    if path == Path(os.devnull):
+        return None
+    return next((stream for stream in (STDOUT, STDERR) if is_open_as(path, stream)), None)
+
+
+def _is_special(path: Path) -> bool:
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
+    """An empty file beside the one that `path` leads to, with its permissions, and that one."""
+    target = Path(os.path.realpath(path))
+    if not target.parent.exists():
+        raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only.")
+    draft = target.with_name(f".neurotour-{os.urandom(6).hex()}.part")
+    draft.touch(exist_ok=False)
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft, target
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _plain_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

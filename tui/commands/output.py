@@ -1,0 +1,154 @@
+"""Printing for the commands that have no screen. rich is loaded only when it has work to do."""
+
+import codecs
+import io
+import os
+import re
+import shutil
+import sys
+import textwrap
+import time
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, TextIO
+
+from neurotour.engine.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+WIDEST_PROSE = 100
+QUIET_SECONDS = 0.5  # shorter work shows no progress bar
+REDRAW_SECONDS = 0.1
+
+# Control characters, and the marks that reverse the direction of what follows them.
+UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+SPELLINGS = {
+    "−": "-", "–": "-", "—": "-", "×": "x", "·": "*", "→": "->", "←": "<-", "′": "'", "’": "'",
+    "‘": "'", "“": '"', "”": '"', "≤": "<=", "≥": ">=", "≈": "~", "±": "+-", "½": "1/2", "²": "^2",
+    "√": "sqrt ", "Σ": "sum ", "π": "pi", "λ": "lambda", "ß": "ss", "ø": "o", "ł": "l", "Ł": "L",
+}  # fmt: skip
+
+
+def safe(text: str) -> str:
+    """One line that cannot command the terminal: control characters show as escapes."""
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text).replace("\n", "\\n")
+
+
+def say(text: str = "", stream: TextIO | None = None) -> None:
+    """Print lines as they are, with no markup and no control characters."""
+    try:
+        print(*map(safe, text.split("\n")), sep="\n", file=stream, flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        discard_stdout()
+        raise InputError(f"Cannot write the output: {error.strerror}.") from error
+
+
+def warn(message: str) -> None:
+    """Print one message on standard error."""
+    say(message, sys.stderr)
+
+
+def width() -> int:
+    return max(40, shutil.get_terminal_size().columns)
+
+
+def wrap(text: str, first: str = "", rest: str | None = None) -> str:
+    """A paragraph fitted to the terminal. Its first line starts with `first`, and others align."""
+    return textwrap.fill(
+        safe(text),
+        min(width(), WIDEST_PROSE) - 1,
+        initial_indent=first,
+        subsequent_indent=" " * len(first) if rest is None else rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def table(rows: Iterable[Sequence[str]], align: str) -> str:
+    """Columns as wide as their cells. `align` has a < or a > for each."""
+    cells = [[safe(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    columns = [(place, f"{align[place]}{size}") for place, size in enumerate(widths) if size]
+    lines = ("  ".join(format(row[place], form) for place, form in columns) for row in cells)
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def percent(gap: float | None) -> str:
+    return "" if gap is None else f"{gap:z.2%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A rich console that takes text literally."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[float, float], None]]:
+    """Yields `show(done, total)`, which draws a bar on standard error if that is a terminal.
+
+    The bar appears once the work has proved slow, and leaves nothing behind.
+    """
+    due = time.monotonic() + QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+    draw: Callable[[float, float], None] | None = None
+
+    def show(done: float, total: float) -> None:
+        nonlocal due, draw
+        if time.monotonic() >= due:
+            draw = draw or stack.enter_context(_bar(safe(label)))
+            draw(done, total)
+            due = time.monotonic() + REDRAW_SECONDS
+
+    with ExitStack() as stack:
+        yield show
+
+
+@contextmanager
+def _bar(label: str) -> Iterator[Callable[[float, float], None]]:
+    from rich import progress as parts
+
+    with parts.Progress(
+        parts.TextColumn("{task.description}", markup=False),
+        parts.BarColumn(),
+        parts.MofNCompleteColumn(),
+        parts.TimeRemainingColumn(),
+        console=console(stderr=True),
+        auto_refresh=False,  # a drawing thread would be unsafe beside a batch's forks
+        transient=True,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task(label, visible=False)
+        yield lambda done, total: bar.update(
+            task, completed=done, total=total, visible=True, refresh=True
+        )
+
+
+def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:
+    """Keep text legible where the encoding is not UTF-8."""
+    codecs.register_error("spell", _spell)
+    for stream in streams:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell")
+
+
+def _spell(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    letter = error.object[error.start]
+    bare = unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
+    return SPELLINGS.get(letter) or bare or ascii(letter)[1:-1], error.start + 1
+
+
+def discard_stdout() -> None:
+    """After a failed write, so that Python's own flush at exit does not fail aloud too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
