@@ -7,7 +7,13 @@ from string import ascii_uppercase
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.maps.metrics import PLAIN, Metric, euclidean
+from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
+from neurotour.engine.maps.placement import Placement, embed
+
+
+def default_label(city: int, count: int) -> str:
+    """A letter, or the city's number when letters run out."""
+    return ascii_uppercase[city] if count <= len(ascii_uppercase) else str(city + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,53 +22,81 @@ class CityMap:
 
     name: str
     coordinates: Floats | None
-    """A row per city, in the map's own units. None for a bare matrix."""
+    """A row per city in the map's own units: (x, y) or (latitude, longitude). None for a matrix."""
     metric: Metric = PLAIN
     names: tuple[str, ...] | None = None
     source: str | None = None
     """The MAP argument that loads this map again. None for arrays, edits and standard input."""
     known_optimum: float | None = None
     optimal_tour: Ints | None = None
+    matrix: Floats | None = None
+    """The distances of a map that has no coordinates."""
+    display: Floats | None = None
+    """Where a matrix's file says to draw its cities."""
+    warning: str = ""
+    """A sentence for the user about something that loading set aside."""
 
     def __len__(self) -> int:
-        assert self.coordinates is not None
-        return len(self.coordinates)
+        rows = self.matrix if self.coordinates is None else self.coordinates
+        assert rows is not None
+        return len(rows)
 
     def label(self, city: int) -> str:
         """The city's name; failing that a letter, or its number when letters run out."""
-        if self.names:
-            return self.names[city]
-        return ascii_uppercase[city] if len(self) <= len(ascii_uppercase) else str(city + 1)
+        return self.names[city] if self.names else default_label(city, len(self))
 
     def between(self, origins: Ints, destinations: Ints) -> Floats:
         """Distances in the map's own units and metric; the two arguments broadcast."""
-        assert self.coordinates is not None
-        return self.metric.between(self.coordinates[origins], self.coordinates[destinations])
+        if self.coordinates is None:
+            assert self.matrix is not None
+            return self.matrix[origins, destinations]
+        rows = self.coordinates.take
+        return self.metric.between(rows(origins, axis=0), rows(destinations, axis=0))
 
     def tour_length(self, tour: Ints) -> float:
         return float(self.between(tour, np.roll(tour, -1)).sum())
 
+    def unrounded_length(self, tour: Ints) -> float | None:
+        """The length before TSPLIB's rounding of each edge; None if the metric does not round."""
+        if self.metric.unrounded is None or self.coordinates is None:
+            return None
+        stops = self.coordinates[tour]
+        return float(self.metric.unrounded(stops, np.roll(stops, -1, axis=0)).sum())
+
     def format_length(self, length: float) -> str:
         """A length as people read it, with its unit."""
-        return f"{length:.0f}" if self.metric.whole else f"{length:.6g}"
+        digits = f"{length:.0f}" if 99_999 <= length < 1e12 else f"{length:.6g}"
+        return f"{digits} {self.metric.unit}".rstrip()
+
+    @cached_property
+    def placement(self) -> Placement:
+        """What takes the map's own coordinates to `points`, and back."""
+        return Placement.fit(self._positions, self.metric.angles)
 
     @cached_property
     def points(self) -> Floats:
         """Where each city is drawn, and where rings see it: in the unit square, y upwards."""
-        assert self.coordinates is not None
-        low, high = self.coordinates.min(axis=0), self.coordinates.max(axis=0)
-        span = (high - low).max()
-        if low.min() >= 0 and high.max() <= 1 and span >= 0.25:
-            return self.coordinates
-        scaled: Floats = (self.coordinates - low) / (span or 1.0)
-        return scaled
+        return self.placement.place(self._positions)
 
     @property
     def drawing_note(self) -> str:
         """What a picture must say about `points` when they are not true positions."""
-        return ""
+        if self.coordinates is not None:
+            return ""
+        return "approximate embedding" if self.display is None else "display coordinates"
 
     @cached_property
     def unit_distances(self) -> Floats:
         """The unrounded n × n matrix, on the unit square's scale, that grids are built from."""
+        if self.matrix is not None:
+            return self.matrix / (self.matrix.max() or 1.0)
+        if self.metric.angles:
+            radians = self.metric.angles.to_radians(self._positions)
+            return central_angle(radians[:, None], radians[None, :]) / self.placement.span
         return euclidean(self.points[:, None], self.points[None, :])
+
+    @cached_property
+    def _positions(self) -> Floats:
+        if self.coordinates is not None:
+            return self.coordinates
+        return embed(self.unit_distances) if self.display is None else self.display
