@@ -1,0 +1,44 @@
+"""`neurotour check`: where a student's own program parts from the reference."""
+
+import click
+
+from neurotour.engine.check.check import CHECKED_NETWORKS, check_trace
+from neurotour.engine.check.wording import describe
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.load import load_map
+from neurotour.engine.networks.registry import make_network
+from neurotour.tui.commands import output
+from neurotour.tui.commands.options import map_argument, set_option
+
+DIFFERENT = 1
+
+
+@click.command()
+@map_argument
+@click.argument("trace", metavar="TRACE")
+@click.option(
+    "--net",
+    default=CHECKED_NETWORKS[0],
+    show_default=True,
+    metavar="NAME",
+    help=f"The reference: {' or '.join(CHECKED_NETWORKS)}.",
+)
+@set_option
+def command(source: str, trace: str, net: str, settings: dict[str, str]) -> None:
+    """Name the first iteration and neuron at which TRACE differs from the reference.
+
+    TRACE is a file, or - for standard input. Each line holds an iteration's number, then the
+    grid (a for fuzzy, u for hopfield), city by city. neurotour run --trace writes one.
+
+    The exit status is 0 if they agree, 1 if they differ, and 2 if the trace cannot be checked.
+    """
+    if source == trace == "-":
+        raise InputError("MAP and TRACE cannot both come from standard input.")
+    cities = load_map(source)
+    if cities.warning:
+        output.warn(cities.warning)
+    verdict = check_trace(make_network(cities, net, settings), trace)
+    for line in describe(verdict):
+        output.say(output.wrap(line, rest="  " * line.startswith(" ")))
+    if verdict.difference:
+        raise click.exceptions.Exit(DIFFERENT)
