@@ -8,10 +8,9 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
+from neurotour.engine.maps.checks import FEWEST_CITIES, MOST_CITIES
 from neurotour.engine.maps.city_map import CityMap
 
-FEWEST_CITIES = 3
-MOST_CITIES = 200_000
 HOPFIELD_TANK = "hopfield-tank-10"
 HOPFIELD_TANK_CITIES = (
     (0.4000, 0.4439), (0.2439, 0.1463), (0.1707, 0.2293), (0.2293, 0.7610), (0.5171, 0.9414),

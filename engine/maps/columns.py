@@ -1,0 +1,141 @@
+"""Which columns of a table hold the coordinates and the names."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+
+from neurotour.engine.maps.rows import Row
+from neurotour.engine.maps.spelling import is_number
+from neurotour.engine.maps.text import Document
+
+ROLES = {
+    "lat": ("lat", "latitude", "latitud", "latitudine", "breitengrad", "breite"),
+    "lon": ("lon", "lng", "long", "longitude", "longitud", "longitudine", "längengrad", "länge"),
+    "x": ("x", "xcoord", "xcoordinate", "xpos", "easting"),
+    "y": ("y", "ycoord", "ycoordinate", "ypos", "northing"),
+    "z": ("z",),
+    "name": ("name", "city", "label", "town", "place", "location", "stadt", "ort", "nom", "ville"),
+    "id": ("id", "number", "no", "nr", "node", "index"),
+}
+PAIRS = (("lat", "lon"), ("x", "y"))
+ADVICE = "Add a header line that names the columns, such as name,x,y or name,lat,lon."
+_UNITS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_WORDS = re.compile(r"[^\W\d_]+")
+
+
+@dataclass(frozen=True)
+class Columns:
+    first: int
+    """x, or latitude."""
+    second: int
+    name: int | None
+    latlon: bool = False
+
+
+def named(header: Row, role: str) -> list[int]:
+    """The columns with this role, as in X or "x (km)"; failing those, as in x_coord or posX."""
+    titles = [
+        _WORDS.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _UNITS.sub("", cell[:80])).lower())
+        for cell in header.cells[:500]
+    ]
+    for word in ROLES[role]:
+        if exact := [column for column, words in enumerate(titles) if "".join(words) == word]:
+            return exact
+    return [column for column, words in enumerate(titles) if set(words) & set(ROLES[role])]
+
+
+def is_header(row: Row) -> bool:
+    return row.numbers < 2 and _pair_in(row) is not None
+
+
+def _pair_in(row: Row) -> tuple[str, str] | None:
+    for pair in PAIRS:
+        first, second = (set(named(row, role)) for role in pair)
+        if first and second and not first & second:
+            return pair
+    return None
+
+
+def from_header(document: Document, header: Row, rows: list[Row]) -> Columns:
+    pair = _pair_in(header)
+    assert pair is not None
+    for role in pair:
+        if len(found := named(header, role)) > 1:
+            cause = f"columns {found[0] + 1} and {found[1] + 1} could both be {role}. Rename one."
+            raise document.error(cause, header.line)
+    for column in named(header, "z"):
+        if len({row.cell(column) for row in rows}) > 1:
+            cause = "three-dimensional maps are not supported. Remove or rename the z column."
+            raise document.error(cause, header.line)
+    first, second = (named(header, role)[0] for role in pair)
+    others = [column for column in range(len(header.cells)) if column not in (first, second)]
+    titled = [column for column in named(header, "name") if column in others]
+    names = [
+        *(column for column in titled if _holds_names(rows, column)),
+        *(column for column in titled if not _counts_rows(rows, column)),
+        *(column for column in others if _holds_names(rows, column)),
+        *(each for each in named(header, "id") if each in others and not _counts_rows(rows, each)),
+    ]
+    return Columns(first, second, next(iter(names), None), latlon=pair == PAIRS[0])
+
+
+def from_contents(document: Document, rows: list[Row]) -> Columns:
+    """With no header: two columns of numbers, and perhaps the cities' numbers and names."""
+    sample = rows[:200]
+    every = range(max(len(row.cells) for row in sample))
+    counts = Counter(c for row in sample for c, cell in enumerate(row.cells) if is_number(cell))
+    numeric = [column for column in every if 2 * counts[column] >= len(sample)]
+    if len(numeric) == 3 and _identifies(rows, numeric[0]):
+        numeric = numeric[1:]
+    elif len(numeric) == 3 and _counts_rows(rows, numeric[2]):
+        numeric = numeric[:2]
+    elif len(numeric) != 2 or (numeric[1] > numeric[0] + 1 and _counts_rows(rows, numeric[0])):
+        cause = f"cannot tell which of {len(numeric)} columns of numbers are x and y. {ADVICE}"
+        raise document.error(cause if len(numeric) > 2 else too_few_numbers(), rows[0].line)
+    names = (column for column in every if column not in numeric and _holds_names(rows, column))
+    return Columns(numeric[0], numeric[1], next(names, None))
+
+
+def too_few_numbers() -> str:
+    return "each city needs two numbers side by side: x and y, or under a header, lat and lon."
+
+
+def join_names(rows: list[Row], header: Row | None) -> list[Row]:
+    """Where spaces separate the cells, put names of several words together again."""
+    widths = Counter(
+        row.numbers + sum(not numeric for numeric, _ in groupby(map(is_number, row.cells)))
+        for row in rows[:200]
+    )
+    width = len(header.cells) if header else widths.most_common(1)[0][0]
+    for row in rows:
+        if (extra := len(row.cells) - width) > 0:
+            for at in (at for at, cell in enumerate(row.cells) if not is_number(cell)):
+                row.cells[at : at + extra + 1] = [" ".join(row.cells[at : at + extra + 1])]
+                break
+    return rows
+
+
+def _holds_names(rows: list[Row], column: int) -> bool:
+    """Mostly words, and mostly different ones."""
+    sample = rows[:200]
+    words = {row.cell(column) for row in sample if not is_number(row.cell(column))} - {""}
+    return 2 * len(words) > len(sample)
+
+
+def _whole_numbers(rows: list[Row], column: int) -> list[int]:
+    """The cells that are short whole numbers, also as 12.0 or 12."""
+    matches = (re.fullmatch(r"(\d{1,15})([.,]0*)?", row.cell(column)) for row in rows)
+    return [int(match[1]) for match in matches if match]
+
+
+def _counts_rows(rows: list[Row], column: int) -> bool:
+    return _whole_numbers(rows, column) in (
+        list(range(start, start + len(rows))) for start in (0, 1)
+    )
+
+
+def _identifies(rows: list[Row], column: int) -> bool:
+    """Distinct numbers with few gaps, as are left after sorting or deleting rows."""
+    ids = set(_whole_numbers(rows, column))
+    return len(ids) == len(rows) and max(ids) - min(ids) < 2 * len(rows)

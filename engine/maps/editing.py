@@ -1,0 +1,84 @@
+"""Adding, moving and deleting cities. Each edit gives a new map.
+
+A `point` is a place in the drawing: in the frame of `cities.points`, or of `frame.points` if an
+earlier state of the map is given as `frame`.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import count
+from string import ascii_uppercase
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.checks import check_count
+from neurotour.engine.maps.city_map import CityMap, default_label
+from neurotour.engine.maps.spelling import LARGEST
+from neurotour.engine.maps.text import Document
+
+EDITED = " (edited)"
+
+
+def add_city(cities: CityMap, point: ArrayLike, frame: CityMap | None = None) -> CityMap:
+    coordinates = np.vstack([_coordinates(cities), _locate(frame or cities, point)])
+    labels = _labels(cities)
+    return _edited(cities, coordinates, [*labels, _unused_label(labels)])
+
+
+def move_city(
+    cities: CityMap, index: int, point: ArrayLike, frame: CityMap | None = None
+) -> CityMap:
+    coordinates = _coordinates(cities).copy()
+    coordinates[index] = _locate(frame or cities, point)
+    return _edited(cities, coordinates, _labels(cities))
+
+
+def delete_city(cities: CityMap, index: int) -> CityMap:
+    labels = _labels(cities)
+    del labels[index]
+    return _edited(cities, np.delete(_coordinates(cities), index, axis=0), labels)
+
+
+def point_of(cities: CityMap, coordinates: ArrayLike) -> Floats:
+    """Where one row of coordinates, or many, would be drawn among `cities.points`."""
+    return cities.placement.place(np.asarray(coordinates, dtype=np.float64))
+
+
+def _coordinates(cities: CityMap) -> Floats:
+    if cities.coordinates is None:
+        raise InputError(f"{cities.name} is a table of distances, so it has no places to edit.")
+    return cities.coordinates
+
+
+def _locate(frame: CityMap, point: ArrayLike) -> Floats:
+    """In the map's own units, to a thousandth of its width or a little finer."""
+    placement = frame.placement
+    located = placement.locate(np.asarray(point, dtype=np.float64))
+    if not (abs(located) <= LARGEST).all():
+        raise InputError("That place is too far out for a city.")
+    # GEO writes a degree's minutes as 0.6, so angles get a little more room.
+    width = math.degrees(placement.span) * 0.6 if placement.projection else placement.span
+    digits = 3 - math.floor(math.log10(width))
+    return np.array([round(value, digits) + 0.0 for value in located.tolist()])
+
+
+def _labels(cities: CityMap) -> list[str]:
+    return [cities.label(city) for city in range(len(cities))]
+
+
+def _unused_label(labels: Sequence[str]) -> str:
+    taken = set(labels)
+    if taken < set(ascii_uppercase):
+        return min(set(ascii_uppercase) - taken)
+    return next(str(number) for number in count(len(labels) + 1) if str(number) not in taken)
+
+
+def _edited(cities: CityMap, coordinates: Floats, labels: list[str]) -> CityMap:
+    n = len(coordinates)
+    check_count(Document(cities.name, ""), n)
+    automatic = all(label == default_label(city, n) for city, label in enumerate(labels))
+    name = cities.name.removesuffix(EDITED) + EDITED
+    return CityMap(name, coordinates, cities.metric, None if automatic else tuple(labels))

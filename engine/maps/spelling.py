@@ -1,0 +1,84 @@
+"""Numbers as people spell them: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.text import quote
+
+LARGEST = 1e300  # Leaves room to add up the longest tour.
+
+
+def _form(mark: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+)"
+    return re.compile(rf"[+-]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?")
+
+
+_FORMS = {".": _form(".", ","), ",": _form(",", ".")}
+_WITH_MARK = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def normalise(cell: str) -> str:
+    """Full-width digits, no-break spaces and the typographic minus, as their ASCII selves."""
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+
+
+def is_number(cell: str) -> bool:
+    text = normalise(cell)
+    return bool(_FORMS["."].fullmatch(text) or _FORMS[","].fullmatch(text))
+
+
+def parse_numbers(
+    cells: Sequence[str], error: Callable[[int, str], InputError], usual_mark: str | None
+) -> Floats:
+    """Cells of one file. `error` takes the index of a bad one, and what is wrong with it.
+
+    A cell such as 1,234 reads either way. The other cells decide, and failing them `usual_mark`.
+    """
+    try:
+        numbers = np.array(cells, dtype=np.float64)
+        plain = usual_mark != "," and "_" not in "".join(cells) and (abs(numbers) <= LARGEST).all()
+    except ValueError:
+        plain = False
+    if plain:
+        return numbers
+    readings = [_readings(normalise(cell)) for cell in cells]
+    marks = {mark for each in readings if len(each) == 1 for mark in each}
+    for index, each in enumerate(readings):
+        if not each:
+            raise error(
+                index, f"{quote(cells[index])} is not a number" if cells[index] else "no value"
+            )
+    mark = marks.pop() if len(marks) == 1 else None if marks else _likely_mark(cells, usual_mark)
+    numbers = np.empty(len(cells))
+    for index, each in enumerate(readings):
+        values = {each[mark]} if mark in each else set(each.values())
+        if len(values) > 1:
+            low, high = (f"{value:g}" for value in sorted(values, key=abs))
+            advice = "write it with no thousands separator and another number of decimals"
+            raise error(index, f"{quote(cells[index])} could be {low} or {high}; {advice}")
+        numbers[index] = values.pop()
+        if not abs(numbers[index]) <= LARGEST:
+            raise error(index, f"{quote(cells[index])} is beyond the limit of {LARGEST:g}")
+    return numbers
+
+
+def _readings(text: str) -> dict[str, float]:
+    """The value under each decimal mark that can have written it."""
+    return {
+        mark: float(text.translate(_WITH_MARK[mark]))
+        for mark, form in _FORMS.items()
+        if form.fullmatch(text)
+    }
+
+
+def _likely_mark(cells: Sequence[str], usual_mark: str | None) -> str | None:
+    """With no cell to settle it: numbers that all have the same mark have it as a decimal."""
+    everywhere = (mark for mark in _FORMS if all(mark in cell for cell in cells))
+    if usual_mark and any(usual_mark in cell for cell in cells):
+        return usual_mark
+    return next(everywhere, None) if usual_mark != "." else None
