@@ -8,7 +8,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.maps.text import Document, quote
 
-_KEYWORD = r"^[ \t]*([A-Za-z]\w*)[ \t]*(?::(.*)|(?<=(?i:_SECTION))(.*)|(?<=\b(?i:EOF))$)"
+_KEYWORD = r"(?i)^[ \t]*([a-z]\w*)\b(?:[ \t]*:|(?<=_SECTION)|(?<=\bEOF)[ \t]*$)(.*)"
 _SIGNATURE = re.compile(
     r"^[ \t]*(?:(?:NODE_COORD|EDGE_WEIGHT|TOUR)_SECTION\b|EDGE_WEIGHT_TYPE[ \t]*:)",
     re.IGNORECASE | re.MULTILINE,
@@ -43,12 +43,12 @@ class Sections(dict[str, Entry]):
             raise document.error("there are too many keyword lines.", found[-1][0])
         ends = [match.start() for _, match in found[1:]] + [len(document.text)]
         for (line, match), end in zip(found, ends, strict=False):
-            keyword, group = match[1].upper(), match.lastindex or 0
+            keyword = match[1].upper()
             if keyword == "EOF":
                 break
             is_section = keyword.endswith("_SECTION")
-            data = document.text[match.start(group) if is_section else match.end() : end]
-            entry = Entry(line, match[group].strip(), Document(document.where, data, line))
+            data = document.text[match.start(2) if is_section else match.end() : end]
+            entry = Entry(line, match[2].strip(), Document(document.where, data, line))
             self._add(keyword, entry, is_section)
 
     def _add(self, keyword: str, entry: Entry, is_section: bool) -> None:
