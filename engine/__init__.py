@@ -1,0 +1,44 @@
+"""Neural networks for the travelling salesman problem. docs/python.md is the guide."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+# Each name loads on first use, so that importing one module does not import them all.
+_HOMES = {
+    "load_map": "maps.load",
+    "make_map": "maps.load",
+    "solve": "api",
+    "steps": "api",
+    "run_batch": "api",
+    "add_network": "api",
+    "Batch": "batch_runner",
+    "CityMap": "maps.city_map",
+    "InputError": "errors",
+    "Result": "result",
+    "Snapshot": "snapshot",
+    "Summary": "batch",
+}
+
+if TYPE_CHECKING:
+    from neurotour.engine.api import add_network as add_network
+    from neurotour.engine.api import run_batch as run_batch
+    from neurotour.engine.api import solve as solve
+    from neurotour.engine.api import steps as steps
+    from neurotour.engine.batch import Summary as Summary
+    from neurotour.engine.batch_runner import Batch as Batch
+    from neurotour.engine.errors import InputError as InputError
+    from neurotour.engine.maps.city_map import CityMap as CityMap
+    from neurotour.engine.maps.load import load_map as load_map
+    from neurotour.engine.maps.load import make_map as make_map
+    from neurotour.engine.result import Result as Result
+    from neurotour.engine.snapshot import Snapshot as Snapshot
+else:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

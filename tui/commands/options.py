@@ -1,6 +1,10 @@
 """The options that several commands share."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,8 +27,17 @@ def _length(_: click.Context, __: click.Parameter, given: float | None) -> float
     return given
 
 
-class WholeNumber(click.IntRange):
-    name = "whole number"
+def whole_number(low: int, high: float = math.inf) -> Callable[[str], int]:
+    """An option's type. click's own IntRange speaks of "x>=1" in help and in errors."""
+
+    def convert(given: str) -> int:
+        with suppress(ValueError):
+            if low <= int(given) <= high:
+                return int(given)
+        limit = "up" if high == math.inf else f"to {high:,}"
+        raise ValueError(f"give a whole number from {low} {limit}, not {given!r}.")
+
+    return convert
 
 
 map_argument = click.argument("source", metavar="MAP")
@@ -35,7 +48,7 @@ net_option = click.option(
 )
 seed_option = click.option(
     "--seed",
-    type=WholeNumber(min=0),
+    type=whole_number(0),
     default=0,
     show_default=True,
     metavar="S",
@@ -57,3 +70,17 @@ optimum_option = click.option(
     help="A known optimum; nothing is then proved.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+prove_option = click.option(
+    "--no-proof",
+    "prove",
+    is_flag=True,
+    flag_value=False,
+    default=True,
+    help="Save the time that proving the optimum takes.",
+)
+
+
+def output_option(name: str, help: str) -> Callable[[Any], Any]:
+    """A file to write. `paths.check_outputs` checks it, with plainer messages than click's."""
+    kind = click.Path(path_type=Path, readable=False)
+    return click.option(name, type=kind, metavar="FILE", help=help)

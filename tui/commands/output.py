@@ -5,6 +5,7 @@ import io
 import os
 import re
 import shutil
+import signal
 import sys
 import textwrap
 import time
@@ -94,12 +95,13 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[float, float], None]]:
+def progress(label: str, *, at_once: bool = False) -> Iterator[Callable[[float, float], None]]:
     """Yields `show(done, total)`, which draws a bar on standard error if that is a terminal.
 
     The bar appears once the work has proved slow, and leaves nothing behind.
     """
-    due = time.monotonic() + QUIET_SECONDS if sys.stderr.isatty() else float("inf")
+    delay = 0 if at_once else QUIET_SECONDS
+    due = time.monotonic() + delay if sys.stderr.isatty() else float("inf")
     draw: Callable[[float, float], None] | None = None
 
     def show(done: float, total: float) -> None:
@@ -132,6 +134,16 @@ def _bar(label: str) -> Iterator[Callable[[float, float], None]]:
         yield lambda done, total: bar.update(
             task, completed=done, total=total, visible=True, refresh=True
         )
+
+
+@contextmanager
+def terminate_as_interrupt() -> Iterator[None]:
+    """Let `kill` and `timeout` end the work as tidily as ctrl+c does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:

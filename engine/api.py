@@ -1,0 +1,115 @@
+"""The functions that `neurotour.engine` offers to Python programs."""
+
+import inspect
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any, TypeVar
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.batch_runner import Batch
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.load import load_map
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.result import Result
+from neurotour.engine.run import Run
+from neurotour.engine.snapshot import Snapshot
+
+MapLike = CityMap | str | Path
+N = TypeVar("N", bound=type[Network[Any]])
+
+BUILT_IN = frozenset(NETWORKS)
+
+
+def solve(
+    cities: MapLike,
+    net: str | None = None,
+    *,
+    seed: int = 0,
+    settings: Mapping[str, float] | None = None,
+    initial: Floats | None = None,
+    optimum: float | None = None,
+    prove: bool = True,
+    polish: bool = False,
+) -> Result:
+    """One run, as `neurotour run --state` makes it. `prove=False` saves proving the optimum."""
+    run = Run(make_network(_as_map(cities), net, settings), seed, initial)
+    best = find_optimum(run.network.cities, optimum, most_cities=0)
+    last = run.finish()
+    if best is None and prove:
+        best = find_optimum(run.network.cities)
+    return Result.of(last, best, state=True, polish=polish)
+
+
+def steps(
+    cities: MapLike,
+    net: str | None = None,
+    *,
+    seed: int = 0,
+    settings: Mapping[str, float] | None = None,
+    initial: Floats | None = None,
+    every: int = 1,
+) -> Iterator[Snapshot]:
+    """A run's start, its state after each `every` updates, and its end."""
+    return Run(make_network(_as_map(cities), net, settings), seed, initial).snapshots(every)
+
+
+def run_batch(
+    maps: MapLike | Iterable[MapLike],
+    nets: str | Iterable[str] | None = None,
+    *,
+    runs: int = 100,
+    seed: int = 0,
+    settings: Mapping[str, float | Iterable[float]] | None = None,
+    optimum: float | None = None,
+    prove: bool = True,
+    executor: Executor | None = None,
+) -> Batch:
+    """Every combination of network and values, on each map, for `runs` seeds from `seed`."""
+    batch = Batch(
+        [_as_map(each) for each in _several(maps)],
+        _several(nets),
+        {name: _several(values) for name, values in (settings or {}).items()},
+        range(seed, seed + runs),
+        optimum,
+        prove,
+    )
+    for _ in batch.run(executor, workers=(os.cpu_count() or 1) if executor else 1):
+        pass
+    return batch
+
+
+def add_network(network: N) -> N:
+    """A class decorator: from now on, the network's `name` works wherever a name does."""
+    name = network.name
+    if name in BUILT_IN or name != name.lower() or "," in name:
+        raise InputError(
+            f"{network.__name__} needs a name of its own, in lower case and with no comma, "
+            f"not {name!r}."
+        )
+    if inspect.isabstract(network):
+        missing = ", ".join(sorted(network.__abstractmethods__))
+        raise InputError(f"{network.__name__} must define {missing}.")
+    NETWORKS[name] = network
+    return network
+
+
+def _as_map(cities: MapLike) -> CityMap:
+    if isinstance(cities, str | Path):
+        return load_map(cities)
+    if not isinstance(cities, CityMap):
+        raise InputError(
+            "A map is a CityMap, a path or a name such as 'random:20'. "
+            "make_map(coordinates) makes one from an array."
+        )
+    return cities
+
+
+def _several(one_or_more: object) -> list[Any]:
+    if isinstance(one_or_more, Iterable) and not isinstance(one_or_more, str):
+        return list(one_or_more)
+    return [one_or_more]

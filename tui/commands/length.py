@@ -1,0 +1,39 @@
+"""`neurotour length`: measure a tour file."""
+
+import click
+
+from neurotour.engine.arrays import Ints
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.tours import read_tour
+from neurotour.engine.networks.parameters import format_value
+from neurotour.tui.commands.options import map_argument
+from neurotour.tui.commands.output import say, warn
+from neurotour.tui.commands.paths import open_map
+
+MISLEADING = 0.03  # on TSPLIB's own maps, rounding changes a good tour's length by less
+
+
+@click.command("length")
+@map_argument
+@click.argument("tour_file", metavar="TOUR")
+def command(source: str, tour_file: str) -> None:
+    """Print the length of a TSPLIB tour file on MAP, alone on a line.
+
+    The length is in the map's own units and metric, with every digit.
+    """
+    cities = open_map(source, tour_file)
+    tour = read_tour(tour_file, cities)
+    say(format_value(cities.tour_length(tour)))
+    if note := rounding_note(cities, tour):
+        warn(f"Note: {note}")
+
+
+def rounding_note(cities: CityMap, tour: Ints) -> str:
+    """A sentence with the unrounded length, if TSPLIB's rounding hides much of it."""
+    unrounded = cities.unrounded_length(tour)
+    if unrounded is None or abs(cities.tour_length(tour) - unrounded) <= MISLEADING * unrounded:
+        return ""
+    return (
+        f"{cities.metric.name} rounds each edge to a whole number. "
+        f"Unrounded, this tour measures {unrounded:.7g}."
+    )

@@ -1,0 +1,60 @@
+"""`neurotour nets`: the networks, read from their declarations."""
+
+from typing import Any
+
+import click
+
+from neurotour.engine.errors import unknown_name
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.registry import MOST_CITIES_FOR_FUZZY_BY_DEFAULT, NETWORKS
+from neurotour.tui.commands.output import say, table, wrap
+
+
+@click.command("nets")
+@click.argument("name", required=False)
+def command(name: str | None) -> None:
+    """List the networks, with each parameter's meaning, default and range.
+
+    With NAME, describe that network alone, equations included.
+    """
+    if name is None:
+        for network in NETWORKS.values():
+            say(f"{_introduction(network)}\n\n{_parameters(network)}\n")
+        say(_overview())
+    elif chosen := NETWORKS.get(name.lower()):
+        say(f"{_introduction(chosen)}\n\n{_equations(chosen)}\n\n{_parameters(chosen)}")
+    else:
+        raise unknown_name("network", name, NETWORKS)
+
+
+def _introduction(network: type[Network[Any]]) -> str:
+    heading = f"{network.name}: {network.title} (at most {network.most_cities:,} cities)"
+    return f"{wrap(heading, rest='  ')}\n{wrap(network.about, '  ')}"
+
+
+def _equations(network: type[Network[Any]]) -> str:
+    lines = [*network.equations, f"Converged: {network.convergence_rule}."]
+    return "\n".join(wrap(line, "  ", "      ") for line in lines)
+
+
+def _parameters(network: type[Network[Any]]) -> str:
+    declared = network.parameters()
+    rows = [(name, format_value(each.default), each.range) for name, each in declared.items()]
+    leads = table([("parameter", "default", "range"), *rows], "<<<").splitlines()
+    meanings = ["meaning", *(each.meaning for each in declared.values())]
+    indent = max(map(len, leads))
+    return "\n".join(
+        wrap(meaning, f"  {lead:{indent}}  ") for lead, meaning in zip(leads, meanings, strict=True)
+    )
+
+
+def _overview() -> str:
+    """It comes last, because that is what stays on a short screen."""
+    rows = [(each.name, f"{each.most_cities:,}", each.title) for each in NETWORKS.values()]
+    note = (
+        f"With no --net, up to {MOST_CITIES_FOR_FUZZY_BY_DEFAULT} cities get fuzzy, larger maps "
+        "kohonen-tuned, and larger bare matrices softassign. n is the number of cities. "
+        "neurotour nets NAME shows one network, and --set KEY=VALUE changes a parameter."
+    )
+    return f"{table([('network', 'most cities', ''), *rows], '<><')}\n\n{wrap(note)}"

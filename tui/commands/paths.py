@@ -1,0 +1,64 @@
+"""The files that a command reads and writes."""
+
+import os
+import sys
+from collections.abc import Mapping
+from itertools import combinations
+from pathlib import Path
+from typing import TextIO
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.files import STDIN, check_writable, is_open_as, is_stdout, same_file
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.generators import Recipe
+from neurotour.engine.maps.load import load_map
+from neurotour.tui.commands.output import warn
+
+
+def open_map(source: str, *other_inputs: str | None) -> CityMap:
+    """The map, with any warning about it shown."""
+    if [source, *other_inputs].count("-") > 1:
+        raise InputError("Only one input can come from standard input.")
+    cities = load_map(source)
+    if cities.warning:
+        warn(f"Note: {cities.warning}")
+    return cities
+
+
+def check_outputs(
+    outputs: Mapping[str, Path | None], cities: CityMap, *other_inputs: str | None, as_json: bool
+) -> TextIO:
+    """Refuse, before the work, outputs that cannot be written or that would destroy something.
+
+    `outputs` is keyed by option. Returns the stream that is left for the command's own report.
+    """
+    wanted = {option: path for option, path in outputs.items() if path is not None}
+    source = None if Recipe.parse(cities.source) else cities.source or "-"
+    inputs = [name for name in (source, *other_inputs) if name]
+    for option, path in wanted.items():
+        check_writable(path)
+        if str(path) != "-" and any(_is_input(path, name) for name in inputs):
+            raise InputError(f"{option} would overwrite the input {path}. Choose another name.")
+        if source and _is_optimal_tour(path, source):
+            raise InputError(
+                f"{option} cannot write {path}: that name is read as the map's optimal tour. "
+                "Choose another name."
+            )
+    for (option, path), (rival, other) in combinations(wanted.items(), 2):
+        if same_file(path, other) or (is_stdout(path) and is_stdout(other)):
+            raise InputError(f"{option} and {rival} cannot both write {path}.")
+    on_stdout = [option for option, path in wanted.items() if is_stdout(path)]
+    if on_stdout and as_json:
+        raise InputError(f"{on_stdout[0]} and --json cannot both use standard output.")
+    return sys.stderr if on_stdout else sys.stdout
+
+
+def _is_input(path: Path, name: str) -> bool:
+    if name == "-":
+        return is_open_as(path, STDIN) and path.is_file()
+    return same_file(path, Path(os.path.expanduser(name)))  # noqa: PTH111 - as the readers do
+
+
+def _is_optimal_tour(path: Path, source: str) -> bool:
+    """Whether loading the map would take `path` for its optimal tour, now or once it exists."""
+    return same_file(path, Path(source.removesuffix(".gz")).with_suffix(".opt.tour"))

@@ -1,0 +1,131 @@
+"""`neurotour run`: one run with no screen."""
+
+import json
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from neurotour.engine.arrays import Ints
+from neurotour.engine.errors import InputError
+from neurotour.engine.files import whole_file, write_whole
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.numbers import read_matrix
+from neurotour.engine.maps.tours import format_tour
+from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.registry import make_network
+from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.result import Result
+from neurotour.engine.run import Run
+from neurotour.engine.trace import TraceWriter
+from neurotour.tui.commands import options, output
+from neurotour.tui.commands.paths import check_outputs, open_map
+from neurotour.tui.commands.run_text import describe, warn_if_beaten
+
+STRIDE_SECONDS = 0.03  # between looks at the progress bar
+
+
+@click.command("run")
+@options.map_argument
+@options.net_option
+@options.seed_option
+@options.set_option
+@options.optimum_option
+@options.prove_option
+@options.json_option
+@click.option("--state", is_flag=True, help="Also print the final activations or ring weights.")
+@click.option("--init", metavar="FILE", help="Start from the state in this CSV, with no header.")
+@options.output_option("--trace", "Write the state at each iteration, as CSV.")
+@click.option(
+    "--trace-every",
+    type=options.whole_number(1),
+    metavar="K",
+    help="Record every K-th iteration and the last. Without it, a trace thins out past 100 MB.",
+)
+@options.output_option("--tour-out", "Write the network's own tour, as TSPLIB.")
+@click.option("--polish", is_flag=True, help="Also report the tour after 2-opt and Or-opt.")
+@options.output_option("--polished-out", "Write the polished tour; implies --polish.")
+def command(
+    source: str,
+    net: str | None,
+    seed: int,
+    settings: dict[str, str],
+    optimum: float | None,
+    prove: bool,
+    as_json: bool,
+    state: bool,
+    init: str | None,
+    trace: Path | None,
+    trace_every: int | None,
+    tour_out: Path | None,
+    polish: bool,
+    polished_out: Path | None,
+) -> None:
+    """Run one network once on MAP, and say how good its tour is.
+
+    \b
+      neurotour run circle:20 --seed 1
+      neurotour run cities.csv --net elastic --polish --tour-out cities.tour
+    """
+    if trace_every and not trace:
+        raise InputError("--trace-every needs --trace FILE.")
+    cities = open_map(source, init)
+    outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
+    stream = check_outputs(outputs, cities, init, as_json=as_json)
+    network = make_network(cities, net, settings)
+    run = Run(network, seed, None if init is None else read_matrix(init))
+    run.energies = None  # only the last is reported
+
+    with output.terminate_as_interrupt(), ExitStack() as stack:
+        tracer = TraceWriter(stack.enter_context(whole_file(trace)), trace_every) if trace else None
+        _finish(run, tracer)
+    last = run.snapshot()
+    best = find_optimum(cities, optimum) if prove else find_optimum(cities, optimum, most_cities=0)
+    result = Result.of(last, best, state=state, polish=polish or polished_out is not None)
+
+    written = [_trace_note(trace, tracer)] if trace and tracer else []
+    written += _write_tour(tour_out, cities, result.tour, "the network's tour")
+    polished = result.polished.tour if result.polished else None
+    written += _write_tour(polished_out, cities, polished, "the polished tour")
+    if as_json:
+        output.say(json.dumps(result.to_json(), allow_nan=False))
+        warn_if_beaten([result])
+    else:
+        output.say(describe(last, result, written), stream)
+
+
+def _finish(run: Run, tracer: TraceWriter | None) -> None:
+    """Advance to the end in strides that keep the progress bar moving."""
+    stride, until_record = 1, 0
+    with output.progress(f"{run.network.name}, iterations") as show:
+        while run.outcome is None:
+            until_record = until_record or (tracer.record(run) if tracer else MOST_ITERATIONS)
+            count, began = min(stride, until_record), time.monotonic()
+            run.advance(count)
+            until_record -= count
+            stride = 2 * count if time.monotonic() - began < STRIDE_SECONDS else -(-count // 2)
+            show(run.iteration, run.network.max_iterations)
+    if tracer:
+        tracer.record(run)
+
+
+def _trace_note(path: Path, tracer: TraceWriter) -> str:
+    if tracer.thinned_from is not None:
+        output.warn(
+            f"Note: to limit its size, the trace skips iterations after {tracer.thinned_from:,}. "
+            "--trace-every 1 records them all."
+        )
+    size = f"{tracer.size / 1e6:,.1f} MB" if tracer.size >= 1e5 else f"{tracer.size:,} bytes"
+    return f"Wrote the trace to {path}: {output.counted(tracer.lines, 'line')}, {size}."
+
+
+def _write_tour(path: Path | None, cities: CityMap, tour: Ints | None, what: str) -> list[str]:
+    if path is None:
+        return []
+    if tour is None:
+        left = "was left as it was" if path.is_file() else "was not written"
+        output.warn(f"Note: the run ended with no tour, so {path} {left}.")
+        return []
+    write_whole(path, format_tour(cities, tour))
+    return [f"Wrote {what} to {path}."]

@@ -1,0 +1,131 @@
+"""One run's result, as people read it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.explain import Explanation, explain
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.registry import make_network
+from neurotour.engine.reference.baselines import baselines
+from neurotour.engine.replay import replay_command
+from neurotour.engine.result import Result
+from neurotour.engine.snapshot import Snapshot
+from neurotour.tui.commands.length import rounding_note
+from neurotour.tui.commands.output import percent, safe, table, warn, wrap
+
+MOST_CITIES_FOR_BASELINES = 2000  # beyond this they would take longer than the network
+MOST_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8
+MOST_REASONS = 4
+ROUNDED_OPTIMUM = 5e-6  # a given optimum is often copied to six digits
+
+
+def describe(last: Snapshot, result: Result, written: Sequence[str]) -> str:
+    cities, why = last.network.cities, explain(last)
+    tours = _tours(last, result)
+    warn_if_beaten([result], {name: cities.tour_length(tour) for name, tour in tours.items()})
+    blocks = [
+        [_heading(last), *_outcome(why)],
+        [_lengths(cities, result, tours)],
+        _routes(cities, result),
+        [] if result.state is None else _state(cities, result.state),
+        [] if last.outcome == "converged" else _advice(last, why),
+        map(wrap, written),
+    ]
+    return "\n\n".join(filter(None, ("\n".join(block) for block in blocks)))
+
+
+def warn_if_beaten(results: Sequence[Result], others: Mapping[str, float] | None = None) -> None:
+    """Point out a given optimum that cannot be one. `others` are more lengths on the same map."""
+    for result in results:
+        lengths = [result.length, result.polished.length if result.polished else None]
+        lengths += (others or {}).values()
+        shortest = min((each for each in lengths if each is not None), default=None)
+        gap = result.gap_of(shortest)
+        if gap is not None and gap < -ROUNDED_OPTIMUM:
+            warn(
+                f"Warning: a tour of {shortest:.10g} beats the given optimum, "
+                f"{result.optimum:.10g}, so that figure and the gaps are wrong."
+            )
+            return
+
+
+def format_settings(settings: Mapping[str, float]) -> str:
+    return " ".join(f"{name}={format_value(value)}" for name, value in settings.items())
+
+
+def _heading(last: Snapshot) -> str:
+    network = last.network
+    parts = [
+        f"{network.name} on {network.cities.name} ({network.n:,} cities)",
+        f"seed {last.seed}",
+        format_settings(network.changed),
+        f"{last.seconds:.2f} s" if last.seconds >= 0.01 else f"{1000 * last.seconds:.1f} ms",
+    ]
+    return wrap(", ".join(filter(None, parts)))
+
+
+def _outcome(why: Explanation) -> Iterator[str]:
+    yield wrap(why.headline)
+    shown = why.reasons if len(why.reasons) <= MOST_REASONS else why.reasons[: MOST_REASONS - 1]
+    yield from (wrap(f"{reason}.", "  ") for reason in shown)
+    if hidden := len(why.reasons) - len(shown):
+        yield f"  And {hidden} more like these."
+
+
+def _tours(last: Snapshot, result: Result) -> dict[str, Ints]:
+    cities, tours = last.network.cities, {}
+    if result.tour is not None:
+        tours[result.net + " read-out" * (result.outcome == "ambiguous")] = result.tour
+    if result.polished:
+        tours["polished (2-opt, Or-opt)"] = result.polished.tour
+    return tours | (baselines(cities) if len(cities) <= MOST_CITIES_FOR_BASELINES else {})
+
+
+def _lengths(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> str:
+    rows = [("", "length", "gap" if result.optimum else "")]
+    if result.tour is None:
+        rows.append((result.net, "no tour", ""))
+    for name, tour in tours.items():
+        length = cities.tour_length(tour)
+        rows.append((name, cities.format_length(length), percent(result.gap_of(length))))
+    if best := result.reference:
+        rows.append((f"optimum ({best.origin})", cities.format_length(best.length), ""))
+    else:
+        rows.append(("optimum", "unknown", ""))
+    return table(rows, "<>>")
+
+
+def _routes(cities: CityMap, result: Result) -> Iterator[str]:
+    if result.tour is not None:
+        yield _route(cities, result.tour, "Tour: ")
+        if note := rounding_note(cities, result.tour):
+            yield wrap(note)
+    if result.polished:
+        yield _route(cities, result.polished.tour, "Polished: ")
+
+
+def _route(cities: CityMap, tour: Ints, heading: str) -> str:
+    joint, ends = " → " if cities.names else " ", STOPS_AT_EACH_END
+    if len(tour) <= MOST_STOPS_SHOWN:
+        return wrap(joint.join(map(cities.label, tour)), heading)
+    stops = [*map(cities.label, tour[:ends]), "…", *map(cities.label, tour[-ends:])]
+    return wrap(f"{joint.join(stops)} (--tour-out or --json gives all {len(tour):,})", heading)
+
+
+def _state(cities: CityMap, state: Floats) -> list[str]:
+    is_grid = state.shape[1] == len(cities)
+    heading = "activations, a row per city" if is_grid else "weights, a row per neuron"
+    rows = (
+        [cities.label(place) if is_grid else str(place + 1), *(f"{each:.4g}" for each in row)]
+        for place, row in enumerate(state.tolist())
+    )
+    return [f"Final {heading} (--json gives every digit):", table(rows, "<" + ">" * state.shape[1])]
+
+
+def _advice(last: Snapshot, why: Explanation) -> Iterator[str]:
+    cities = last.network.cities
+    for advice in why.advice:
+        network = make_network(cities, advice.net, advice.settings)
+        yield wrap(f"{advice.text}:")
+        yield "  " + safe(replay_command(network, last.seed, cities.source or "-", "run"))
