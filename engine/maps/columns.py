@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -20,6 +21,7 @@ ROLES = {
 }
 PAIRS = (("lat", "lon"), ("x", "y"))
 ADVICE = "Add a header line that names the columns, such as name,x,y or name,lat,lon."
+TOO_FEW_NUMBERS = "each city needs two numbers: x and y or, under a header, lat and lon."
 _UNITS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _WORDS = re.compile(r"[^\W\d_]+")
 
@@ -90,15 +92,14 @@ def from_contents(document: Document, rows: list[Row]) -> Columns:
         numeric = numeric[1:]
     elif len(numeric) == 3 and _counts_rows(rows, numeric[2]):
         numeric = numeric[:2]
-    elif len(numeric) != 2 or (numeric[1] > numeric[0] + 1 and _counts_rows(rows, numeric[0])):
+    elif len(numeric) > 2:
         cause = f"cannot tell which of {len(numeric)} columns of numbers are x and y. {ADVICE}"
-        raise document.error(cause if len(numeric) > 2 else too_few_numbers(), rows[0].line)
+        square = " A table of distances must be square, with 0 all along its diagonal."
+        raise document.error(cause + square * (abs(len(numeric) - len(rows)) < 2), rows[0].line)
+    elif len(numeric) < 2 or (numeric[1] > numeric[0] + 1 and _counts_rows(rows, numeric[0])):
+        raise document.error(TOO_FEW_NUMBERS, rows[0].line)
     names = (column for column in every if column not in numeric and _holds_names(rows, column))
     return Columns(numeric[0], numeric[1], next(names, None))
-
-
-def too_few_numbers() -> str:
-    return "each city needs two numbers side by side: x and y, or under a header, lat and lon."
 
 
 def join_names(rows: list[Row], header: Row | None) -> list[Row]:
@@ -124,9 +125,14 @@ def _holds_names(rows: list[Row], column: int) -> bool:
 
 
 def _whole_numbers(rows: list[Row], column: int) -> list[int]:
-    """The cells that are short whole numbers, also as 12.0 or 12."""
-    matches = (re.fullmatch(r"(\d{1,15})([.,]0*)?", row.cell(column)) for row in rows)
-    return [int(match[1]) for match in matches if match]
+    """The column's whole numbers, however spelt, down to the first cell that is not one."""
+    numbers = []
+    with suppress(ValueError):
+        for row in rows:
+            if not (number := float(row.cell(column).replace(",", "."))).is_integer():
+                break
+            numbers.append(int(number))
+    return numbers
 
 
 def _counts_rows(rows: list[Row], column: int) -> bool:

@@ -14,12 +14,29 @@ BLANKS = ("", "-", "–", "—")
 def read_distance_table(
     document: Document, rows: list[Row], usual_mark: str | None, name: str
 ) -> CityMap | None:
-    """None unless the last rows make a square with nothing on its diagonal."""
+    """None unless the rows are labelled as the columns are, or have an empty diagonal."""
+    if by_label := _matched_by_label(rows):
+        return _read_square(document, by_label, 1, usual_mark, name)
     for labelled in (0, 1):
         n = max(len(row.cells) for row in rows[-2:]) - labelled
         for size in (n, n + 1):  # The last row's diagonal cell may be blank.
             if _is_square(rows, size, labelled):
                 return _read_square(document, rows[-size:], labelled, usual_mark, name)
+    return None
+
+
+def _matched_by_label(rows: list[Row]) -> list[Row] | None:
+    """Each row as its label and then its distances, if a header names a column after each row."""
+    top = next((index for index, row in enumerate(rows) if row.numbers >= 2), 0)
+    header, body = rows[top - 1], rows[top:]
+    places = {cell: column for column, cell in enumerate(header.cells) if cell}
+    for at in (0, -1):
+        labels = [row.cells[at] for row in body]
+        columns = [places[label] for label in labels if label in places]
+        distinct = len(set(columns)) == len(body) >= max(FEWEST_CITIES, body[0].numbers)
+        # A header with no corner cell sits one column to the left.
+        if top and distinct and (at or 0 not in columns):
+            return [Row(row.line, [row.cells[at], *map(row.cell, columns)]) for row in body]
     return None
 
 
@@ -35,8 +52,8 @@ def _is_square(rows: list[Row], n: int, labelled: int) -> bool:
         counting = ([str(city + start) for city in range(n)] for start in (0, 1))
         if above[-1].cells[-n:] not in counting:
             return False
-    diagonal = (row.cell(city + labelled) for city, row in enumerate(square))
-    if not all(cell in BLANKS or _is_zero(cell) for cell in diagonal):
+    diagonal = [row.cell(city + labelled) for city, row in enumerate(square)]
+    if not (all(map(_is_zero, diagonal)) or set(diagonal) <= set(BLANKS)):
         return False
     pairs = [
         (square[a].cell(b + labelled), square[b].cell(a + labelled))
@@ -56,14 +73,12 @@ def _read_square(
     n = len(rows)
     check_count(document, n, rows[-1].line, matrix=True)
     cells = [row.cell(column + labelled) for row in rows for column in range(n)]
-    cells[:: n + 1] = [cell if cell not in BLANKS else "0" for cell in cells[:: n + 1]]
+    cells[:: n + 1] = ["0"] * n
     # One triangle is enough.
     cells = [cell or cells[index % n * n + index // n] for index, cell in enumerate(cells)]
 
     def error(index: int, cause: str) -> InputError:
-        return document.error(
-            f"in column {index % n + labelled + 1}, {cause}.", rows[index // n].line
-        )
+        return document.error(f"in distance {index % n + 1}, {cause}.", rows[index // n].line)
 
     distances = parse_numbers(cells, error, usual_mark).reshape(n, n)
     labels = [unguard(row.cells[0]) for row in rows]

@@ -21,6 +21,7 @@ SAMPLE_LINES = 100
 SAMPLE_WIDTH = 2000
 _NOT_DATA = re.compile(r'\s*("?sep=.?"?|```\w*|EOF)?[\s,;|:-]*', re.IGNORECASE)
 _BRACKETED = re.compile(r"\s*\[?[(\[]([^()\[\]]*)[)\]]\]?\s*,?")
+_COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|//)+(\s|$)?")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 
 
@@ -37,7 +38,9 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.cells[0].startswith(("#", "//", "%"))
+        """A name may start with #, as in "#2 depot", and so does a spreadsheet's #N/A."""
+        mark = _COMMENT.match(self.cells[0])
+        return mark is not None and (mark[1] is not None or not self.numbers)
 
 
 def find_separator(

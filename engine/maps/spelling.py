@@ -15,7 +15,8 @@ LARGEST = 1e300  # Leaves room to add up the longest tour.
 
 def _form(mark: str, thousands: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+)"
-    return re.compile(rf"[+-]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?")
+    fraction = r"\.\d*" if mark == "." else r",\d+"  # "5," is a number and a separator.
+    return re.compile(rf"[+-]?(?:{whole}(?:{fraction})?|[{mark}]\d+)(?:[eE][+-]?\d+)?")
 
 
 _FORMS = {".": _form(".", ","), ",": _form(",", ".")}
@@ -77,8 +78,7 @@ def _readings(text: str) -> dict[str, float]:
 
 
 def _likely_mark(cells: Sequence[str], usual_mark: str | None) -> str | None:
-    """With no cell to settle it: numbers that all have the same mark have it as a decimal."""
-    everywhere = (mark for mark in _FORMS if all(mark in cell for cell in cells))
+    """The decimal mark, when every cell reads either way."""
     if usual_mark and any(usual_mark in cell for cell in cells):
         return usual_mark
-    return next(everywhere, None) if usual_mark != "." else None
+    return "." if all("." in cell for cell in cells) else None

@@ -30,7 +30,7 @@ _COMPASS = re.compile(r"([^°NSEW]+)°? ?([NSEW]?)")
 def read_table(document: Document, name: str) -> CityMap:
     separator = find_separator(document, columns.is_header)
     rows, usual_mark = _bounded_rows(document, separator), USUAL_MARKS.get(separator)
-    top = _find_header(rows)
+    top = _find_header(rows, separator)
     if top is None and (matrix := read_distance_table(document, rows, usual_mark, name)):
         return matrix
     header = None if top is None else rows[top]
@@ -38,7 +38,6 @@ def read_table(document: Document, name: str) -> CityMap:
     titles, rows = rows[:start], _without_notes(rows[start:], header)
     check_count(document, len(rows), rows[-1].line if rows else titles[-1].line)
     if separator == SPACES:
-        header = header and Row(header.line, [cell for cell in header.cells if cell != "#"])
         rows = columns.join_names(rows, header)
     if header:
         chosen = columns.from_header(document, header, rows)
@@ -73,35 +72,37 @@ def _bounded_rows(document: Document, separator: str) -> list[Row]:
     return rows
 
 
-def _find_header(rows: list[Row]) -> int | None:
+def _find_header(rows: list[Row], separator: str) -> int | None:
     """A title can mention x and y too, so take the last such row before the numbers begin."""
     found = None
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        if columns.is_header(row):
-            found = index
-        elif found is not None and row.numbers >= 2:
+        if found is not None and row.numbers >= 2:
             break
+        if not columns.is_header(row):
+            continue
+        if separator == SPACES:
+            widths = [len(each.cells) for each in rows[index:][:200] if each.numbers >= 2] or [0]
+            # A leading # either marks a comment or heads the cities' numbers.
+            titles = row.cells[row.cells[0] == "#" and len(row.cells) > min(widths) :]
+            if len(titles) > max(widths):
+                continue  # A sentence.
+            rows[index] = Row(row.line, titles)
+        found = index
     return found
 
 
 def _first_data(document: Document, rows: list[Row]) -> int:
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
-        if row.numbers >= 2 and not (row.is_comment and row.cells[0][1:2] in " /"):
+        if row.numbers >= 2 and not row.is_comment:
             return index
-    raise document.error(columns.too_few_numbers(), rows[min(1, len(rows) - 1)].line)
+    raise document.error(columns.TOO_FEW_NUMBERS, rows[min(1, len(rows) - 1)].line)
 
 
 def _without_notes(rows: list[Row], header: Row | None) -> list[Row]:
     """Drop comments, repeats of the header, and a row of units under it."""
     if header and rows and len(units := [cell for cell in rows[0].cells if cell]) > 1:
         rows = rows[1:] if all(map(_UNIT.fullmatch, units)) else rows
-    return [
-        row
-        for row in rows
-        if not (header and row.cells == header.cells)
-        # A name may start with #, as in "#2 depot"; "# 3 4" is a city switched off.
-        and not (row.is_comment and (row.numbers < 2 or row.cells[0][1:2] in " /"))
-    ]
+    return [row for row in rows if not (row.is_comment or (header and row.cells == header.cells))]
 
 
 def _check_titles(document: Document, titles: list[Row], rows: list[Row], chosen: Columns) -> None:

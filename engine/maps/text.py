@@ -12,11 +12,7 @@ from pathlib import Path
 from neurotour.engine.errors import InputError
 
 MOST_MEGABYTES = 64
-# What spreadsheets and editors write. With every code page to choose from, short files go wrong.
-ENCODINGS = [
-    "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1250", "cp1251",
-    "cp932", "gb18030", "cp949",
-]  # fmt: skip
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
@@ -52,7 +48,8 @@ def read_text(source: str | Path, most_megabytes: int = MOST_MEGABYTES) -> str:
         raise InputError(f"{where}: the file is larger than the limit of {most_megabytes} MB.")
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{where}: this is a workbook or an archive. Save the sheet as CSV.")
-    decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+    # Letter statistics misjudge a table of numbers, so sample nothing: the first that fits wins.
+    decoded = from_bytes(content, steps=1, chunk_size=0, cp_isolation=ENCODINGS).best()
     if decoded is None:
         raise InputError(f"{where}: this is not text in a known encoding. Save it as UTF-8.")
     return str(decoded).replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
