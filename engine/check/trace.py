@@ -11,6 +11,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
+from neurotour.engine.maps.text import ENCODINGS, describe, quote
 from neurotour.engine.networks.network import MOST_ITERATIONS
 
 PUNCTUATION = ",;:|[](){}\"'\ufeff"
@@ -35,8 +36,7 @@ class Printed:
 
 def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
     """The states of an n × n grid. Headers, and remarks that start with a word, are skipped."""
-    name = "standard input" if source == "-" else source
-    last = None
+    name, last = describe(source), None
     for line, text in enumerate(_lines(source), start=1):
         cells = _split(text, 1 + n * n)
         if not cells or not _is_number(cells[0]):
@@ -48,7 +48,7 @@ def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
             if last is None or len(cells) < n * n:
                 continue
             word = next(cell for cell in cells if not _is_number(cell))
-            raise InputError(f"{where}: {word[:40]!r} is not a number.") from None
+            raise InputError(f"{where}: {quote(word)} is not a number.") from None
         if len(cells) != 1 + n * n:
             raise InputError(
                 f"{where} has {len(cells):,} numbers. For {n} cities a line holds "
@@ -77,11 +77,11 @@ def _lines(source: str | Path) -> Iterator[str]:
     try:
         raw = sys.stdin.buffer if source == "-" else Path(source).open("rb")  # noqa: SIM115
         with io.BufferedReader(raw, 1 << 14) as file:  # type: ignore[type-var]
-            match = from_bytes(file.peek()).best()
+            match = from_bytes(file.peek(), steps=1, chunk_size=0, cp_isolation=ENCODINGS).best()
             text = io.TextIOWrapper(file, match.encoding if match else "ascii", errors="replace")
             yield from iter(lambda: text.readline(LONGEST_LINE), "")
     except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {describe(source)}: {error.strerror}.") from error
 
 
 def _split(text: str, width: int) -> list[str]:

@@ -4,11 +4,10 @@ import click
 
 from neurotour.engine.check.check import CHECKED_NETWORKS, check_trace
 from neurotour.engine.check.wording import describe
-from neurotour.engine.errors import InputError
-from neurotour.engine.maps.load import load_map
 from neurotour.engine.networks.registry import make_network
 from neurotour.tui.commands import output
 from neurotour.tui.commands.options import map_argument, set_option
+from neurotour.tui.commands.paths import open_map
 
 DIFFERENT = 1
 
@@ -32,12 +31,7 @@ def command(source: str, trace: str, net: str, settings: dict[str, str]) -> None
 
     The exit status is 0 if they agree, 1 if they differ, and 2 if the trace cannot be checked.
     """
-    if source == trace == "-":
-        raise InputError("MAP and TRACE cannot both come from standard input.")
-    cities = load_map(source)
-    if cities.warning:
-        output.warn(cities.warning)
-    verdict = check_trace(make_network(cities, net, settings), trace)
+    verdict = check_trace(make_network(open_map(source, trace), net, settings), trace)
     for line in describe(verdict):
         output.say(output.wrap(line, rest="  " * line.startswith(" ")))
     if verdict.difference:

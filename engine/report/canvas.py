@@ -1,0 +1,62 @@
+"""What all the pictures share: their look, their labels and their way to a PNG."""
+
+import io
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib import font_manager, style
+from matplotlib.figure import Figure
+
+from neurotour.engine.maps.city_map import CityMap
+
+INK, FAINT, RULE = "#1d2733", "#66717f", "#d9dee5"
+BLUE, ORANGE, GOLD = "#16609c", "#c4520a", "#f5dc9e"
+LONGEST_LABEL = 14
+LOOK: dict[str, Any] = {
+    "text.parse_math": False,  # a dollar sign in a name is a dollar sign
+    "font.size": 8,
+    "figure.dpi": 200,
+    "figure.constrained_layout.use": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": RULE,
+    "axes.labelcolor": FAINT,
+    "axes.titlesize": 9,
+    "axes.titlelocation": "left",
+    "axes.formatter.useoffset": False,
+    "text.color": INK,
+    "grid.color": "#edf0f4",
+    "legend.frameon": False,
+    "agg.path.chunksize": 10_000,
+    **{f"{axis}tick.color": RULE for axis in "xy"},
+    **{f"{axis}tick.labelcolor": FAINT for axis in "xy"},
+}
+
+
+@contextmanager
+def canvas(width: float, height: float) -> Iterator[Figure]:
+    """A figure, sized in inches, that the user's own matplotlib settings do not reach."""
+    with style.context(LOOK, after_reset=True):
+        yield Figure((width, height))
+
+
+def png(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    figure.savefig(file, format="png", metadata={"Software": None})
+    return file.getvalue()
+
+
+def drawn_labels(cities: CityMap) -> list[str]:
+    """Each city's name or, where the font cannot draw that, its number in the page's table."""
+    glyphs = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
+
+    def label(city: int) -> str:
+        name = cities.label(city)
+        for letter in name:
+            if ord(letter) not in glyphs or unicodedata.bidirectional(letter) in ("R", "AL", "RLO"):
+                return f"#{city + 1}"
+        return name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…"
+
+    return [label(city) for city in range(len(cities))]

@@ -1,0 +1,98 @@
+"""From runs to a page and the files beside it."""
+
+import math
+import re
+from base64 import b64encode
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.explain import explain
+from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.report import tables
+from neurotour.engine.report.folder import Files
+from neurotour.engine.report.record import Record
+from neurotour.engine.report.source import network_sources
+from neurotour.engine.spreadsheet import format_csv
+
+REMARKS = re.compile(r'("""[\s\S]*?"""|(?<= )# .*)')
+
+
+def run_file_names(network: Network[Any], prefix: str) -> list[str]:
+    state = "activations" if isinstance(network, Grid) else "ring"
+    pictures = [f"{prefix}-{part}.png" for part in ("tour", state, "energy")]
+    return pictures + [f"{prefix}-{part}.csv" for part in ("cities", "tour", state, "energy")]
+
+
+def run_files(record: Record, prefix: str) -> Files:
+    from neurotour.engine.report import pictures
+
+    last = record.last
+    contents = [
+        pictures.tour_picture(record),
+        pictures.state_picture(last),
+        pictures.energy_picture(record),
+        csv_file(tables.city_rows(last.network.cities)),
+        csv_file(tables.tour_rows(last)),
+        csv_file(tables.state_rows(last)),
+        csv_file(tables.energy_rows(record)),
+    ]
+    return dict(zip(run_file_names(last.network, prefix), contents, strict=True))
+
+
+def csv_file(rows: Iterable[Iterable[object]]) -> bytes:
+    """Excel reads UTF-8 only after a byte-order mark."""
+    text = format_csv(rows)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
+
+
+def render(template: str, network: Network[Any], files: Files, **content: object) -> bytes:
+    """The page, with those of `files` that it shows embedded."""
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "embedded": lambda name: f"data:image/png;base64,{b64encode(files[name]).decode()}",
+        "whole": "{:,.0f}".format,
+        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "percent": lambda share, digits=1: "–" if share is None else f"{share:z.{digits}%}",
+        "figure": lambda number: "–" if number is None else f"{number:z.6g}".replace("-", "−"),
+        "setting": format_value,
+        "code_and_remarks": REMARKS.split,
+    }
+    environment.globals |= {
+        "network": network,
+        "is_grid": isinstance(network, Grid),
+        "sources": network_sources(network),
+        "version": version("neurotour"),
+        "explain": explain,
+        "file_names": run_file_names,
+        "axis_names": tables.axis_names,
+        "positions": tables.positions,
+        "scaled_cells": _scaled_cells,
+    }
+    return environment.get_template(template).render(content).encode(errors="replace")
+
+
+def _scaled_cells(values: Floats) -> tuple[int, list[list[tuple[str, int]]]]:
+    """The power of ten that makes two decimals enough, then each value with a shade, 0 to 4."""
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
+    power = 0 if 0.1 <= largest < 10 else max(-300, math.floor(math.log10(largest)))
+    with np.errstate(all="ignore"):
+        shades = np.nan_to_num(4 * values / largest).clip(0, 4).round().astype(int)
+        rows = zip((values / 10.0**power).tolist(), shades.tolist(), strict=True)
+    return power, [
+        [(f"{value:z.2f}".replace("-", "−"), shade) for value, shade in zip(*row, strict=True)]
+        for row in rows
+    ]

@@ -1,0 +1,171 @@
+"""The pictures of one run, and of a study, as PNG files."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import MaxNLocator
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.grid import Grid
+from neurotour.engine.report.canvas import (
+    BLUE,
+    FAINT,
+    GOLD,
+    INK,
+    ORANGE,
+    canvas,
+    drawn_labels,
+    png,
+)
+from neurotour.engine.report.record import Record
+from neurotour.engine.report.study import Study
+from neurotour.engine.snapshot import Snapshot
+
+SQUARE, WIDE = (3.7, 3.4), (7.6, 1.9)
+MOST_LABELS, MOST_TICKS = 60, 30
+
+
+def tour_picture(record: Record) -> bytes:
+    last, cities = record.last, record.last.network.cities
+    points, weight = cities.points, _line_weight(cities)
+    with canvas(*SQUARE) as figure:
+        axes = _map(figure.subplots(), cities)
+        if record.optimum and record.optimum.tour is not None:
+            axes.plot(*_closed(points[record.optimum.tour]), color=GOLD, linewidth=4.5 * weight)
+        if last.tour is not None:
+            axes.plot(*_closed(points[last.tour]), color=BLUE, linewidth=1.3 * weight)
+        elif isinstance(last.network, Grid) and last.outcome != "diverged":
+            for edge in last.network.clear_edges(last.state):
+                axes.plot(*points[edge].T, color=BLUE, linewidth=1.3 * weight)
+        if len(cities) <= MOST_LABELS:
+            _label_cities(axes, cities, last.tour)
+        return png(figure)
+
+
+def state_picture(last: Snapshot) -> bytes:
+    """A grid's activations as a heat map, or a ring over its cities."""
+    cities = last.network.cities
+    with canvas(*SQUARE) as figure:
+        axes, values = figure.subplots(), _plottable(last.output)
+        if isinstance(last.network, Grid):
+            _heat_map(axes, values, last)
+        else:
+            weight = _line_weight(cities)
+            dots = {"marker": "o", "markersize": 2.2 * weight, "markeredgewidth": 0}
+            shape: dict[str, Any] = dots if len(values) <= 2000 else {}
+            _map(axes, cities).plot(*_closed(values), color=ORANGE, linewidth=weight, **shape)
+        return png(figure)
+
+
+def energy_picture(record: Record) -> bytes:
+    name = record.last.network.energy_name
+    with canvas(*WIDE) as figure:
+        left, right = figure.subplots(1, 2, sharex=True)
+        _curve(left, name[0].upper() + name[1:], record.energies, INK)
+        _curve(right, "Tour length", record.lengths, BLUE)
+        if record.optimum:
+            right.axhline(record.optimum.length, color=GOLD, linewidth=3, zorder=1.9)
+        if all(length is None for length in record.lengths.values()):
+            right.set_title("Tour length: there was never a tour")
+        return png(figure)
+
+
+def study_picture(studies: list[Study]) -> bytes:
+    """A dot for each tour of each trial."""
+    rows = max(len(study.paces) + len(study.relatives) for study in studies)
+    with canvas(WIDE[0], 0.9 + 0.3 * rows) as figure:
+        panels = figure.subplots(1, len(studies), squeeze=False)[0]
+        for axes, study in zip(panels, studies, strict=True):
+            trials = study.paces + study.relatives
+            gaps = all(optimum and optimum.length for optimum in study.on.optima)
+            for row, trial in enumerate(trials):
+                found = _plottable([run.gap if gaps else run.length for run in trial.results])
+                if len(found := found[~np.isnan(found)] * (100 if gaps else 1)):
+                    scatter = row + np.random.default_rng(0).uniform(-0.22, 0.22, len(found))
+                    colour = ORANGE if trial in study.relatives else BLUE
+                    axes.scatter(found, scatter, 12, colour, alpha=0.45, linewidths=0)
+                    axes.plot([found.mean()] * 2, [row - 0.34, row + 0.34], color=INK)
+                else:
+                    place = axes.get_yaxis_transform()
+                    axes.text(0.04, row, "no tours", color=FAINT, va="center", transform=place)
+            labels = [f"{study.pace} {each.network.params[study.pace]:g}" for each in study.paces]
+            axes.set_yticks(range(len(trials)), labels + [t.network.name for t in study.relatives])
+            axes.set(ylim=(len(trials) - 0.4, -0.6), axisbelow=True)
+            axes.set_xlabel("length above the optimum, %" if gaps else "tour length")
+            axes.set_title(study.on.title if len(studies) > 1 else "")
+            axes.grid(axis="x")
+        return png(figure)
+
+
+def _plottable(values: Any) -> Floats:
+    """NaN, which draws nothing, in place of None and of numbers that have blown up."""
+    numbers = np.array(values, dtype=np.float64)
+    return np.where(np.abs(numbers) < 1e300, numbers, np.nan)
+
+
+def _closed(points: Floats) -> Floats:
+    return np.vstack([points, points[:1]]).T
+
+
+def _line_weight(cities: CityMap) -> float:
+    return min(1.0, max(0.12, (60 / len(cities)) ** 0.3))
+
+
+def _map(axes: Axes, cities: CityMap) -> Axes:
+    axes.set_axis_off()
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(0.08 if len(cities) <= MOST_LABELS else 0.02)
+    axes.scatter(*cities.points.T, 14 * _line_weight(cities) ** 3, INK, linewidths=0, zorder=3)
+    return axes
+
+
+def _label_cities(axes: Axes, cities: CityMap, tour: Ints | None) -> None:
+    """Each name goes on the side away from the city's two edges and its nearest neighbours."""
+    places = cities.points @ np.array([1, 1j])
+    apart = places[:, None] - places
+    away = (apart / np.maximum(np.abs(apart), 1e-3) ** 4).sum(axis=1) * 0.06**3
+    if tour is not None:
+        for neighbour in (np.roll(tour, 1), np.roll(tour, -1)):
+            away[tour] += np.exp(1j * np.angle(places[tour] - places[neighbour]))
+    for label, place, angle in zip(drawn_labels(cities), places, np.angle(away), strict=True):
+        across, up = np.cos(angle), np.sin(angle)
+        axes.annotate(
+            label,
+            (place.real, place.imag),
+            (4 * across, 4 * up),
+            textcoords="offset points",
+            ha=("right", "center", "left")[1 + round(across)],
+            va=("top", "center", "bottom")[1 + round(up)],
+            fontsize=8 if len(cities) <= MOST_TICKS and not cities.names else 6,
+            path_effects=[withStroke(linewidth=2, foreground="white")],
+        )
+
+
+def _heat_map(axes: Axes, values: Floats, last: Snapshot) -> None:
+    n = len(values)
+    order = np.arange(n) if last.tour is None else last.tour
+    extent = (0.5, n + 0.5, n + 0.5, 0.5)
+    image = axes.imshow(values[order], "magma", interpolation="nearest", extent=extent)
+    bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, aspect=24, pad=0.03)
+    bar.outline.set_visible(False)  # type: ignore[operator]
+    if n <= MOST_TICKS:
+        labels = drawn_labels(last.network.cities)
+        axes.set_yticks(range(1, n + 1), [labels[city] for city in order], fontsize=6.5)
+    else:
+        axes.set(yticks=[], ylabel="cities")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.set_xlabel("stop")
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _curve(axes: Axes, title: str, series: dict[int, float | None], colour: str) -> None:
+    values = _plottable(list(series.values()))
+    axes.plot(list(series), values, color=colour, linewidth=1.2, solid_capstyle="round")
+    axes.plot(max(series), values[-1], "o", color=colour, markersize=3.5)
+    axes.set(title=title, xlabel="iteration", axisbelow=True)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(axis="y")

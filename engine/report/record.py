@@ -1,0 +1,65 @@
+"""One run with all that a page shows of it."""
+
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.reference.optimum import Optimum, find_optimum
+from neurotour.engine.replay import replay_command
+from neurotour.engine.run import Run
+from neurotour.engine.snapshot import Snapshot
+
+MOST_CITIES_PROVED = 60  # as in `run` and `batch`
+
+
+@dataclass(frozen=True)
+class Record:
+    last: Snapshot
+    optimum: Optimum | None
+    energies: dict[int, float | None]
+    """By iteration: every one for a grid, a sample for a ring."""
+    lengths: dict[int, float | None]
+    """At a sample of the iterations."""
+
+    @property
+    def gap(self) -> float | None:
+        length = self.last.length
+        return self.optimum.gap(length) if self.optimum and length is not None else None
+
+    @property
+    def command(self) -> str:
+        return command_for(self.last.network, self.last.seed, self.optimum, "run")
+
+
+def record_run(
+    network: Network[Any], seed: int, optimum: Optimum | None, until: int | None = None
+) -> Record:
+    run, until = Run(network, seed), MOST_ITERATIONS if until is None else until
+    samples = min(120, max(12, 300_000 // network.n))  # a large ring's tour is slow to read
+    energies, lengths = {}, {}
+    while True:
+        last = run.snapshot()
+        energies[run.iteration], lengths[run.iteration] = last.energy, last.length
+        if run.outcome or run.iteration >= until:
+            break
+        stride = max(1, max(network.eventful_iterations, run.iteration) // samples)
+        run.advance(min(stride, until - run.iteration))
+    if run.energies is not None:
+        energies = dict(enumerate(run.energies)) | {run.iteration: last.energy}
+    return Record(last, optimum, energies, lengths)
+
+
+def command_for(
+    network: Network[Any], seed: int, optimum: Optimum | None, command: str, *options: str
+) -> str:
+    """The replay command, told the optimum if it would not find that for itself."""
+    cities = network.cities
+    assert cities.source is not None
+    if optimum:
+        known = find_optimum(cities, most_cities=0)
+        provable = optimum.origin == "proven" and len(cities) <= MOST_CITIES_PROVED
+        if not provable and not (known and known.length == optimum.length):
+            options += ("--optimum", format_value(optimum.length))
+    return f"{replay_command(network, seed, cities.source, command)} {shlex.join(options)}".strip()

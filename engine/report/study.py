@@ -1,0 +1,124 @@
+"""The many-seed measurements behind a report's answers."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from neurotour.engine.batch import Summary, summarise
+from neurotour.engine.batch_runner import Batch
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.report.record import command_for
+from neurotour.engine.result import Result
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+THRESHOLDS = (0.8, 0.6)
+# The first of these that a network has stands for its step size, and is tried at these multiples.
+PACES = {"step": (0.5, 3, 10, 30), "dt": (0.3, 3, 10), "max_iterations": (0.25, 0.5, 2)}
+
+
+@dataclass(eq=False)
+class MapSet:
+    """One map, or several of a kind that share the runs."""
+
+    title: str
+    maps: list[CityMap]
+    seeds: range
+    optima: list[Optimum | None] = field(default_factory=list)
+
+    def command(self, network: Network[Any], *options: str) -> str:
+        options += ("--runs", str(len(self.seeds)))
+        if len(self.maps) > 1:
+            options += ("--maps", str(len(self.maps)))
+        return command_for(network, self.seeds[0], self.optima[0], "batch", *options)
+
+
+@dataclass(eq=False)
+class Trial:
+    """One network, at one choice of settings, on every map and seed of a set."""
+
+    on: MapSet
+    network: Network[Any]
+    """On the set's first map."""
+    results: list[Result] = field(default_factory=list)
+
+    def run(self, executor: "Executor | None", workers: int) -> Iterator[None]:
+        """Yields as each run finishes."""
+        settings = {name: [value] for name, value in self.network.changed.items()}
+        batch = Batch(self.on.maps, [self.network.name], settings, self.on.seeds, prove=False)
+        batch.optima = self.on.optima
+        yield from (None for _ in batch.run(executor, workers))
+        self.results = batch.runs
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarise(self.results)
+
+
+class Study:
+    """What to measure on one set of maps. A trial that two tables show is run once."""
+
+    def __init__(self, on: MapSet, net: str | None, settings: Mapping[str, object]) -> None:
+        self.on, self.network = on, make_network(on.maps[0], net, settings)
+        self.base = Trial(on, self.network)
+        self.pace = next(name for name in PACES if name in self.network.params)
+        usual = self.network.params[self.pace]
+        others = [float(f"{usual * factor:.3g}") for factor in PACES[self.pace]]
+        self.paces = self._sweep(self.pace, sorted({usual, *others}))
+        self.thresholds = []
+        if isinstance(self.network, Grid):
+            values = sorted({self.network.threshold, *THRESHOLDS}, reverse=True)
+            self.thresholds = self._sweep("threshold", values)
+        self.relatives = [
+            trial
+            for name, other in NETWORKS.items()
+            if other.parent == self.network.name or name == self.network.parent
+            if (trial := self._trial(name, {}))
+        ]
+
+    @property
+    def trials(self) -> list[Trial]:
+        return list(dict.fromkeys([self.base, *self.thresholds, *self.paces, *self.relatives]))
+
+    @property
+    def shortest(self) -> Trial | None:
+        """The trial with the shortest tours, of those that give one as often as the base does."""
+        enough = max(1, self.base.summary.tours)
+        trials = [t for t in (self.base, *self.paces, *self.relatives) if t.summary.tours >= enough]
+        return min(trials, key=_shortness, default=None)
+
+    def sweep_command(self, name: str, trials: list[Trial]) -> str:
+        """The one batch that runs these values of a parameter."""
+        rest = {key: value for key, value in self.network.changed.items() if key != name}
+        values = ",".join(format_value(trial.network.params[name]) for trial in trials)
+        network = make_network(self.network.cities, self.network.name, rest)
+        return self.on.command(network, "--set", f"{name}={values}")
+
+    def _sweep(self, name: str, values: list[float]) -> list[Trial]:
+        trials = (self._trial(self.network.name, self.network.changed | {name: v}) for v in values)
+        return [trial for trial in trials if trial]
+
+    def _trial(self, net: str, settings: Mapping[str, float]) -> Trial | None:
+        """None if a value is out of range, or the map is too large for that network."""
+        try:
+            network = make_network(self.network.cities, net, settings)
+        except InputError:
+            return None
+        same = (net, network.params) == (self.network.name, self.network.params)
+        return self.base if same else Trial(self.on, network)
+
+
+def _shortness(trial: Trial) -> float:
+    """Rounded, so that the same tour summed in another order is no improvement."""
+    summary = trial.summary
+    if summary.mean_gap is not None:
+        return round(summary.mean_gap, 4)
+    return float(f"{summary.mean_length:.6g}")

@@ -1,0 +1,81 @@
+"""The CSV files beside a page."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.grid import Grid
+from neurotour.engine.report.record import Record
+from neurotour.engine.report.study import Trial
+from neurotour.engine.snapshot import Snapshot
+
+Rows = Iterator[Iterable[object]]
+RUN_FIELDS = ("map", "net", "seed", "outcome", "iterations", "length", "optimum", "gap")
+SUMMARY_FIELDS = (
+    *("runs", "converged", "ambiguous", "diverged", "median_iterations"),
+    *("tours", "mean_length", "best_length", "mean_gap"),
+)
+
+
+def axis_names(cities: CityMap) -> list[str]:
+    if cities.coordinates is None:
+        return ["drawn at x", "drawn at y"]
+    if cities.metric.angles:
+        # TSPLIB's degrees and minutes must not be read back as decimal degrees.
+        return ["lat DDD.MM", "lon DDD.MM"] if cities.metric.whole else ["latitude", "longitude"]
+    return ["x", "y"]
+
+
+def positions(cities: CityMap) -> list[list[float]]:
+    return (cities.points if cities.coordinates is None else cities.coordinates).tolist()
+
+
+def city_rows(cities: CityMap) -> Rows:
+    yield "number", "name", *axis_names(cities)
+    for city, place in enumerate(positions(cities)):
+        yield city + 1, cities.label(city), *place
+
+
+def tour_rows(last: Snapshot) -> Rows:
+    yield "stop", "number", "name", "distance to next"
+    if (tour := last.tour) is not None:
+        cities = last.network.cities
+        legs = cities.between(tour, np.roll(tour, -1)).tolist()
+        for stop, (city, leg) in enumerate(zip(tour.tolist(), legs, strict=True), start=1):
+            yield stop, city + 1, cities.label(city), leg
+
+
+def state_rows(last: Snapshot) -> Rows:
+    cities, rows = last.network.cities, enumerate(last.output.tolist())
+    if isinstance(last.network, Grid):
+        yield "city", *(f"stop {stop + 1}" for stop in range(len(cities)))
+        yield from ((cities.label(city), *row) for city, row in rows)
+    else:
+        yield "neuron", "wx", "wy"
+        yield from ((neuron + 1, *row) for neuron, row in rows)
+
+
+def energy_rows(record: Record) -> Rows:
+    yield "iteration", record.last.network.energy_name, "tour length"
+    for iteration, energy in record.energies.items():
+        yield iteration, energy, record.lengths.get(iteration)
+
+
+def summary_rows(trials: list[Trial]) -> Rows:
+    yield "maps", "net", "settings", *SUMMARY_FIELDS, "command"
+    for trial in trials:
+        figures = (getattr(trial.summary, name) for name in SUMMARY_FIELDS)
+        command = trial.on.command(trial.network)
+        yield trial.on.title, trial.network.name, _settings(trial), *figures, command
+
+
+def result_rows(trials: list[Trial]) -> Rows:
+    yield *RUN_FIELDS, "settings"
+    for trial in trials:
+        for result in trial.results:
+            yield *(getattr(result, name) for name in RUN_FIELDS), _settings(trial)
+
+
+def _settings(trial: Trial) -> str:
+    return " ".join(f"{name}={value:.12g}" for name, value in trial.network.changed.items())

@@ -1,0 +1,69 @@
+"""`neurotour report`: the coursework pack."""
+
+import os
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from neurotour.engine.batch_pool import process_pool
+from neurotour.engine.report.pack import write_pack
+from neurotour.tui.commands import output
+from neurotour.tui.commands.options import (
+    net_option,
+    optimum_option,
+    seed_option,
+    set_option,
+    whole_number,
+)
+from neurotour.tui.commands.paths import open_map
+
+MOST_WORKERS = 5  # a table's row is too little work to share among more
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--map", "source", metavar="MAP", help="Use this map, and not the assignment's.")
+@net_option
+@seed_option
+@set_option
+@optimum_option
+@click.option(
+    "--runs",
+    type=whole_number(1),
+    metavar="R",
+    help="Runs behind each row of the tables: by default 100, and fewer on maps above 20 cities.",
+)
+@click.option("--force", is_flag=True, help="Overwrite the files of an earlier report.")
+def command(
+    folder: Path,
+    source: str | None,
+    net: str | None,
+    seed: int,
+    settings: dict[str, str],
+    optimum: float | None,
+    runs: int | None,
+    force: bool,
+) -> None:
+    """Write DIR/index.html, with its pictures and CSV tables beside it.
+
+    By default it is the assignment: fuzzy on 20 cities, twice on a circle and twice at random,
+    then the share of runs that end ambiguous, and what makes the network better.
+    """
+    if optimum is not None and source is None:
+        raise click.UsageError("--optimum belongs to one map: name it with --map.")
+    cities = None if source is None else open_map(source)
+    workers = min(MOST_WORKERS, os.cpu_count() or 1)
+    pool = process_pool(workers) if workers > 1 else nullcontext()
+    with output.terminate_as_interrupt(), pool as executor, output.progress("Running") as progress:
+        page = write_pack(
+            *(folder, cities, net, settings),
+            seed=seed,
+            runs=runs,
+            optimum=optimum,
+            overwrite=force,
+            executor=executor,
+            workers=workers,
+            progress=progress,
+        )
+    output.say(f"Wrote {page}, with its pictures and tables beside it.")
