@@ -13,7 +13,7 @@ from neurotour.engine.result import Result
 from neurotour.engine.run import Stack
 from neurotour.engine.snapshot import OUTCOMES, Outcome
 
-STACK_BYTES = 256 * 1024  # with an update's temporary arrays, about what a core's cache holds
+STACK_BYTES = 512 * 1024  # with an update's temporary arrays, about what a core's cache holds
 Z_95 = 1.959963984540054
 
 

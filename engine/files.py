@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -71,9 +72,13 @@ def _standard_stream(path: Path) -> int | None:
 
 
 def _is_special(path: Path) -> bool:
-    if path.is_dir():
+    try:
+        mode = path.stat().st_mode
+    except FileNotFoundError:
+        return False
+    if stat.S_ISDIR(mode):
         raise InputError(f"Cannot write {path}: it is a folder.")
-    return path.exists() and not path.is_file()
+    return not stat.S_ISREG(mode)
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def say(text: str = "", stream: TextIO | None = None) -> None:
 
 def warn(message: str) -> None:
     """Print one message on standard error."""
-    say(message, sys.stderr)
+    say(safe(message), sys.stderr)
 
 
 def width() -> int:

@@ -56,7 +56,7 @@ def check_outputs(
 def _is_input(path: Path, name: str) -> bool:
     if name == "-":
         return is_open_as(path, STDIN) and path.is_file()
-    return same_file(path, Path(os.path.expanduser(name)))  # noqa: PTH111 - as the readers do
+    return same_file(path, Path(os.path.expanduser(name)))
 
 
 def _is_optimal_tour(path: Path, source: str) -> bool:

@@ -70,6 +70,7 @@ def command(
     """
     if trace_every and not trace:
         raise InputError("--trace-every needs --trace FILE.")
+    polish = polish or polished_out is not None
     cities = open_map(source, init)
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
     stream = check_outputs(outputs, cities, init, as_json=as_json)
@@ -82,14 +83,17 @@ def command(
         _finish(run, tracer)
     last = run.snapshot()
     best = find_optimum(cities, optimum) if prove else find_optimum(cities, optimum, most_cities=0)
-    result = Result.of(last, best, state=state, polish=polish or polished_out is not None)
+    result = Result.of(last, best, state=state, polish=polish)
 
     written = [_trace_note(trace, tracer)] if trace and tracer else []
     written += _write_tour(tour_out, cities, result.tour, "the network's tour")
     polished = result.polished.tour if result.polished else None
     written += _write_tour(polished_out, cities, polished, "the polished tour")
     if as_json:
-        output.say(json.dumps(result.to_json(), allow_nan=False))
+        record = result.to_json()
+        if polish:
+            record.setdefault("polished", None)
+        output.say(json.dumps(record, allow_nan=False))
         warn_if_beaten([result])
     else:
         output.say(describe(last, result, written), stream)

@@ -1,0 +1,101 @@
+import multiprocessing
+import re
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neurotour import engine
+from neurotour.engine import Batch, InputError, add_network, load_map, run_batch, solve, steps
+from neurotour.engine.networks.fuzzy import Fuzzy
+from neurotour.engine.reference import proof
+
+GUIDE = Path(__file__).parents[2] / "docs" / "python.md"
+SHORT = {"max_iterations": 40}
+
+
+def timeless(batch):
+    return [run.to_json() | {"seconds": 0} for run in batch.runs]
+
+
+def test_the_guides_examples_run(tmp_path):
+    """As one script, with workers that inherit nothing, as on macOS and Windows."""
+    examples = re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)
+    spawn = "import multiprocessing; multiprocessing.set_start_method('spawn', force=True)"
+    scripts = ["\n".join(examples[:-1]), f"{spawn}\n{examples[-1]}"]
+    printed = ""
+    for script in scripts:
+        (tmp_path / "example.py").write_text(script)
+        printed += subprocess.check_output([sys.executable, "example.py"], cwd=tmp_path, text=True)
+    promised = re.findall(r"print\(.*\)  # (.*)", "\n".join(examples))
+    assert len(promised) >= 4
+    assert set(promised) <= set(printed.splitlines())
+
+
+def test_every_public_name_loads():
+    assert all(getattr(engine, name).__name__ == name for name in engine.__all__)
+
+
+def test_steps_end_where_solve_does():
+    seen = list(steps("random:6", seed=2, settings=SHORT, every=15))
+    assert [each.iteration for each in seen] == [0, 15, 30, 40]
+    assert np.array_equal(seen[-1].output, solve("random:6", seed=2, settings=SHORT).state)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: ThreadPoolExecutor(3),
+        lambda: ProcessPoolExecutor(2, multiprocessing.get_context("spawn")),
+    ],
+)
+def test_an_executor_changes_nothing(make):
+    maps = ["random:6", engine.make_map([[0, 0], [9, 1], [3, 40], [50, 7]], latlon=True)]
+    order = {"nets": ["fuzzy", "kohonen"], "runs": 3, "settings": SHORT, "prove": False}
+    with make() as executor:
+        shared_out = run_batch(maps, **order, executor=executor)
+    assert timeless(shared_out) == timeless(run_batch(maps, **order))
+
+
+def test_each_maps_optimum_is_proved_once(monkeypatch):
+    proved, real = [], proof.shortest_tour
+    monkeypatch.setattr(proof, "shortest_tour", lambda c, s: proved.append(c.name) or real(c, s))
+    batch = run_batch(["random:30", "random:30:1"], runs=2, settings=SHORT | {"step": [1, 2]})
+    assert proved == ["random:30", "random:30:1"]
+    assert all(run.gap > 0 for run in batch.runs)
+
+
+@given(st.integers(1, 300), st.integers(1, 9), st.integers(1, 3))
+def test_every_seed_runs_once_however_they_are_shared(runs, workers, maps):
+    cities = [load_map("random:40")] * maps
+    batch = Batch(cities, ["fuzzy"], {"max_iterations": [1]}, range(7, 7 + runs), prove=False)
+    tasks = list(batch._tasks(workers))
+    assert [seed for task in tasks for seed in task.work.args[-1]] == [*batch.seeds] * maps
+    assert len(tasks) >= min(workers, runs * maps)
+
+
+def test_repeated_values_run_once():
+    batch = run_batch("circle:4", ["fuzzy", "FUZZY"], runs=1, settings=SHORT | {"step": [1, 1.0]})
+    assert len(batch.runs) == 1
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: solve(np.zeros((4, 2))), "make_map"),
+        (lambda: run_batch(np.zeros((4, 2))), "make_map"),
+        (lambda: run_batch([]), "at least one map"),
+        (lambda: run_batch("circle:4", runs=0), "from 1 to"),
+        (lambda: run_batch("circle:4", settings={"step": []}), "at least one value"),
+        (lambda: steps("circle:4", seed=-1), "seed"),
+        (lambda: add_network(type("Copy", (Fuzzy,), {})), "name of its own"),
+    ],
+)
+def test_bad_input_raises_input_error(call, words):
+    with pytest.raises(InputError, match=words):
+        call()

@@ -1,0 +1,69 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+
+from neurotour.tui.main import main
+
+LAUNCH = "import sys; from neurotour.tui.main import main; sys.exit(main())"
+
+
+@dataclass
+class Answer:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out, parse_constant=lambda name: pytest.fail(f"{name} in JSON"))
+
+    @property
+    def prose(self):
+        """The output with its line breaks and padding undone."""
+        return " ".join(self.out.split())
+
+    def refused(self, *words):
+        assert (self.status, self.out) == (2, "")
+        assert len(self.err.splitlines()) == 1
+        assert all(word in self.err for word in words), self.err
+        return True
+
+
+@pytest.fixture
+def neurotour(capfd, monkeypatch, tmp_path):
+    """Runs a command line in this process, in an empty folder, at 80 columns."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "80")
+
+    def call(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return Answer(status, *capfd.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Starts a command line as a process in a group of its own, as a shell would."""
+    started = []
+
+    def start(*arguments, before="pass", env=None, **streams):
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+        command = [sys.executable, "-c", f"{before}\n{LAUNCH}", *map(str, arguments)]
+        environment = os.environ | {"COLUMNS": "80", "TERM": "xterm"} | (env or {})
+        started.append(
+            subprocess.Popen(
+                command, cwd=tmp_path, env=environment, start_new_session=True, **streams
+            )
+        )
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process:
+            process.kill()
