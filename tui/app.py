@@ -1,0 +1,54 @@
+"""The app: a session, its first screen, and the command palette."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from textual.app import SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+
+from neurotour.tui.screens.watch import WatchPage
+from neurotour.tui.session import Session
+from neurotour.tui.terminal.paced_app import PacedApp
+
+
+class NeurotourApp(PacedApp):
+    TITLE = "neurotour"
+    CSS_PATH = "app.tcss"
+    ALLOW_SELECT = False
+    BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True), Binding("q", "quit")]
+
+    def __init__(
+        self,
+        session: Session,
+        then: Screen[None] | None = None,
+        *,
+        ascii_only: bool = False,
+        light: bool = False,
+    ) -> None:
+        """`then` opens on top of the first screen."""
+        super().__init__(ascii_only=ascii_only, light=light)
+        self.session, self._then = session, then
+
+    def get_default_screen(self) -> Screen[None]:
+        return WatchPage(self.session)
+
+    def on_mount(self) -> None:
+        self.session.attach(self)
+        if self._then:
+            self.push_screen(self._then)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """Every key of the screen, once."""
+        actions = {each.binding.action: each.binding for each in screen.active_bindings.values()}
+        for action, binding in actions.items():
+            if binding.description and (binding.tooltip or binding.show):
+                keys = binding.key_display or binding.key
+                about = f"{binding.tooltip or binding.description}  (key: {keys})"
+                run = partial(self.run_action, action, screen)
+                yield SystemCommand(binding.description.capitalize(), about, run)
+
+    def action_switch_theme(self) -> None:
+        self.change_look(replace(self.look, light=not self.look.light))

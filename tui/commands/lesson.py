@@ -1,0 +1,34 @@
+"""neurotour lesson [NAME or FILE]: a guided demo."""
+
+import click
+
+from neurotour.engine.maps.text import read_text
+from neurotour.tui.commands import output
+from neurotour.tui.commands.launch import launch, require_terminal, screen_options
+from neurotour.tui.lessons.lesson import BUILT_IN, lesson_path, load_lesson
+
+
+@click.command(epilog=f"The lessons are {', '.join(BUILT_IN)}.")
+@click.argument("name", metavar="[NAME | FILE]", required=False)
+@click.option("--list", "listing", is_flag=True, help="List the lessons.")
+@click.option(
+    "--print", "printing", is_flag=True, help="Print the lesson's file, to copy and edit."
+)
+@screen_options
+def command(name: str | None, listing: bool, printing: bool, ascii_only: bool, light: bool) -> None:
+    """Open a guided demo, or with no name choose one."""
+    if name and printing:
+        output.say(read_text(lesson_path(name)).rstrip())
+        return
+    if listing or printing:
+        output.say(output.table(([each, load_lesson(each).title] for each in BUILT_IN), "<<"))
+        return
+    lesson = load_lesson(name or BUILT_IN[0])
+    require_terminal("Use neurotour lesson --list to see the lessons.")
+    from neurotour.tui.screens.lesson import LessonPage
+    from neurotour.tui.screens.lessons import LessonDialog
+    from neurotour.tui.session import Session
+
+    session = Session(lesson.steps[0].network.cities, paused=True)
+    page = LessonPage(session, lesson) if name else LessonDialog(session)
+    launch(session, page, ascii_only=ascii_only, light=light)

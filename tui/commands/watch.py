@@ -1,0 +1,41 @@
+"""neurotour [MAP]: the app."""
+
+import click
+
+from neurotour.tui.commands import options
+from neurotour.tui.commands.launch import launch, require_terminal, screen_options
+from neurotour.tui.scene import VIEWS
+
+
+@click.command()
+@click.argument("source", metavar="[MAP]", default="random:20")
+@options.net_option
+@options.seed_option
+@options.set_option
+@options.optimum_option
+@click.option("--paused", is_flag=True, help="Wait for a key before running.")
+@click.option("--at", type=options.whole_number(0), metavar="N", help="Pause at iteration N.")
+@click.option("--show", type=click.Choice(VIEWS), multiple=True, help="Turn on a view switch.")
+@screen_options
+def command(
+    source: str,
+    net: str | None,
+    seed: int,
+    settings: dict[str, str],
+    optimum: float | None,
+    paused: bool,
+    at: int | None,
+    show: tuple[str, ...],
+    ascii_only: bool,
+    light: bool,
+) -> None:
+    """Watch a network find a tour of MAP, by default random:20. Press ? there for help."""
+    require_terminal(f"Use neurotour run {source} for a run with no screen.")
+    from neurotour.engine.maps.load import load_map
+    from neurotour.tui.session import Session
+
+    cities = load_map(source)
+    session = Session(cities, net, settings, seed, paused=paused, optimum=optimum, view=show)
+    if at is not None:
+        session.stepper.jump(at)
+    launch(session, None, ascii_only=ascii_only, light=light)

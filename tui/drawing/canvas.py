@@ -1,0 +1,109 @@
+"""A rectangle of character cells, held in arrays so that numpy can paint it."""
+
+import unicodedata
+from collections.abc import Iterable
+from copy import copy
+from itertools import pairwise
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from textual.strip import Strip
+
+from neurotour.tui.drawing.glyphs import to_ascii
+from neurotour.tui.drawing.look import BOLD, Ink, Look
+
+Span = tuple[str, int]
+"""Some text and its ink."""
+
+SPACE = ord(" ")
+SECOND_HALF = "\0"  # fills the cell that a wide character spills into
+
+
+def shorten(text: str, width: int) -> str:
+    if cell_len(text) <= width:
+        return text
+    return set_cell_size(text, width - 1) + "…" if width > 2 else set_cell_size(text, max(0, width))
+
+
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cell_len(text) for text, _ in spans)
+
+
+class Canvas:
+    def __init__(self, width: int, height: int, look: Look) -> None:
+        self.look = look
+        self.chars = np.full((height, width), SPACE, np.uint32)
+        self.ink = np.full((height, width), Ink.TEXT, np.uint8)
+        self.paper = np.zeros((height, width), np.uint8)
+
+    @property
+    def width(self) -> int:
+        return int(self.chars.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.chars.shape[0])
+
+    def part(self, x: int, y: int, width: int | None = None, height: int | None = None) -> "Canvas":
+        """A window on this canvas: what is painted there is painted here."""
+        right = None if width is None else x + max(0, width)
+        bottom = None if height is None else y + max(0, height)
+        window, area = copy(self), np.s_[y:bottom, x:right]
+        window.chars, window.ink, window.paper = self.chars[area], self.ink[area], self.paper[area]
+        return window
+
+    def text(self, x: int, y: int, text: str, ink: int = Ink.TEXT) -> int:
+        """Write `text`, clipped to the canvas, and return the column after it."""
+        cells = text if text.isascii() else _one_per_cell(text)
+        left, right = max(x, 0), min(x + len(cells), self.width)
+        if 0 <= y < self.height and left < right:
+            codes = np.frombuffer(cells.encode("utf-32-le", "replace"), np.uint32)
+            self.chars[y, left:right] = codes[left - x : right - x]
+            self.ink[y, left:right] = ink
+        return x + len(cells)
+
+    def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
+        for text, ink in spans:
+            x = self.text(x, y, text, ink)
+        return x
+
+    def centred(self, y: int, text: str, ink: int = Ink.TEXT) -> None:
+        self.text((self.width - cell_len(text)) // 2, y, text, ink)
+
+    def heading(self, title: str, *details: Span) -> "Canvas":
+        """Rule off the top line with a title and, on the right, details. Returns what is below."""
+        self.text(0, 0, "─" * self.width, Ink.FAINT)
+        room = self.width - width_of(details) - bool(details)
+        self.text(0, 0, shorten(title, room) + " ", Ink.TEXT | BOLD)
+        if details:
+            self.spans(max(0, room), 0, [(" ", Ink.TEXT), *details])
+        return self.part(0, 1)
+
+    def strips(self) -> list[Strip]:
+        width, styles = self.width, self.look.styles
+        if not self.chars.size:
+            return [Strip.blank(width)] * self.height
+        pens = (self.ink + 256 * self.paper.astype(np.intp)).ravel()
+        starts = np.r_[True, pens[1:] != pens[:-1]]
+        starts[::width] = True
+        cuts = np.flatnonzero(starts)
+        text = self.chars.tobytes().decode("utf-32-le")
+        bounds = [*cuts.tolist(), len(text)]
+        pieces = [text[start:end] for start, end in pairwise(bounds)]
+        if SECOND_HALF in text:
+            # Painting over half of a wide character must not shift the rest of its line.
+            pieces = [set_cell_size(each.replace(SECOND_HALF, ""), len(each)) for each in pieces]
+        if self.look.ascii:
+            pieces = [to_ascii(piece) for piece in pieces]
+        segments = list(map(Segment, pieces, [styles[pen] for pen in pens[cuts].tolist()]))
+        rows = np.searchsorted(cuts, np.arange(self.height + 1) * width).tolist()
+        return [Strip(segments[a:b], width) for a, b in pairwise(rows)]
+
+
+def _one_per_cell(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)
+    widths = {char: cell_len(char) for char in set(text)}
+    if set(widths.values()) == {1}:
+        return text
+    return "".join((char + SECOND_HALF)[: widths[char]] for char in text)

@@ -1,0 +1,137 @@
+"""Line charts by plotext, kept clear of the input that makes it raise or hang."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.recording import Curve
+from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.look import Ink
+
+LARGEST = 1e100
+ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
+COLOUR_CODE = re.compile(r"\x1b\[(?:38;5;(\d+)|[\d;]*)m")
+
+
+@dataclass(frozen=True)
+class Level:
+    """A value to compare with, drawn as a labelled line across the chart."""
+
+    label: str
+    value: float
+    ink: int
+
+
+def draw_chart(
+    canvas: Canvas,
+    curve: Curve,
+    ink: int,
+    *,
+    last_iteration: int,
+    before: Curve | None = None,
+    levels: Sequence[Level] = (),
+    cursor: int | None = None,
+) -> bool:
+    """Draw `curve` over the earlier run's, which is dotted. False if there is nothing to draw."""
+    main = reduce_curve(curve, canvas.width)
+    earlier = reduce_curve(before, canvas.width // 2) if before else main[:, :0]
+    values = [*main[1], *earlier[1]]
+    if len(values) < 2 or canvas.height < 3 or canvas.width < 16:
+        return False
+    from textual_plotext import Plot  # the first frame has no curve, and need not wait for this
+
+    values += [level.value for level in levels]
+    low, high = min(values), max(values)
+    if high - low <= 1e-9 * abs(high):
+        low, high = low - (abs(low) or 1) * 0.01, high + (abs(high) or 1) * 0.01
+    right = max([1, last_iteration, *earlier[0]])
+    # plotext sees only the unit square, where its arithmetic is safe at any magnitude.
+    origin, extent = np.array([[0], [low]]), np.array([[right], [high - low]])
+    heights = np.linspace(0, 1, 3 if canvas.height % 2 == 0 and canvas.height > 5 else 2)
+    labels = _tick_labels(low + heights * (high - low))
+
+    plot = Plot()
+    # plot_size alone would clip to the size of the process's terminal.
+    plot.plot_size(canvas.width, canvas.height)
+    plot._set_size(canvas.width, canvas.height)
+    plot.theme("clear")
+    plot.frame(False)
+    plot.yaxes(True, False)
+    plot.xlim(0, 1)
+    plot.ylim(0, 1)
+    plot.xticks([0, 0.5, 1], ["0", f"{right / 2:.10g}" if right % 2 == 0 else "", f"{right:.0f}"])
+    plot.yticks(heights.tolist(), labels)
+    ascii_only = canvas.look.ascii
+    x, y = ((earlier - origin) / extent).tolist()
+    plot.scatter(x, y, marker="·", color=int(Ink.MUTED))
+    x, y = ((main - origin) / extent).tolist()
+    plot.plot(x, y, marker="*" if ascii_only else "braille", color=int(ink))
+    _copy_plot(plot.build(), canvas)
+
+    field = canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
+    _draw_levels(field, levels, low, high)
+    if cursor is not None and field.width:
+        x_cursor = round(min(1, cursor / right) * (field.width - 1))
+        for row in range(field.height):
+            field.text(x_cursor, row, "│", Ink.TEXT)
+    return True
+
+
+def reduce_curve(curve: Curve, buckets: int) -> Floats:
+    """Rows x and y of the finite points, thinned to the lowest and highest of each bucket."""
+    points = np.stack([curve.iterations, curve.values])[:, np.abs(curve.values) < LARGEST]
+    count = points.shape[1]
+    if count <= 2 * buckets or buckets < 1:
+        return points
+    size = -(-count // buckets)
+    padded = np.pad(points[1], (0, -count % size), mode="edge").reshape(-1, size)
+    firsts = np.arange(len(padded)) * size
+    kept = np.r_[0, firsts + padded.argmin(axis=1), firsts + padded.argmax(axis=1), count - 1]
+    return points[:, sorted(set(kept.clip(max=count - 1).tolist()))]
+
+
+def round_up(iteration: int) -> int:
+    """A round number to end the axis on, so that it seldom has to move."""
+    power = 10 ** int(math.log10(max(10, iteration)))
+    return next(int(each * power) for each in ROUND_NUMBERS if each * power >= iteration)
+
+
+def _tick_labels(values: Floats) -> list[str]:
+    """With as few digits as tell them apart."""
+    largest = np.abs(values).max()
+    values = np.where(np.abs(values) < 1e-3 * largest, 0, values)
+    for digits in range(2, 12):
+        if 1e-2 <= largest < 1e7:
+            decimals = max(0, digits - 1 - math.floor(math.log10(largest)))
+            labels = [f"{value:z.{decimals}f}" for value in values]
+        else:
+            labels = [f"{value:z.{digits}g}".replace("e-0", "e-") for value in values]
+        if len(set(labels)) == len(labels):
+            break
+    return [label.rjust(max(5, *map(len, labels))) for label in labels]
+
+
+def _copy_plot(built: str, canvas: Canvas) -> None:
+    """The inks went into plotext as colour numbers, and come back in its escape codes."""
+    for y, line in enumerate(built.splitlines()):
+        pieces = COLOUR_CODE.split(line)
+        inks = [int(code or Ink.MUTED) for code in [None, *pieces[1::2]]]
+        canvas.spans(0, y, zip(pieces[::2], inks, strict=True))
+
+
+def _draw_levels(field: Canvas, levels: Sequence[Level], low: float, high: float) -> None:
+    """Behind the curves, with the labels of levels that share a line side by side."""
+    free_until = [field.width] * field.height
+    for level in levels:
+        y = round((high - level.value) / (high - low) * (field.height - 1))
+        line = field.part(0, y, free_until[y], 1)
+        blank = line.chars == ord(" ")
+        line.chars[blank], line.ink[blank] = ord("╌"), Ink.FAINT
+        x = free_until[y] - len(level.label) - 1
+        if x >= 0:
+            field.text(x, y, f" {level.label}", level.ink)
+            free_until[y] = x

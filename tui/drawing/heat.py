@@ -1,0 +1,68 @@
+"""Numbers as coloured cells."""
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.tui.drawing.canvas import SPACE, Canvas, Span
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
+
+UPPER_HALF = ord("▀")
+BLANK = -1  # the level of a place with nothing to show
+
+
+def short_number(value: float) -> str:
+    text = f"{value:.2g}" if abs(value) < 100 or abs(value) >= 1e5 else f"{value:.0f}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+
+
+def value_range(values: Floats) -> tuple[float, float]:
+    finite = values[np.isfinite(values)]
+    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+
+
+def levels_of(values: Floats, low: float, high: float, look: Look) -> Ints:
+    with np.errstate(all="ignore"):
+        levels = (values - low) * (len(look.heat) / ((high - low) or 1.0))
+    return np.fmin(np.fmax(levels, 0), len(look.heat) - 1).astype(np.intp)
+
+
+def resample(values: Floats, size: int, axis: int = 0) -> Floats:
+    """Stretch or reduce to `size` along an axis. Reducing keeps the largest, so peaks survive."""
+    return np.fmax.reduceat(values, np.arange(size) * values.shape[axis] // size, axis=axis)
+
+
+def paint_levels(canvas: Canvas, levels: Ints) -> None:
+    """Fill the canvas from its top left, with `look.rows_per_cell` rows of levels to a line."""
+    look = canvas.look
+    if len(levels) % look.rows_per_cell:
+        levels = np.vstack([levels, np.full_like(levels[:1], BLANK)])
+    levels = levels[: canvas.height * look.rows_per_cell, : canvas.width]
+    cells = canvas.part(0, 0, levels.shape[1], len(levels) // look.rows_per_cell)
+    inks = np.where(levels == BLANK, Ink.PAPER, Ink.HEAT + levels)
+    if look.rows_per_cell == 2:
+        upper, lower = inks[::2], inks[1::2]
+        cells.chars[:] = np.where(upper == lower, SPACE, UPPER_HALF)
+        cells.ink[:], cells.paper[:] = upper, lower
+        return
+    cells.chars[:] = np.where(levels == BLANK, SPACE, look.shades[levels])
+    if look.many_colours:
+        cells.ink[:], cells.paper[:] = look.contrast[levels], inks
+    else:
+        cells.ink[:] = np.where(levels == BLANK, Ink.TEXT, inks)
+
+
+def write_on_heat(canvas: Canvas, x: int, y: int, text: str, level: int) -> None:
+    """Text that stays readable on a cell of this level."""
+    look = canvas.look
+    if look.many_colours:
+        canvas.text(x, y, text, look.contrast[level] | BOLD)
+        canvas.part(x, y, len(text), 1).paper[:] = Ink.HEAT + level
+    else:
+        canvas.text(x, y, text, Ink.TEXT | (REVERSE if level >= len(look.heat) / 2 else 0))
+
+
+def legend(low: float, high: float, look: Look, width: int = 6) -> list[Span]:
+    levels = np.linspace(0, len(look.heat) - 1, width).round().astype(int).tolist()
+    solid = look.rows_per_cell == 2
+    swatches = [("■" if solid else chr(look.shades[level]), Ink.HEAT + level) for level in levels]
+    return [(f"{short_number(low)} ", Ink.MUTED), *swatches, (f" {short_number(high)}", Ink.MUTED)]

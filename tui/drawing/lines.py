@@ -1,0 +1,68 @@
+"""Lines and dots in braille, which has 2 × 4 square dots to a cell, or in ASCII."""
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.tui.drawing.canvas import Canvas
+
+DOTS_PER_CELL = np.array([2, 4])
+BRAILLE = 0x2800
+BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint8)
+STROKES = np.array([ord(stroke) for stroke in "-\\|/"], np.uint32)
+MOST_SAMPLES = 60_000  # a tangle of more is a solid blot, and some of its lines do as well
+
+
+def draw_dots(canvas: Canvas, dots: Floats, ink: int) -> None:
+    """`dots` are rows of (x, y), counted in braille dots from the top left."""
+    x, y = dots[_inside(canvas, dots)].astype(np.intp).T
+    rows, columns = y >> 2, x >> 1
+    canvas.ink[rows, columns] = ink
+    if canvas.look.ascii:
+        canvas.chars[rows, columns] = ord(".")
+        return
+    lit = np.zeros((canvas.height, 4, canvas.width, 2), np.uint8)
+    lit[rows, y & 3, columns, x & 1] = BRAILLE_BITS[y & 3, x & 1]
+    bits = lit[..., 0] | lit[..., 1]
+    bits = bits[:, 0] | bits[:, 1] | bits[:, 2] | bits[:, 3]
+    beneath = np.where(canvas.chars >> 8 == BRAILLE >> 8, canvas.chars, BRAILLE)
+    np.copyto(canvas.chars, beneath | bits, where=bits > 0)
+
+
+def draw_lines(
+    canvas: Canvas, starts: Floats, ends: Floats, ink: int, dotted: bool = False
+) -> None:
+    grain = DOTS_PER_CELL if canvas.look.ascii else np.array([1, 1])
+    starts, ends = (starts // grain + 0.5) * grain, (ends // grain + 0.5) * grain
+    spans = ends - starts
+    steps = np.maximum(np.abs(spans[:, 0]) / grain[0], np.abs(spans[:, 1]) / grain[1])
+    line, place = _samples(steps.astype(np.intp))
+    dots = starts[line] + spans[line] * (place / np.maximum(steps[line], 1))[:, None]
+    if dotted:
+        draw_dots(canvas, dots if canvas.look.ascii else dots[place % 3 == 0], ink)
+    elif canvas.look.ascii:
+        slopes = np.round(np.arctan2(spans[:, 1], spans[:, 0]) / (np.pi / 4)).astype(int) % 4
+        inside = _inside(canvas, dots)
+        x, y = (dots[inside] // grain).astype(np.intp).T
+        canvas.chars[y, x], canvas.ink[y, x] = STROKES[slopes[line[inside]]], ink
+    else:
+        draw_dots(canvas, dots, ink)
+
+
+def draw_loop(canvas: Canvas, dots: Floats, ink: int, dotted: bool = False) -> None:
+    dots = np.floor(dots)
+    moved = np.r_[True, (dots[1:, 0] != dots[:-1, 0]) | (dots[1:, 1] != dots[:-1, 1])]
+    corners = dots[moved]
+    draw_lines(canvas, corners, np.roll(corners, -1, axis=0), ink, dotted)
+
+
+def _samples(steps: Ints) -> tuple[Ints, Ints]:
+    """For each dot to light, its line and how many steps along that line it lies."""
+    lines = np.arange(0, len(steps), 1 + int(steps.sum()) // MOST_SAMPLES)
+    counts = steps[lines] + 1
+    firsts = np.repeat(counts.cumsum() - counts, counts)
+    return np.repeat(lines, counts), np.arange(len(firsts)) - firsts
+
+
+def _inside(canvas: Canvas, dots: Floats) -> np.ndarray:
+    x, y = dots[:, 0], dots[:, 1]
+    return (x >= 0) & (x < 2 * canvas.width) & (y >= 0) & (y < 4 * canvas.height)

@@ -1,0 +1,124 @@
+"""What the terminal can show, and the colours and glyphs that suit it."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.color import Color
+from rich.style import Style
+
+Depth = Literal["true", "256", "16", "none"]
+
+
+class Ink(IntEnum):
+    """The roles that a colour can play. The heat scale's levels are numbered from HEAT."""
+
+    PAPER = 0
+    TEXT = 1
+    MUTED = 2
+    FAINT = 3
+    ACCENT = 4
+    TOUR = 5
+    PATH = 6
+    GOOD = 7
+    BLACK = 8
+    WHITE = 9
+    HEAT = 16
+
+
+BOLD, REVERSE = 1 << 6, 1 << 7  # flags that add to an ink
+
+# In the order of Ink. The hues follow Okabe and Ito, and stay apart under colour blindness.
+DARK = "#121212 #e4e4e4 #9e9e9e #4e4e4e #ffaf00 #5fd7ff #ff5f5f #5fd7af #000000 #ffffff"
+LIGHT = "#ffffff #1c1c1c #585858 #bcbcbc #af5f00 #005faf #d70000 #00875f #000000 #ffffff"
+ANSI_DARK = "default default default bright_black yellow cyan red green black white"
+ANSI_LIGHT = "bright_white black black bright_black magenta blue red green black white"
+
+# Lightness rises all along each heat scale, so it also reads without hue.
+HEAT_STOPS = np.array(
+    [(26, 22, 48), (62, 24, 112), (132, 38, 128), (203, 64, 108), (247, 122, 84), (254, 190, 112),
+     (255, 248, 200)]
+)  # fmt: skip
+HEAT_LEVELS = 24
+HEAT_256 = (234, 17, 54, 90, 126, 162, 168, 204, 209, 215, 222, 230)
+HEAT_16 = ("blue", "blue", "blue", "magenta", "magenta", "red", "red", "yellow", "yellow", "yellow")
+SHADE_BLOCKS = " ·░░▒▒▓▓██"
+SHADE_ASCII = " .:-=+*#%@"
+
+
+@dataclass(frozen=True)
+class Look:
+    depth: Depth = "true"
+    ascii: bool = False
+    light: bool = False
+    thrifty: bool = False
+    """Fewer colours, for a slow link."""
+
+    @property
+    def many_colours(self) -> bool:
+        return self.depth in ("true", "256")
+
+    @property
+    def rows_per_cell(self) -> int:
+        """Half blocks show two values in a cell, but only by colour."""
+        return 2 if self.many_colours and not self.ascii else 1
+
+    @cached_property
+    def inks(self) -> list[str]:
+        dark, light = (DARK, LIGHT) if self.many_colours else (ANSI_DARK, ANSI_LIGHT)
+        return (light if self.light else dark).split()
+
+    @cached_property
+    def heat(self) -> list[Color]:
+        if not self.many_colours:
+            return [Color.parse(name) for name in HEAT_16[:: -1 if self.light else 1]]
+        if self.depth == "256" or self.thrifty:
+            codes = HEAT_256[::2] + HEAT_256[-1:] if self.thrifty else HEAT_256
+            colours = [Color.from_ansi(code) for code in codes]
+        else:
+            stops = np.arange(len(HEAT_STOPS))
+            places = np.linspace(0, stops[-1], HEAT_LEVELS)
+            channels = [np.interp(places, stops, channel) for channel in HEAT_STOPS.T]
+            colours = [Color.from_rgb(*rgb) for rgb in zip(*channels, strict=True)]
+        return colours[::-1] if self.light else colours
+
+    @cached_property
+    def shades(self) -> NDArray[np.uint32]:
+        """A glyph for each heat level, where colour cannot do the work alone."""
+        glyphs = SHADE_ASCII if self.ascii else SHADE_BLOCKS
+        steps = np.linspace(0, len(glyphs) - 1, len(self.heat)).round().astype(int)
+        return np.array([ord(glyphs[step]) for step in steps], np.uint32)
+
+    @cached_property
+    def contrast(self) -> NDArray[np.uint8]:
+        """An ink that shows up against each heat level."""
+        bright = np.linspace(0, 1, len(self.heat))[:: -1 if self.light else 1] > 0.55
+        return np.where(bright, Ink.BLACK, Ink.WHITE).astype(np.uint8)
+
+    @cached_property
+    def styles(self) -> dict[int, Style]:
+        """Styles by pen, which is ink + 256 × paper."""
+        return _Styles(self)
+
+    def colour(self, ink: int) -> Color | None:
+        if self.depth == "none":
+            return None
+        return self.heat[ink - Ink.HEAT] if ink >= Ink.HEAT else Color.parse(self.inks[ink])
+
+
+class _Styles(dict[int, Style]):
+    def __init__(self, look: Look) -> None:
+        self.look = look
+
+    def __missing__(self, pen: int) -> Style:
+        paper, ink = divmod(pen, 256)
+        self[pen] = Style(
+            color=self.look.colour(ink % BOLD),
+            bgcolor=self.look.colour(paper),
+            bold=bool(ink & BOLD) or None,
+            reverse=bool(ink & REVERSE) or None,
+        )
+        return self[pen]

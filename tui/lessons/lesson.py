@@ -1,0 +1,122 @@
+"""A lesson: a TOML file of set-ups and captions, checked in full before it starts."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from neurotour.engine.errors import InputError, unknown_name
+from neurotour.engine.maps.generators import Recipe
+from neurotour.engine.maps.load import load_map
+from neurotour.engine.maps.text import read_text
+from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.registry import make_network
+from neurotour.engine.run import MOST_SEED
+from neurotour.tui.scene import VIEWS
+
+VERSION = 1
+FOLDER = Path(__file__).parent
+BUILT_IN = ("order", "read-out", "valid-or-short", "ring", "mending")
+LESSON_KEYS = {"version": int, "title": str, "summary": str, "step": list}
+STEP_KEYS: dict[str, Any] = {
+    "map": str,
+    "net": str,
+    "seed": int,
+    "set": dict,
+    "show": list,
+    "until": int | str,
+    "ask": str,
+    "caption": str,
+    "result": str,
+}
+SETUP_KEYS = ("map", "net", "seed", "set")
+
+
+@dataclass(frozen=True)
+class Step:
+    network: Network[Any]
+    seed: int = 0
+    begins: int = 0
+    until: int = MOST_ITERATIONS
+    show: frozenset[str] = frozenset()
+    ask: str = ""
+    caption: str = ""
+    result: str = ""
+    settings: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    summary: str
+    steps: list[Step]
+
+
+def lesson_path(name: str) -> Path:
+    """The file of a built-in lesson, or `name` itself if it is a file."""
+    if name.lower() in BUILT_IN and not Path(name).is_file():
+        return FOLDER / f"{name.lower()}.toml"
+    if "." not in name and not Path(name).exists():
+        raise unknown_name("lesson", name, BUILT_IN)
+    return Path(name)
+
+
+def load_lesson(name: str) -> Lesson:
+    path = lesson_path(name)
+    text, where = read_text(path), str(path)
+    try:
+        table = tomllib.loads(text)
+        if table.get("version") != VERSION:
+            raise InputError(f"This release reads lessons that begin with version = {VERSION}.")
+        _check_keys(table, LESSON_KEYS)
+        if not table.get("step"):
+            raise InputError("A lesson needs at least one [[step]].")
+        steps: list[Step] = []
+        for number, entry in enumerate(table["step"], 1):
+            where = f"{path}, step {number}"
+            steps.append(_read_step(entry, steps[-1] if steps else None, path.parent))
+    except (InputError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{where}: {error}") from error
+    return Lesson(table.get("title", path.stem), table.get("summary", ""), steps)
+
+
+def _check_keys(table: object, kinds: Mapping[str, Any]) -> None:
+    if not isinstance(table, dict):
+        raise InputError("Write each step under a [[step]] heading.")
+    for name, value in table.items():
+        if name not in kinds:
+            raise unknown_name("key", name, kinds)
+        if not isinstance(value, kinds[name]) or isinstance(value, bool):
+            raise InputError(f"{value!r} is the wrong kind of value for {name}.")
+
+
+def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step:
+    """A step that names no set-up carries on from where the one before it paused."""
+    _check_keys(entry, STEP_KEYS)
+    until = MOST_ITERATIONS if entry.get("until", "end") == "end" else entry["until"]
+    if isinstance(until, str) or until < 0:
+        raise InputError(f'until must be an iteration or "end", not {until!r}.')
+    for view in entry.get("show", []):
+        if view not in (*VIEWS, "chart"):
+            raise unknown_name("view", str(view), (*VIEWS, "chart"))
+    if before and not entry.keys() & SETUP_KEYS:
+        step = replace(before, begins=min(before.until, until))
+    else:
+        step = _read_setup(entry, before, folder)
+    texts = {name: " ".join(entry.get(name, "").split()) for name in ("ask", "caption", "result")}
+    return replace(step, until=until, show=frozenset(entry.get("show", ())), **texts)  # type: ignore[arg-type]
+
+
+def _read_setup(entry: dict[str, Any], before: Step | None, folder: Path) -> Step:
+    if before and "map" not in entry:
+        cities = before.network.cities
+    else:
+        source = entry.get("map", "random:20")
+        cities = load_map(source if Recipe.parse(source) else folder / source)
+    net = entry.get("net", before and before.network.name)
+    settings = entry.get("set", before.settings if before and "net" not in entry else {})
+    seed = entry.get("seed", before.seed if before else 0)
+    if not 0 <= seed <= MOST_SEED:
+        raise InputError(f"seed must be a whole number from 0, not {seed}.")
+    return Step(make_network(cities, net, settings), seed, settings=settings)

@@ -1,0 +1,110 @@
+"""A hundred seeds of the current set-up, run in the background."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from textual import on
+from textual.binding import Binding
+from textual.events import Click
+from textual.geometry import Region, Size
+from textual.widget import Widget
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.result import Result
+from neurotour.engine.run import MOST_SEED
+from neurotour.tui import jobs
+from neurotour.tui.background import in_background
+from neurotour.tui.drawing.look import Ink
+from neurotour.tui.scene import Tally
+from neurotour.tui.screens.page import BACK, LivePage
+from neurotour.tui.session import Session
+from neurotour.tui.widgets.picture import Board, Picture
+from neurotour.tui.widgets.status import paint_title
+from neurotour.tui.widgets.tally import ACROSS, paint_lengths, paint_runs, run_at
+from neurotour.tui.wording import describe_network
+
+SEEDS = 100
+
+
+class CountPage(LivePage):
+    BINDINGS = [
+        Binding("right", "move(1)", "choose a run", key_display="arrows"),
+        Binding("left", "move(-1)", show=False),
+        Binding("down", f"move({ACROSS})", show=False),
+        Binding("up", f"move(-{ACROSS})", show=False),
+        Binding("enter", "open_run", "watch it", key_display="enter"),
+        Binding("f", "next_failure", "next failure"),
+        Binding("b", "dismiss", show=False),
+        BACK,
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        seed, tally = session.recording.seed, session.tally
+        if not tally or tally.network is not session.network or seed not in tally.seeds:
+            first = min(seed, MOST_SEED + 1 - SEEDS)
+            session.tally = tally = Tally(session.network, range(first, first + SEEDS))
+            # It belongs to the app, so that it carries on while a run is being watched.
+            work = partial(_count, session, tally)
+            session.app.run_worker(work, group="count", exclusive=True)  # type: ignore[arg-type]
+        self.tally, self.chosen = tally, seed
+        self.runs, self.lengths = Picture("runs"), Picture()
+
+    def panels(self) -> Iterable[Widget]:
+        yield Board(self.runs, self.lengths, plan=self.plan)
+
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        left, right = size.region.split_vertical(size.width // 2 + 1)
+        return {self.runs: left.shrink((0, 1, 0, 0)), self.lengths: right}
+
+    def draw(self) -> None:
+        tally, optimum = self.tally, self.session.optimum
+        done = f"{len(tally.results)} of {len(tally.seeds)} seeds"
+        title = partial(paint_title, subject=describe_network(tally.network))
+        self.title_line.show(
+            partial(title, place=tally.network.cities.name, right=[(done, Ink.TEXT)])
+        )
+        self.runs.show(partial(paint_runs, tally=tally, chosen=self.chosen, optimum=optimum))
+        self.lengths.show(partial(paint_lengths, tally=tally, chosen=self.chosen, optimum=optimum))
+
+    def action_move(self, count: int) -> None:
+        seeds = self.tally.seeds
+        self.chosen = seeds[(seeds.index(self.chosen) + count) % len(seeds)]
+        self.draw()
+
+    def action_next_failure(self) -> None:
+        results = self.tally.results
+        failed = sorted(seed for seed in results if results[seed].outcome != "converged")
+        self.chosen = next(
+            (seed for seed in failed if seed > self.chosen), [*failed, self.chosen][0]
+        )
+        self.draw()
+
+    def action_open_run(self) -> None:
+        self.session.start(self.tally.network, self.chosen)
+        self.session.stepper.play()
+        self.dismiss()
+
+    @on(Click, "#runs")
+    def choose_or_open(self, event: Click) -> None:
+        place = event.screen_offset - self.runs.region.offset
+        seed = run_at(self.runs.blank_canvas(), self.tally, *place)
+        if seed == self.chosen:
+            self.action_open_run()
+        elif seed is not None:
+            self.chosen = seed
+            self.draw()
+
+
+async def _count(session: Session, tally: Tally) -> None:
+    def record(result: Result) -> None:
+        tally.results[result.seed] = result
+        session.announce()
+
+    try:
+        await in_background(jobs.count, tally.network, tally.seeds, each=record)
+    except InputError as error:
+        session.app.notify(str(error), severity="error", markup=False)
+
+
+open_page = CountPage

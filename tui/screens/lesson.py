@@ -1,0 +1,137 @@
+"""A lesson in progress. Every key of the first screen still works."""
+
+from dataclasses import replace
+from string import Template
+
+from textual.binding import Binding
+from textual.geometry import Region, Size
+from textual.widget import Widget
+
+from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.tui.commands.output import safe
+from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.lessons.lesson import Lesson, Step
+from neurotour.tui.scene import Scene
+from neurotour.tui.screens.watch import SETUP_KEYS, WatchPage
+from neurotour.tui.session import Session
+from neurotour.tui.widgets.notes import paint_notes, wrap_notes
+from neurotour.tui.wording import describe_gap
+
+
+class LessonPage(WatchPage):
+    BINDINGS = [
+        Binding("enter", "onward", "next", key_display="enter"),
+        Binding("backspace", "back", "previous", key_display="bksp"),
+        Binding("escape", "dismiss", "leave", key_display="esc"),
+        *(replace(each, show=False) for each in SETUP_KEYS),
+    ]
+
+    def __init__(self, session: Session, lesson: Lesson) -> None:
+        super().__init__(session)
+        self.lesson, self.index, self.asking = lesson, 0, False
+
+    @property
+    def step(self) -> Step:
+        return self.lesson.steps[self.index]
+
+    @property
+    def on_script(self) -> bool:
+        """False once the lecturer has changed the set-up, when a caption may no longer hold."""
+        recording = self.session.recording
+        return recording.network is self.step.network and recording.seed == self.step.seed
+
+    @property
+    def arrived(self) -> bool:
+        recording = self.session.recording
+        return bool(recording.outcome) or recording.iteration >= self.step.until
+
+    def on_mount(self) -> None:
+        self.enter_step(0)
+
+    def enter_step(self, index: int) -> None:
+        self.index = index
+        step, session = self.step, self.session
+        if not self.on_script:
+            session.start(step.network, step.seed)
+        if index == 0:
+            session.earlier = None
+        session.view = set(step.show)
+        self.stepper.jump(step.begins)
+        self.asking = bool(step.ask)
+        if not self.asking:
+            self._play()
+        self.redraw()
+
+    def _play(self) -> None:
+        self.asking = False
+        if self.step.until > self.step.begins:
+            self.stepper.play()
+            self.stepper.pause_at = self.step.until
+
+    def action_onward(self) -> None:
+        if not self.on_script:
+            self.enter_step(self.index)
+        elif self.asking:
+            self._play()
+        elif not self.arrived:
+            self.stepper.jump(self.step.until)
+        elif self.index + 1 < len(self.lesson.steps):
+            self.enter_step(self.index + 1)
+        else:
+            from neurotour.tui.screens.lessons import LessonDialog
+
+            self.app.switch_screen(LessonDialog(self.session))
+            return
+        self.redraw()
+
+    def action_back(self) -> None:
+        self.enter_step(max(0, self.index - 1))
+
+    def action_toggle_pause(self) -> None:
+        if self.asking and self.on_script:
+            self.action_onward()
+        else:
+            super().action_toggle_pause()
+
+    def on_unmount(self) -> None:
+        self.stepper.pause_at = MOST_ITERATIONS
+
+    def note_lines(self, room: Size) -> int:
+        texts = [self.step.ask, self.step.caption, self.step.result]
+        longest = max(len(wrap_notes([(text, 0)], room.width)) for text in texts)
+        return min(max(longest + 3, 7), room.height - 8)
+
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        """With no room for both, a step may ask for the chart in place of the panel above it."""
+        plan = super().plan(size)
+        if "chart" in self.session.view and not plan[self.chart].height:
+            above = max(self.tour, self.neurons, key=lambda panel: plan[panel].x)
+            plan[self.chart] = plan.pop(above)
+        return plan
+
+    def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
+        count = f"{self.index + 1}/{len(self.lesson.steps)}"
+        area = canvas.heading(safe(self.lesson.title), (count, Ink.MUTED))
+        note: Span
+        if not self.on_script:
+            super().paint_notes(area.part(0, 0, None, area.height - 1), scene)
+            area.text(0, area.height - 1, "enter: back to the lesson", Ink.MUTED)
+            return
+        if self.asking:
+            note, prompt = (self.step.ask, Ink.ACCENT | BOLD), "Predict, then press enter"
+        elif self.arrived:
+            note, prompt = (self.step.result or self.step.caption, Ink.TEXT), "enter: next"
+        else:
+            note, prompt = (self.step.caption or self.step.ask, Ink.TEXT), "enter: skip ahead"
+        paint_notes(area, [(safe(fill_in(note[0], scene)), note[1])], (prompt, Ink.MUTED))
+
+
+def fill_in(text: str, scene: Scene) -> str:
+    snapshot = scene.snapshot
+    length = snapshot.length
+    return Template(text).safe_substitute(
+        iteration=f"{snapshot.iteration:,}",
+        length="none" if length is None else snapshot.network.cities.format_length(length),
+        gap=describe_gap(length, scene.optimum) or "unknown",
+    )

@@ -1,0 +1,106 @@
+"""Changing the kind and size of the map, or opening a file."""
+
+import glob
+import os
+from collections.abc import Iterable
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from textual.binding import Binding
+from textual.content import Content
+from textual.suggester import Suggester
+from textual.widget import Widget
+from textual.widgets import Input, OptionList
+from textual.widgets.option_list import Option
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.generators import HOPFIELD_TANK, Recipe
+from neurotour.tui import jobs
+from neurotour.tui.background import in_background
+from neurotour.tui.commands.output import safe
+from neurotour.tui.screens.page import Dialog
+from neurotour.tui.widgets.text_field import TextField
+
+KINDS = {
+    "random": "scattered evenly; add :K for another draw",
+    "clusters": "in clumps; add :K for another draw",
+    "circle": "on a circle",
+    "grid": "on a square lattice",
+}
+MAP_SUFFIXES = (".tsp", ".csv", ".tsv", ".txt")
+MOST_FILES = 200
+EDITED = "(edited)"
+
+
+class PathSuggester(Suggester):
+    async def get_suggestion(self, value: str) -> str | None:
+        typed = os.path.expanduser(value)
+        found = min(islice(glob.iglob(glob.escape(typed) + "*"), MOST_FILES), default="")
+        return safe(value + found[len(typed) :]) if found else None
+
+
+class MapDialog(Dialog):
+    BINDINGS = [Binding("down", "pick(1)"), Binding("up", "pick(-1)")]
+    heading = "Load a map"
+    hint = "up/down pick · type a size or a path · enter load · esc back"
+
+    def fields(self) -> Iterable[Widget]:
+        cities = self.session.cities
+        choices = {f"{kind}:{len(cities)}": about for kind, about in KINDS.items()}
+        choices[HOPFIELD_TANK] = "the ten cities of Hopfield and Tank"
+        if self.session.edited:
+            choices[EDITED] = "the map you last edited"
+        files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
+        choices |= {path.name: "" for path in sorted(islice(files, MOST_FILES))}
+        suggester = PathSuggester(use_cache=False, case_sensitive=True)
+        self.field = TextField(safe(cities.source or ""), suggester=suggester)
+        self.options = OptionList(
+            *(Option(Content(f"{safe(name):<20}{about}"), name) for name, about in choices.items())
+        )
+        self.options.can_focus = False
+        yield self.field
+        yield self.options
+
+    def on_mount(self) -> None:
+        self.options.highlighted = None
+        self.say("The number is how many cities. A file may be TSPLIB, CSV or a list of x y.")
+
+    def action_pick(self, move: int) -> None:
+        at = self.options.highlighted
+        self.options.highlighted = (
+            min(move, 0) if at is None else at + move
+        ) % self.options.option_count
+        self.field.value = str(self.options.get_option_at_index(self.options.highlighted).id)
+        self.field.action_end()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.load(str(event.option.id))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.load(event.value.strip())
+
+    def load(self, source: str) -> None:
+        self.run_worker(partial(self._load, source), exclusive=True)  # type: ignore[arg-type]
+
+    async def _load(self, source: str) -> None:
+        found: list[CityMap] = []
+        try:
+            if source == EDITED and self.session.edited:
+                found.append(self.session.edited)
+            elif source in ("", "-"):
+                raise InputError("Type a map, such as random:30, or the path of a file.")
+            elif recipe := Recipe.parse(source):
+                found.append(recipe.make())
+            else:
+                self.say(f"Reading {safe(source)} ...")
+                await in_background(jobs.load, os.path.expanduser(source), each=found.append)
+            if self.is_active:
+                self.session.open_map(found[0])
+                self.dismiss()
+        except InputError as error:
+            self.say(safe(str(error)), error=True)
+
+
+open_page = MapDialog

@@ -1,0 +1,128 @@
+"""What every screen shares, and the two kinds built on it: live screens and dialogs."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from typing import cast
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import VerticalGroup
+from textual.events import Resize
+from textual.screen import ModalScreen, Screen
+from textual.widget import Widget
+from textual.widgets import Footer, Static
+
+from neurotour.tui.session import Session
+from neurotour.tui.stepper import Stepper
+from neurotour.tui.terminal.paced_app import PacedApp
+from neurotour.tui.widgets.picture import Picture
+
+SMALLEST = 60, 16
+FRAME_SECONDS = 1 / 62
+FLAT_OUT_FRAME_SECONDS = 1 / 30
+REST_AFTER_PAINTING = 3  # times as long as painting took, so that the network keeps its pace
+
+BACK = Binding("escape", "dismiss", "back", key_display="esc")
+
+
+class Page(Screen[None]):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._too_small = Static(id="too-small", markup=False)
+
+    def content(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield from self.content()
+        yield self._too_small
+
+    def on_resize(self, event: Resize) -> None:
+        width, height = event.size
+        small = width < SMALLEST[0] or height < SMALLEST[1]
+        if small:
+            needed = f"{SMALLEST[0]}x{SMALLEST[1]}"
+            self._too_small.update(f"Window too small\n{width}x{height}, needs {needed}")
+        if small != self._too_small.display:
+            self._too_small.display = small
+
+    def tell(self, message: object, *, error: bool = False) -> None:
+        self.notify(str(message), severity="error" if error else "information", markup=False)
+
+
+class LivePage(Page):
+    """Messages only note that a frame is wanted; a timer draws it when the link is ready.
+
+    Its runs are stepped only while it is in front, so that a dialog never hides part of one.
+    """
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.title_line = Picture(id="status")
+        self._frame_wanted = False
+        self._drawn_at = 0.0
+
+    def panels(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def steppers(self) -> list[Stepper]:
+        return []
+
+    def content(self) -> Iterable[Widget]:
+        yield self.title_line
+        yield from self.panels()
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self._pictures = list(self.query(Picture))
+        self.draw()
+
+    def on_screen_resume(self) -> None:
+        self.on_screen_suspend()
+        for stepper in self.steppers():
+            self.run_worker(stepper.drive(self), group="steppers")
+        self.draw()
+
+    def on_screen_suspend(self) -> None:
+        self.workers.cancel_group(self, "steppers")
+
+    def on_changed(self) -> None:
+        if self._frame_wanted:
+            return
+        self._frame_wanted = True
+        flat_out = any(stepper.flat_out for stepper in self.steppers())
+        period = FLAT_OUT_FRAME_SECONDS if flat_out else FRAME_SECONDS
+        period = max(period, REST_AFTER_PAINTING * sum(each.seconds for each in self._pictures))
+        wait = self._drawn_at + period - time.monotonic()
+        when_ready = cast(PacedApp, self.app).when_link_is_ready
+        asyncio.get_running_loop().call_later(max(0, wait), when_ready, self._draw_frame)
+
+    def _draw_frame(self) -> None:
+        self._frame_wanted, self._drawn_at = False, time.monotonic()
+        if self.is_attached and self.is_active:
+            self.call_next(self.draw)
+
+
+class Dialog(Page, ModalScreen[None]):
+    BINDINGS = [BACK, Binding("q", "app.quit")]
+    heading = ""
+    hint = "esc back"
+
+    def fields(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def content(self) -> Iterable[Widget]:
+        self._message = Static(id="message", markup=False)
+        box = VerticalGroup(*self.fields(), self._message, id="dialog")
+        box.border_title, box.border_subtitle = self.heading, self.hint
+        yield box
+
+    def say(self, message: object, *, error: bool = False) -> None:
+        """Put a hint, or what is wrong, under the fields."""
+        self._message.update(f"Error: {message}" if error else str(message))
+        self._message.set_class(error, "error")

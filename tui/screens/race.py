@@ -1,0 +1,137 @@
+"""Two networks side by side on one map, and a table with the baselines and the optimum."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from textual.binding import Binding
+from textual.geometry import Region, Size
+from textual.widget import Widget
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.recording import Recording
+from neurotour.tui import jobs
+from neurotour.tui.background import in_background
+from neurotour.tui.drawing.canvas import Canvas, shorten
+from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.scene import Scene
+from neurotour.tui.screens.page import BACK, LivePage
+from neurotour.tui.session import Session, next_seed
+from neurotour.tui.stepper import Stepper
+from neurotour.tui.widgets.neuron_panel import paint_neurons
+from neurotour.tui.widgets.picture import Board, Picture
+from neurotour.tui.widgets.status import paint_title, progress_spans
+from neurotour.tui.widgets.tour_panel import paint_tour
+from neurotour.tui.wording import OUTCOME_INKS, describe_gap, describe_network
+
+TABLE_LINES = 6
+
+
+class RacePage(LivePage):
+    BINDINGS = [
+        Binding("space", "toggle_pause", "run/pause"),
+        Binding("plus,equals_sign", "speed(1)", "faster", key_display="+"),
+        Binding("minus", "speed(-1)", "slower", key_display="-"),
+        Binding("end,G", "finish", "finish"),
+        Binding("r", "next_seed", "next seed"),
+        BACK,
+    ]
+
+    def __init__(self, session: Session, rival: Network[Any]) -> None:
+        super().__init__(session)
+        seed = session.recording.seed
+        self.lanes = [Stepper(Recording(network, seed)) for network in (session.network, rival)]
+        for lane in self.lanes:
+            lane.speed = session.stepper.speed
+        self.baselines: dict[str, float] = {}
+        self.tracks, self.table = [Picture(), Picture()], Picture()
+
+    def steppers(self) -> list[Stepper]:
+        return self.lanes
+
+    def panels(self) -> Iterable[Widget]:
+        yield Board(*self.tracks, self.table, plan=self.plan)
+
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        upper, lower = size.region.split_horizontal(size.height - TABLE_LINES)
+        left, right = upper.split_vertical(size.width // 2)
+        gap = (0, 1, 0, 0), (0, 0, 0, 1)
+        return {self.tracks[0]: left.shrink(gap[0]), self.tracks[1]: right.shrink(gap[1])} | {
+            self.table: lower
+        }
+
+    def on_mount(self) -> None:
+        self.run_worker(self._measure_baselines)  # type: ignore[arg-type]
+
+    async def _measure_baselines(self) -> None:
+        try:
+            cities = self.session.cities
+            await in_background(jobs.measure_baselines, cities, each=self.baselines.update)
+        except InputError as error:
+            self.tell(error, error=True)
+        self.on_changed()
+
+    def draw(self) -> None:
+        leader = max(self.lanes, key=lambda lane: (lane.running, lane.status == "paused"))
+        title = partial(paint_title, subject="race", place=self.session.cities.name)
+        self.title_line.show(partial(title, right=progress_spans(leader)))
+        for track, lane in zip(self.tracks, self.lanes, strict=True):
+            view = self.session.view
+            scene = Scene(lane.recording, lane.recording.now, self.session.optimum, view)
+            track.show(partial(_paint_lane, scene=scene))
+        self.table.show(self._paint_table)
+
+    def _paint_table(self, canvas: Canvas) -> None:
+        cities, optimum = self.session.cities, self.session.optimum
+        rows: list[tuple[str, float | None, str, int]] = []
+        for lane in self.lanes:
+            run = lane.recording
+            ending = f"{lane.status:<10}{run.iteration:>11}{run.seconds:>9.3f}"
+            ink: int = OUTCOME_INKS[lane.status]
+            rows.append((describe_network(run.network), run.now.length, ending, ink))
+        rows += [(name, length, "baseline", Ink.MUTED) for name, length in self.baselines.items()]
+        if optimum:
+            rows.append(("optimum", optimum.length, optimum.origin, Ink.MUTED))
+        else:
+            known = "proving" if self.session.proving else "not known"
+            rows.append(("optimum", None, known, Ink.MUTED))
+        x = max(0, (canvas.width - 76) // 2)
+        canvas.text(0, 0, "─" * canvas.width, Ink.FAINT)
+        header = f"{'length':>8} {'gap':>7}   {'outcome':<10}{'iterations':>11}{'seconds':>9} "
+        canvas.text(x + 25, 0, header, Ink.TEXT | BOLD)
+        for y, (name, length, ending, ink) in enumerate(rows, 1):
+            shown = "-" if length is None else cities.format_length(length)
+            figures = f"{shorten(name, 20):<20}{shown:>13} {describe_gap(length, optimum):>7}   "
+            canvas.spans(x, y, [(figures, Ink.TEXT), (ending, ink)])
+
+    def action_toggle_pause(self) -> None:
+        running = any(lane.running for lane in self.lanes)
+        for lane in self.lanes:
+            (lane.pause if running else lane.play)()
+        self.draw()
+
+    def action_speed(self, steps: int) -> None:
+        for lane in self.lanes:
+            lane.change_speed(steps)
+
+    def action_finish(self) -> None:
+        for lane in self.lanes:
+            lane.jump(MOST_ITERATIONS)
+        self.draw()
+
+    def action_next_seed(self) -> None:
+        for lane in self.lanes:
+            lane.load(Recording(lane.recording.network, next_seed(lane.recording.seed)))
+            lane.play()
+        self.draw()
+
+
+def _paint_lane(canvas: Canvas, scene: Scene) -> None:
+    canvas.centred(0, describe_network(scene.snapshot.network), Ink.ACCENT | BOLD)
+    area = canvas.part(0, 1)
+    if area.height >= 30:
+        lines = area.height * 2 // 5
+        paint_neurons(area.part(0, area.height - lines), scene)
+        area = area.part(0, 0, None, area.height - lines)
+    paint_tour(area, scene)

@@ -1,0 +1,26 @@
+"""Choosing the network to race against."""
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.networks.registry import NETWORKS, counterpart, make_network
+from neurotour.tui.screens.networks import NetworkDialog
+from neurotour.tui.screens.race import RacePage
+
+
+class RivalDialog(NetworkDialog):
+    heading = "Race against"
+    hint = "up/down choose · enter race · esc back"
+
+    def choices(self) -> dict[str, str]:
+        return {name: text for name, text in super().choices().items() if name in NETWORKS}
+
+    def first_choice(self) -> str:
+        try:
+            return counterpart(self.session.network.name)
+        except InputError:
+            return self.session.network.name
+
+    def chosen(self, name: str) -> None:
+        self.app.switch_screen(RacePage(self.session, make_network(self.session.cities, name)))
+
+
+open_page = RivalDialog

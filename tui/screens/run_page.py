@@ -1,0 +1,162 @@
+"""The three linked panels, and the keys that play and rewind the run in them."""
+
+import time
+from collections.abc import Iterable
+from functools import partial
+
+from textual.binding import Binding
+from textual.geometry import Region, Size
+from textual.widget import Widget
+
+from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.ring import Ring
+from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.scene import Scene
+from neurotour.tui.screens.page import LivePage
+from neurotour.tui.session import Session
+from neurotour.tui.stepper import Stepper
+from neurotour.tui.widgets.chart_panel import paint_charts
+from neurotour.tui.widgets.neuron_panel import paint_neurons
+from neurotour.tui.widgets.picture import Board, Picture
+from neurotour.tui.widgets.status import paint_status
+from neurotour.tui.widgets.tour_panel import paint_tour
+
+CHART_SECONDS = 0.2  # plotext is the dearest part of a frame, and a curve grows slowly
+STRIDES_IN_A_RUN = 10
+FEWEST_CHART_LINES = 6
+
+
+def key(keys: str, action: str, name: str, tooltip: str, display: str | None = None) -> Binding:
+    """A key that help and the command palette list, and the footer does not."""
+    return Binding(keys, action, name, show=False, tooltip=tooltip, key_display=display)
+
+
+TIME_KEYS = [
+    Binding("space", "toggle_pause", "run/pause", tooltip="Run or pause; at the end, replay"),
+    key("full_stop,right", "step(1)", "step on", "One iteration on", ". right"),
+    key("comma,left", "step(-1)", "step back", "One iteration back", ", left"),
+    key("greater_than_sign,shift+right,pagedown", "stride(1)", "jump on", "A long stride on", ">"),
+    key("less_than_sign,shift+left,pageup", "stride(-1)", "jump back", "A long stride back", "<"),
+    key("home,g", "jump(0)", "go to the start", "Go to the start", "home g"),
+    key("end,G", f"jump({MOST_ITERATIONS})", "go to the end", "Go to the end", "end G"),
+    key("plus,equals_sign", "speed(1)", "faster", "Faster, up to flat out", "+"),
+    key("minus", "speed(-1)", "slower", "Slower, down to 1 a second", "-"),
+]
+VIEW_KEYS = [
+    key("s", "switch('sorted')", "sort rows", "Sort the rows by the tour"),
+    key("f", "switch('fixed')", "fix scale", "Fix the colour scale"),
+    key("c", "switch('length')", "other chart", "Chart energy or length"),
+    key("o", "switch('optimal')", "optimal tour", "Overlay the optimal tour"),
+    key("t", "app.switch_theme", "light theme", "Light or dark theme"),
+]
+
+
+class RunPage(LivePage):
+    BINDINGS = [*TIME_KEYS, *VIEW_KEYS]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.neurons, self.tour, self.chart, self.notes = map(
+            Picture, ("neurons", "tour", "chart", "notes")
+        )
+        self.board = Board(self.neurons, self.tour, self.chart, self.notes, plan=self.plan)
+        self._plan: dict[Widget, Region] = {}
+        self._charted_at = 0.0
+
+    @property
+    def stepper(self) -> Stepper:
+        return self.session.stepper
+
+    def steppers(self) -> list[Stepper]:
+        return [self.stepper]
+
+    def panels(self) -> Iterable[Widget]:
+        yield self.board
+
+    def scene(self) -> Scene:
+        return self.session.scene()
+
+    def note_lines(self, room: Size) -> int:
+        """How many lines of the right-hand column the notes should get."""
+        raise NotImplementedError
+
+    def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
+        raise NotImplementedError
+
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        """The main panel on the left; on the right the other, the chart and the notes."""
+        width, height = size
+        ring = isinstance(self.session.network, Ring)
+        main, other = (self.tour, self.neurons) if ring else (self.neurons, self.tour)
+        left = min(round(0.53 * width), 2 * height + (12 if ring else -2))
+        right = Region(left + 1 + (width > 100), 0, 0, height)
+        right = right._replace(width=width - right.x)
+        notes = min(self.note_lines(right.size), height)
+        chart = round(0.3 * height)
+        if height - notes - chart < 0.5 * height:
+            chart = height - notes - round(0.5 * height)
+        chart *= chart >= FEWEST_CHART_LINES - (height < 22)
+        upper, lower = right.split_horizontal(height - notes)
+        upper, middle = upper.split_horizontal(upper.height - chart)
+        return {
+            main: Region(0, 0, left, height),
+            other: upper,
+            self.chart: middle,
+            self.notes: lower,
+        }
+
+    def draw(self) -> None:
+        scene, now = self.scene(), time.monotonic()
+        if (plan := self.plan(self.board.size)) != self._plan:
+            self._plan = plan
+            self.board.replan()
+        self.title_line.show(partial(paint_status, stepper=self.stepper))
+        self.neurons.show(partial(paint_neurons, scene=scene))
+        self.tour.show(partial(paint_tour, scene=scene))
+        self.notes.show(partial(self.paint_notes, scene=scene))
+        if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
+            self._charted_at = now
+            self.chart.show(partial(paint_charts, scene=scene))
+        else:
+            self.chart.seconds = 0
+
+    def redraw(self) -> None:
+        """Everything, at once: the answer to a key."""
+        self._charted_at = 0
+        self.draw()
+
+    def action_toggle_pause(self) -> None:
+        if self.stepper.running:
+            self.stepper.pause()
+        elif self.session.recording.outcome:
+            self.stepper.replay()
+        else:
+            self.stepper.play()
+        self.redraw()
+
+    def action_jump(self, iteration: int) -> None:
+        self.stepper.jump(iteration)
+        self.redraw()
+
+    def action_step(self, count: int) -> None:
+        self.action_jump(self.stepper.position + count)
+
+    def action_stride(self, direction: int) -> None:
+        stride = self.session.network.eventful_iterations // STRIDES_IN_A_RUN
+        self.action_step(direction * max(2, stride))
+
+    def action_speed(self, steps: int) -> None:
+        self.stepper.change_speed(steps)
+        self.draw()
+
+    def action_switch(self, view: str) -> None:
+        session = self.session
+        session.view ^= {view}
+        known = session.optimum and session.optimum.tour is not None
+        if view == "optimal" and view in session.view and not known:
+            self.tell(
+                "The optimal tour will appear once it is proved."
+                if session.proving
+                else "No optimal tour is known for this map."
+            )
+        self.redraw()

@@ -1,0 +1,50 @@
+"""Saving a map under a name of the user's choice."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from textual.widget import Widget
+from textual.widgets import Input
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.files import write_whole
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.saving import format_map
+from neurotour.tui.screens.page import Dialog
+from neurotour.tui.session import Session
+from neurotour.tui.sharing import unused_path
+from neurotour.tui.widgets.text_field import TextField
+
+
+class SaveDialog(Dialog):
+    heading = "Save the map as"
+    hint = "enter save · esc back"
+
+    def __init__(self, session: Session, cities: CityMap) -> None:
+        super().__init__(session)
+        self.cities = cities
+        self.suffix, self.text = format_map(cities)
+        self.may_replace: Path | None = None
+
+    def fields(self) -> Iterable[Widget]:
+        yield TextField(str(unused_path(self.cities.name, self.suffix)), max_length=1000)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        path = Path(os.path.expanduser(event.value.strip()))
+        if not path.name:
+            self.say("Type a name for the file.", error=True)
+            return
+        path = path if path.suffix else path.with_name(path.name + self.suffix)
+        if os.path.lexists(path) and path != self.may_replace:
+            self.may_replace = path
+            self.say(f"{path} exists. Press enter again to replace it.")
+            return
+        try:
+            write_whole(path, self.text)
+        except InputError as error:
+            self.say(error, error=True)
+            return
+        self.session.saved[self.cities] = path
+        self.tell(f"Saved as {path.absolute()}")
+        self.dismiss()

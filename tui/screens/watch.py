@@ -1,0 +1,102 @@
+"""The first screen, and the way to all the others."""
+
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+
+from textual import on
+from textual.binding import Binding
+from textual.events import Click
+from textual.geometry import Size
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.generators import Recipe
+from neurotour.engine.networks.registry import counterpart
+from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.scene import Scene
+from neurotour.tui.screens.run_page import RunPage, key
+from neurotour.tui.session import next_seed
+from neurotour.tui.widgets.commentary import explanation_of, paint_commentary
+
+SETUP_KEYS = [
+    Binding("r", "next_seed", "next seed", tooltip="Next seed, same map"),
+    Binding("n", "new_map", "new map", tooltip="A new map of this size"),
+    Binding("m", "open('networks')", "network", tooltip="Choose the network"),
+    key("u", "swap_network", "tuned or textbook", "Swap textbook and tuned"),
+    key("p", "open('parameters')", "parameters and seed", "Parameters and seed"),
+    key("l", "open('maps')", "load a map", "Load a map or a file"),
+    key("e", "open('editor')", "edit the map", "Edit the map"),
+]
+STUDY_KEYS = [
+    Binding("i", "open('inspect')", "inspect", tooltip="Inspect one neuron"),
+    key("w", "open('why')", "why", "Why did it end so?"),
+    key("b", "open('count')", "count 100 seeds", "Count a batch of 100 seeds"),
+    key("v", "open('rivals')", "race", "Race two networks"),
+    key("y", "open('share')", "share", "Copy this run's command"),
+    key("x", "export", "export", "Export this run as a page"),
+    key("L", "open('lessons')", "lessons", "Guided lessons"),
+    Binding("question_mark", "open('help')", "help", tooltip="Help", key_display="?"),
+    Binding("q", "app.quit", "quit", tooltip="Quit", key_display="q"),
+]
+
+
+class WatchPage(RunPage):
+    BINDINGS = [*SETUP_KEYS, *STUDY_KEYS]
+
+    def scene(self) -> Scene:
+        scene = super().scene()
+        if scene.snapshot.outcome != "ambiguous":
+            return scene
+        return replace(scene, marked=tuple(explanation_of(scene.snapshot).cities))
+
+    def note_lines(self, room: Size) -> int:
+        return (3 if room.height < 28 else 6) + (self.session.earlier is not None)
+
+    def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
+        paint_commentary(canvas, scene)
+
+    @on(Click, "#tour")
+    def stop_or_restart(self) -> None:
+        if self.stepper.running:
+            self.stepper.pause()
+        else:
+            self.stepper.replay()
+        self.redraw()
+
+    def action_open(self, name: str) -> None:
+        """Each screen's module is loaded on first use, and offers `open_page`."""
+        try:
+            page = import_module(f"neurotour.tui.screens.{name}").open_page(self.session)
+        except InputError as error:
+            self.tell(error, error=True)
+        else:
+            self.app.push_screen(page)
+
+    def action_next_seed(self) -> None:
+        session = self.session
+        session.start(session.network, next_seed(session.recording.seed))
+        self.redraw()
+
+    def action_new_map(self) -> None:
+        cities = self.session.cities
+        recipe = Recipe.parse(cities.source)
+        if recipe and recipe.seeded:
+            recipe = replace(recipe, seed=recipe.seed + 1)
+        else:
+            recipe = Recipe("random", len(cities))
+        self.session.open_map(recipe.make())
+        self.redraw()
+
+    def action_swap_network(self) -> None:
+        try:
+            self.session.choose(counterpart(self.session.network.name))
+        except InputError as error:
+            self.tell(error, error=True)
+        else:
+            self.stepper.play()
+        self.redraw()
+
+    def action_export(self) -> None:
+        from neurotour.tui.sharing import export
+
+        self.app.run_worker(partial(export, self.session), group="export")  # type: ignore[arg-type]

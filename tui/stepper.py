@@ -1,0 +1,135 @@
+"""The async task that steps a run at the chosen pace."""
+
+import asyncio
+import math
+import time
+from contextlib import suppress
+
+from textual.message import Message
+from textual.message_pump import MessagePump
+
+from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.recording import Recording
+
+EVENTFUL_SECONDS = 12  # at the default pace; all that follows takes at most a third as long again
+SPEED_FACTOR = 3
+FLAT_OUT = 3  # the speed, in steps up from the default, that has no pace at all
+MOST_MESSAGES = 500  # a second; beyond that, one message carries several iterations
+WORK_SECONDS = 0.004
+JUMP_SECONDS = 0.025
+TURNS_FOR_OTHERS = 10  # a key takes about this many turns of the event loop to reach its action
+
+
+class Changed(Message, bubble=False):
+    """Something on screen is out of date."""
+
+
+class Stepped(Changed):
+    """The run has moved on, by one iteration or, at high speed, by several."""
+
+    handler_name = Changed.handler_name
+
+
+class Stepper:
+    def __init__(self, recording: Recording, *, paused: bool = False) -> None:
+        self.paused, self.speed = paused, 0
+        self._roused = asyncio.Event()
+        self._due = 0.0
+        self.load(recording)
+
+    def load(self, recording: Recording) -> None:
+        self.recording = recording
+        self.pause_at = MOST_ITERATIONS
+        self._goal: int | None = None
+        self._rouse()
+
+    @property
+    def running(self) -> bool:
+        return self._goal is not None or not (self.paused or self.recording.outcome)
+
+    @property
+    def status(self) -> str:
+        return self.recording.outcome or ("running" if self.running else "paused")
+
+    @property
+    def position(self) -> int:
+        """The iteration that the run is at, or is jumping to."""
+        return self.recording.iteration if self._goal is None else self._goal
+
+    @property
+    def rate(self) -> float:
+        """Iterations a second."""
+        if self.speed >= FLAT_OUT:
+            return math.inf
+        eventful = max(1, self.recording.network.eventful_iterations)
+        rate = max(1.0, eventful / EVENTFUL_SECONDS * float(SPEED_FACTOR) ** self.speed)
+        hurry = max(1.0, self.recording.iteration / eventful) ** 4
+        return rate * hurry if self.speed >= 0 and self.running else rate
+
+    @property
+    def flat_out(self) -> bool:
+        return self._goal is not None or (self.running and self.speed >= FLAT_OUT)
+
+    def change_speed(self, steps: int) -> None:
+        if steps > 0 or self.rate > 1:
+            self.speed = min(FLAT_OUT, self.speed + steps)
+        self._rouse()
+
+    def play(self) -> None:
+        self.paused = False
+        self._rouse()
+
+    def pause(self) -> None:
+        self.paused, self._goal = True, None
+
+    def replay(self) -> None:
+        self.jump(0)
+        self.play()
+
+    def jump(self, iteration: int) -> None:
+        """Pause there. A long way is covered in the background."""
+        self.paused, self._goal = True, max(0, iteration)
+        self._approach_goal(JUMP_SECONDS)
+        self._rouse()
+
+    async def drive(self, listener: MessagePump) -> None:
+        """Step for as long as this task lives. It sleeps, with no timer, while there is no work."""
+        self._rouse()
+        while True:
+            self._roused.clear()
+            if not self.running:
+                await self._roused.wait()
+            elif self._goal is not None:
+                self._approach_goal(WORK_SECONDS)
+                await self._announce(listener)
+            elif (wait := self._due - time.monotonic()) > 0:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(wait):
+                        await self._roused.wait()
+            else:
+                self._step()
+                await self._announce(listener)
+
+    def _step(self) -> None:
+        rate, began = self.rate, self.recording.iteration
+        count = math.ceil(min(rate / MOST_MESSAGES, MOST_ITERATIONS))
+        stop = self.pause_at if self.pause_at > began else MOST_ITERATIONS
+        self.recording.seek(min(began + count, stop), WORK_SECONDS)
+        # Time lost to drawing is made up, but a long stall is not.
+        self._due = max(self._due, time.monotonic() - 0.1)
+        self._due += (self.recording.iteration - began) / rate
+        self.paused = self.recording.iteration == self.pause_at
+
+    def _approach_goal(self, seconds: float) -> None:
+        if self._goal is not None and self.recording.seek(self._goal, seconds):
+            self._goal = None
+
+    async def _announce(self, listener: MessagePump) -> None:
+        listener.post_message(Stepped())
+        behind = self._goal is not None or self._due <= time.monotonic()
+        for _ in range(TURNS_FOR_OTHERS if behind else 0):
+            await asyncio.sleep(0)
+
+    def _rouse(self) -> None:
+        self._due = time.monotonic() + 1 / self.rate
+        self._roused.set()

@@ -1,0 +1,101 @@
+"""An app that suits its terminal: the link's speed, the colour depth and the encoding."""
+
+import locale
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from rich.color import ColorSystem
+from textual.app import App
+from textual.driver import Driver
+from textual.screen import Screen
+
+from neurotour.tui.drawing.glyphs import AsciiFilter
+from neurotour.tui.drawing.look import Depth, Look
+from neurotour.tui.drawing.theme import theme_for
+from neurotour.tui.terminal.mirror import Mirror
+
+if TYPE_CHECKING:
+    from neurotour.tui.terminal.driver import PacedDriver
+
+DEPTHS: dict[str | None, Depth] = {"truecolor": "true", "256": "256", None: "none"}
+COLOURS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD}
+
+
+def terminal_is_unicode() -> bool:
+    encodings = [sys.stdout.encoding] + [locale.getencoding()] * (sys.platform != "win32")
+    return all(each.lower().replace("-", "") == "utf8" for each in encodings)
+
+
+class PacedApp(App[None]):
+    def __init__(self, *, ascii_only: bool = False, light: bool = False) -> None:
+        super().__init__()
+        self._link: PacedDriver | None = None
+        self._waiting: list[Callable[[], None]] = []
+        self.animation_level = "none"
+        depth = "none" if self.no_color else DEPTHS.get(self.console.color_system, "16")
+        # Of Textual's filters only the first stays: with NO_COLOR the theme has no colours to drop.
+        self._filters[1:] = [AsciiFilter()] * ascii_only
+        self.look = Look(depth, ascii_only, light)
+        self._use_theme()
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32":
+            return super().get_driver_class()
+        from neurotour.tui.terminal.driver import PacedDriver
+
+        return PacedDriver
+
+    def change_look(self, look: Look) -> None:
+        self.look = look
+        self._use_theme()
+        if self._link:
+            self._link.mirror.colours = self._colours
+        for screen in self.screen_stack:
+            for widget in screen.walk_children(with_self=True):
+                widget.refresh()
+
+    def when_link_is_ready(self, callback: Callable[[], None]) -> None:
+        """Call back once the terminal has been sent everything drawn so far."""
+        if self._link is None or self._link.ready:
+            callback()
+        else:
+            self._waiting.append(callback)
+
+    def on_resize(self) -> None:
+        if self._link:
+            self._link.mirror.forget()
+            self.call_after_refresh(self._link.send)
+
+    @property
+    def _colours(self) -> ColorSystem | None:
+        thrifty = self.look.thrifty and self.look.many_colours
+        return ColorSystem.EIGHT_BIT if thrifty else COLOURS.get(self.look.depth)
+
+    def _use_theme(self) -> None:
+        theme = theme_for(self.look)
+        self.register_theme(theme)
+        self.theme = theme.name
+
+    def _build_driver(self, headless: bool, *args: Any, **kwargs: Any) -> Driver:
+        driver: Any = super()._build_driver(headless, *args, **kwargs)
+        if not headless and sys.platform != "win32":
+            driver.mirror, driver.on_ready = Mirror(self._colours), self._link_caught_up
+            self._link = driver
+        return driver
+
+    def _link_caught_up(self) -> None:
+        assert self._link
+        with self._context():
+            if self._link.pacing.slow != self.look.thrifty:
+                self.change_look(replace(self.look, thrifty=self._link.pacing.slow))
+            waiting, self._waiting = self._waiting, []
+            for callback in waiting:
+                callback()
+
+    def _display(self, screen: Screen[Any], renderable: Any) -> None:
+        if self._link is None:
+            super()._display(screen, renderable)
+        elif renderable is not None:
+            self._link.show(renderable)

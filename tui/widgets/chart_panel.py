@@ -1,0 +1,62 @@
+"""Energy by iteration, with the tour's length beside it when there is room."""
+
+from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing.chart import Level, draw_chart, round_up
+from neurotour.tui.drawing.heat import short_number
+from neurotour.tui.drawing.look import Ink
+from neurotour.tui.scene import Scene
+
+WIDTH_FOR_BOTH = 76
+
+
+def paint_charts(canvas: Canvas, scene: Scene) -> None:
+    if canvas.width >= WIDTH_FOR_BOTH:
+        half = canvas.width // 2
+        _paint_energy(canvas.part(0, 0, half - 1), scene)
+        _paint_length(canvas.part(half + 1, 0), scene)
+    elif "length" in scene.view:
+        _paint_length(canvas, scene)
+    else:
+        _paint_energy(canvas, scene)
+
+
+def _paint_energy(canvas: Canvas, scene: Scene) -> None:
+    network, earlier, energy = scene.snapshot.network, scene.earlier, scene.snapshot.energy
+    # Two networks' energies have nothing in common.
+    comparable = earlier and earlier.last.network.name == network.name
+    value = (
+        "" if energy is None else f"{energy:.4g}" if abs(energy) > 1e-3 else short_number(energy)
+    )
+    area = canvas.heading(network.energy_name, (value, Ink.TEXT))
+    last, cursor = _axis(scene)
+    before = earlier.energy if earlier and comparable else None
+    curve = scene.recording.energy_curve()
+    if not draw_chart(area, curve, Ink.ACCENT, last_iteration=last, before=before, cursor=cursor):
+        area.centred(area.height // 2, "drawn as the run goes", Ink.MUTED)
+
+
+def _paint_length(canvas: Canvas, scene: Scene) -> None:
+    levels = [Level(name, length, Ink.MUTED) for name, length in scene.yardsticks.items()]
+    details: list[Span] = []
+    if scene.optimum:
+        levels.append(Level("optimum", scene.optimum.length, Ink.GOOD))
+        optimum = scene.snapshot.network.cities.format_length(scene.optimum.length)
+        details = [(f"optimum {optimum}", Ink.MUTED)]
+    area = canvas.heading("tour length", *details)
+    last, cursor = _axis(scene)
+    before = scene.earlier.length if scene.earlier else None
+    curve = scene.recording.length_curve()
+    if not draw_chart(
+        area, curve, Ink.TOUR, last_iteration=last, before=before, levels=levels, cursor=cursor
+    ):
+        area.centred(area.height // 2, "drawn while there is a tour", Ink.MUTED)
+
+
+def _axis(scene: Scene) -> tuple[int, int | None]:
+    """Where the axis ends, and where the cursor stands if the run has been rewound."""
+    recording, now = scene.recording, scene.snapshot.iteration
+    last = min(round_up(recording.frontier), recording.network.max_iterations)
+    return (
+        recording.frontier if recording.final else last,
+        now if now < recording.frontier else None,
+    )

@@ -1,0 +1,62 @@
+"""What the first screen says about the run: where it stands, or how it ended."""
+
+from functools import lru_cache
+
+from neurotour.engine.explain import Explanation, explain
+from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.ring import Ring
+from neurotour.engine.snapshot import Snapshot
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten
+from neurotour.tui.drawing.heat import short_number
+from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.scene import Scene
+from neurotour.tui.widgets.notes import paint_notes, wrap_notes
+from neurotour.tui.wording import OUTCOME_INKS, describe_length
+
+ROOMY = 5  # lines, from which the notes get a heading
+
+
+@lru_cache(maxsize=1)
+def explanation_of(snapshot: Snapshot) -> Explanation:
+    return explain(snapshot)
+
+
+def paint_commentary(canvas: Canvas, scene: Scene) -> None:
+    snapshot, network = scene.snapshot, scene.snapshot.network
+    if canvas.height >= ROOMY:
+        canvas = canvas.heading(network.title)
+    if earlier := scene.earlier:
+        result = describe_length(network.cities, earlier.last.length, scene.optimum)
+        ending = earlier.last.outcome or f"stopped at {earlier.last.iteration}"
+        label = shorten(earlier.label, max(8, canvas.width - len(result) - 9))
+        line = f"·· was {label}: {result}"
+        canvas.text(0, 0, line + f", {ending}" * (len(line + ending) < canvas.width - 1), Ink.MUTED)
+        canvas = canvas.part(0, 1)
+    if snapshot.outcome is None:
+        notes: list[Span] = [(_progress(snapshot), Ink.TEXT), (network.about, Ink.MUTED)]
+        paint_notes(canvas, notes[: 1 + (len(wrap_notes(notes, canvas.width)) <= canvas.height)])
+        return
+    explanation = explanation_of(snapshot)
+    notes = [(explanation.headline, OUTCOME_INKS[snapshot.outcome] | BOLD)]
+    if not explanation.reasons:
+        paint_notes(canvas, notes, ("space replay, r next seed, u swap", Ink.MUTED))
+    elif canvas.height >= 4:
+        notes.append(("; ".join(explanation.reasons) + ".", Ink.TEXT))
+        paint_notes(canvas, notes, ("w says why, and what to try", Ink.MUTED))
+    else:
+        reason = shorten(explanation.reasons[0], canvas.width - len(" (w why)"))
+        paint_notes(canvas, notes, (f"{reason} (w why)", Ink.TEXT))
+
+
+def _progress(snapshot: Snapshot) -> str:
+    network, state = snapshot.network, snapshot.state
+    if isinstance(network, Grid):
+        winners = int(network.winners(state).sum())
+        return (
+            f"Largest activation {short_number(state.a.max())}. "
+            f"Winners above {network.threshold:g}: {winners}, where a tour has {network.n}."
+        )
+    assert isinstance(network, Ring)
+    schedule = network.schedule(snapshot.iteration).items()
+    settings = ", ".join(f"{name} {short_number(value)}" for name, value in schedule)
+    return f"The cities are pulling on {len(state.w):,} neurons, now with {settings}."

@@ -1,0 +1,24 @@
+"""A few sentences beside the pictures."""
+
+import textwrap
+from collections.abc import Sequence
+
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten
+
+
+def wrap_notes(notes: Sequence[Span], width: int) -> list[Span]:
+    return [
+        (line, ink)
+        for text, ink in notes
+        for line in textwrap.wrap(text, max(1, width), break_on_hyphens=False) or [""]
+    ]
+
+
+def paint_notes(canvas: Canvas, notes: Sequence[Span], last: Span | None = None) -> None:
+    """As much of `notes` as fits, with `last` kept in sight on the line after them."""
+    lines, room = wrap_notes(notes, canvas.width), canvas.height - bool(last)
+    if len(lines) > room > 0:
+        text, ink = lines[room - 1]
+        lines[room - 1] = shorten(text + " …", canvas.width), ink
+    for y, (text, ink) in enumerate([*lines[:room], *filter(None, [last])]):
+        canvas.text(0, y, shorten(text, canvas.width), ink)

@@ -1,0 +1,80 @@
+"""A widget that is painted on a canvas, and a container that places such widgets."""
+
+import time
+from collections.abc import Callable
+from typing import cast
+
+from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
+from textual.layout import ArrangeResult, Layout, WidgetPlacement
+from textual.strip import Strip
+from textual.widget import Widget
+
+from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.look import Look
+from neurotour.tui.terminal.paced_app import PacedApp
+
+Painter = Callable[[Canvas], None]
+
+
+class Picture(Widget):
+    """Painted when Textual next draws, so that pictures which are never seen cost nothing."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.seconds = 0.0
+        """What the last painting cost."""
+        self._painter: Painter = lambda canvas: None
+        self._painted_for: tuple[Size, Look] | None = None
+        self._strips: list[Strip] = []
+
+    def show(self, painter: Painter) -> None:
+        self._painter, self._painted_for = painter, None
+        self.refresh()
+
+    def blank_canvas(self) -> Canvas:
+        return Canvas(*self.outer_size, cast(PacedApp, self.app).look)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        size, look = self.outer_size, cast(PacedApp, self.app).look
+        if self._painted_for != (size, look):
+            began, canvas = time.perf_counter(), self.blank_canvas()
+            self._painter(canvas)
+            self._strips, self._painted_for = canvas.strips(), (size, look)
+            self.seconds = time.perf_counter() - began
+        return [strip.crop(crop.x, crop.right) for strip in self._strips[crop.y : crop.bottom]]
+
+
+class Board(Widget):
+    """Puts each child where `plan` says, and hides those it leaves out."""
+
+    DEFAULT_CSS = "Board { height: 1fr; }"
+
+    def __init__(self, *children: Widget, plan: Callable[[Size], dict[Widget, Region]]) -> None:
+        super().__init__(*children)
+        self._planned = _PlannedLayout(plan)
+
+    @property
+    def layout(self) -> Layout:
+        return self._planned
+
+    def replan(self) -> None:
+        self.children[0].refresh(layout=True)
+
+
+class _PlannedLayout(Layout):
+    name = "planned"
+
+    def __init__(self, plan: Callable[[Size], dict[Widget, Region]]) -> None:
+        self.plan = plan
+
+    def arrange(
+        self, parent: Widget, children: list[Widget], size: Size, greedy: bool = True
+    ) -> ArrangeResult:
+        regions = self.plan(size).items()
+        return [
+            WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, child)
+            for child, region in regions
+            if region.width > 0 and region.height > 0 and child in children
+        ]

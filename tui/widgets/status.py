@@ -1,0 +1,39 @@
+"""The top line: what is running, and how far it has got."""
+
+import math
+from collections.abc import Sequence
+
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten, width_of
+from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.stepper import Stepper
+from neurotour.tui.wording import OUTCOME_INKS, describe_network
+
+GAP = "  "
+
+
+def progress_spans(stepper: Stepper) -> list[Span]:
+    recording, status = stepper.recording, stepper.status
+    digits = len(str(recording.network.max_iterations))
+    return [
+        (f"seed {recording.seed}{GAP}", Ink.TEXT),
+        (f"iter {recording.iteration:<{digits}}{GAP}", Ink.TEXT),
+        (f"{status:<9}", OUTCOME_INKS[status] | BOLD),
+    ]
+
+
+def paint_status(canvas: Canvas, stepper: Stepper) -> None:
+    network, rate = stepper.recording.network, stepper.rate
+    pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
+    right = [*progress_spans(stepper), (f"{pace:>9}", Ink.MUTED)]
+    paint_title(canvas, describe_network(network), network.cities.name, right)
+
+
+def paint_title(canvas: Canvas, subject: str, place: str, right: Sequence[Span]) -> None:
+    room = canvas.width - width_of(right) - 3
+    left: list[Span] = [("neurotour" + GAP, Ink.ACCENT | BOLD)]
+    if width_of(left) + len(subject) + len(place) + len(GAP) > room:
+        left = []
+    place = shorten(place, max(room // 2, room - len(subject) - len(GAP)))
+    subject = shorten(subject, room - width_of([(place + GAP, 0)]))
+    canvas.spans(1, 0, [*left, (subject + GAP, Ink.TEXT | BOLD), (place, Ink.TEXT)])
+    canvas.spans(canvas.width - width_of(right) - 1, 0, right)

@@ -1,0 +1,99 @@
+"""A batch as it fills: a cell for each run, the shares of each outcome, and a histogram."""
+
+import numpy as np
+
+from neurotour.engine.batch import summarise
+from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.snapshot import OUTCOMES
+from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.cities import Viewport, draw_cities
+from neurotour.tui.drawing.lines import draw_loop
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.scene import Tally
+from neurotour.tui.widgets.notes import paint_notes
+from neurotour.tui.wording import OUTCOME_INKS, describe_length
+
+ACROSS = 10
+GLYPHS = {"converged": "●", "ambiguous": "?", "diverged": "x"}
+EIGHTHS = " ▁▂▃▄▅▆▇█"
+HISTOGRAM_LINES = 22
+
+
+def _pitch(canvas: Canvas) -> tuple[int, int]:
+    return max(1, canvas.width // ACROSS), max(1, (canvas.height - 11) // ACROSS)
+
+
+def run_at(canvas: Canvas, tally: Tally, x: int, y: int) -> int | None:
+    across, down = _pitch(canvas)
+    index = (y - 1) // down * ACROSS + x // across
+    return tally.seeds[index] if x // across < ACROSS and 0 <= index < len(tally.seeds) else None
+
+
+def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
+    area = canvas.heading("runs by seed")
+    across, down = _pitch(canvas)
+    for index, seed in enumerate(tally.seeds):
+        result = tally.results.get(seed)
+        glyph, ink = ("·", Ink.FAINT)
+        if result:
+            glyph, ink = GLYPHS[result.outcome], OUTCOME_INKS[result.outcome]
+        text = glyph + (str(seed) if len(str(tally.seeds[-1])) < across - 1 else "")
+        row, column = divmod(index, ACROSS)
+        area.text(column * across, row * down, text, ink | (BOLD | REVERSE) * (seed == chosen))
+    area = area.part(0, ACROSS * down + (area.height > 18))
+    if tally.results:
+        summary = summarise(list(tally.results.values()))
+        below = area.heading("outcomes", ("95% interval", Ink.MUTED))
+        for y, outcome in enumerate(OUTCOMES):
+            low, high = summary.interval(outcome)
+            interval = f"{low:.0%} to {high:.0%}"
+            count = f"{GLYPHS[outcome]} {outcome:<10}{summary.count(outcome):>4}"
+            below.text(0, y, f"{count}{summary.share(outcome):>7.0%}", OUTCOME_INKS[outcome])
+            below.text(below.width - len(interval), y, interval, Ink.MUTED)
+    about = "Not finished yet."
+    if result := tally.results.get(chosen):
+        length = describe_length(tally.network.cities, result.length, optimum)
+        about = f"{result.outcome.capitalize()} at iteration {result.iterations:,}: {length}."
+    paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Ink.TEXT)])
+
+
+def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
+    cities, results = tally.network.cities, tally.results
+    lengths = [result.length for result in results.values() if result.length is not None]
+    area = canvas.heading("tour lengths", (f"{len(lengths)} runs with a tour", Ink.MUTED))
+    if area.height > HISTOGRAM_LINES + 8:
+        preview = area.part(0, area.height // 2 + 1).heading(f"the tour of seed {chosen}")
+        area = area.part(0, 0, None, area.height // 2)
+        view = Viewport.around(cities.points, preview, margin=2)
+        if chosen in results and results[chosen].tour is not None:
+            draw_loop(preview, view.dots(cities.points)[results[chosen].tour], Ink.TOUR)
+        draw_cities(preview, view.cells(cities.points), cities.label)
+    if not lengths or area.height < 7 or area.width < 12:
+        area.centred(area.height // 2, "no tours yet", Ink.MUTED)
+        return
+    known = [optimum.length] if optimum else []
+    low, high = min(lengths + known), max(lengths + known)
+    _paint_histogram(area.part(0, 0, None, area.height - 5), lengths, low, high)
+    y, right = area.height - 5, cities.format_length(high)
+    area.text(4, y, cities.format_length(low), Ink.MUTED)
+    area.text(area.width - len(right), y, right, Ink.MUTED)
+    figures = {"best": min(lengths), "mean": sum(lengths) / len(lengths)}
+    for line, (name, length) in enumerate(figures.items(), y + 2):
+        area.text(0, line, f"{name:<9}{describe_length(cities, length, optimum)}")
+    if optimum:
+        area.text(0, y + 4, f"{'optimum':<9}{cities.format_length(optimum.length)}", Ink.MUTED)
+
+
+def _paint_histogram(canvas: Canvas, lengths: list[float], low: float, high: float) -> None:
+    bar = 2 + (canvas.width > 60) + (canvas.width > 90)
+    bins = (canvas.width - 4) // bar
+    spread = high - low if high - low > 1e-9 * high else np.inf  # equal but for rounding
+    places = ((np.array(lengths) - low) / spread * bins).astype(int).clip(max=bins - 1)
+    counts = np.bincount(places, minlength=bins)
+    eighths = np.ceil(counts / counts.max() * canvas.height * 8).astype(int)
+    for y in range(canvas.height):
+        filled = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8)
+        canvas.text(3, y, "│", Ink.FAINT)
+        canvas.text(4, y, "".join(EIGHTHS[each] * bar for each in filled), Ink.TOUR)
+    canvas.text(0, 0, f"{counts.max():>3}", Ink.MUTED)
+    canvas.text(0, canvas.height - 1, "  0", Ink.MUTED)

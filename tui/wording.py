@@ -1,0 +1,45 @@
+"""The short phrases that several screens use."""
+
+from typing import Any
+
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.reference.optimum import Optimum
+from neurotour.tui.drawing.look import Ink
+
+OUTCOME_INKS = {
+    "running": Ink.TOUR,
+    "paused": Ink.TEXT,
+    "converged": Ink.GOOD,
+    "ambiguous": Ink.ACCENT,
+    "diverged": Ink.PATH,
+}
+
+
+def describe_setup(network: Network[Any], seed: int, unlike: tuple[Network[Any], int]) -> str:
+    """Only what tells this run from another on the same map."""
+    other, other_seed = unlike
+    if network.name != other.name:
+        words = [network.name]
+    else:
+        differing = {k: v for k, v in network.params.items() if v != other.params[k]}
+        words = [f"{name}={format_value(value)}" for name, value in differing.items()]
+    return " ".join(words + [f"seed {seed}"] * (seed != other_seed)) or "the same"
+
+
+def describe_network(network: Network[Any]) -> str:
+    settings = (f"{name}={format_value(value)}" for name, value in network.changed.items())
+    return " ".join([network.name, *settings])
+
+
+def describe_gap(length: float | None, optimum: Optimum | None) -> str:
+    gap = optimum.gap(length) if optimum and length is not None else None
+    return "" if gap is None else f"{gap:.1%}" if gap == 0 or abs(gap) > 5e-4 else f"{gap:.2%}"
+
+
+def describe_length(cities: CityMap, length: float | None, optimum: Optimum | None = None) -> str:
+    if length is None:
+        return "no tour"
+    gap = describe_gap(length, optimum)
+    return cities.format_length(length) + (f", gap {gap}" if gap else "")
