@@ -78,6 +78,7 @@ def from_header(document: Document, header: Row, rows: list[Row]) -> Columns:
         *(column for column in titled if not _counts_rows(rows, column)),
         *(column for column in others if _holds_names(rows, column)),
         *(each for each in named(header, "id") if each in others and not _counts_rows(rows, each)),
+        *titled,
     ]
     return Columns(first, second, next(iter(names), None), latlon=pair == PAIRS[0])
 

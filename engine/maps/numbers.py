@@ -50,7 +50,7 @@ def read_matrix(source: str | Path) -> Floats:
 
 
 def _is_heading(row: Row) -> bool:
-    return 2 * row.numbers < len(row.cells)
+    return 2 * row.numbers < len(row.cells) and not row.cells[0].lstrip("+-.")[:1].isdigit()
 
 
 def _respell(document: Document, row: Row) -> list[str]:

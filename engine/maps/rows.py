@@ -53,16 +53,14 @@ def find_separator(
         for separator in SEPARATORS
         if any(separator in text for _, text in lines) or separator == SPACES
     }
-    data = {key: [row for row in rows if row.numbers >= 2] for key, rows in samples.items()}
-    most = max(map(len, data.values()))
+    data = {key: {row.line for row in rows if row.numbers >= 2} for key, rows in samples.items()}
+    most, numeric_lines = max(map(len, data.values())), set().union(*data.values())
 
     def fit(separator: str) -> tuple[bool, bool, float]:
-        rows = data[separator]
+        rows = [row for row in samples[separator] if row.line in numeric_lines]
         filled = sum(bool(cell) for row in rows for cell in row.cells)
-        share = sum(row.numbers for row in rows) / (filled or 1)
-        if not most and separator == SPACES:
-            share = -1
-        return 2 * len(rows) >= most, any(map(is_header, samples[separator])), share
+        share = sum(row.numbers for row in rows) / filled if filled else -(separator == SPACES)
+        return 2 * len(data[separator]) >= most, any(map(is_header, samples[separator])), share
 
     return max(samples, key=fit)
 

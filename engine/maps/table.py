@@ -24,6 +24,7 @@ MOST_TITLE_ROWS = 50
 USUAL_MARKS = {",": ".", ";": ","}
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
+_MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|-?inf", re.IGNORECASE)
 _COMPASS = re.compile(r"([^°NSEW]+)°? ?([NSEW]?)")
 
 
@@ -111,7 +112,8 @@ def _check_titles(document: Document, titles: list[Row], rows: list[Row], chosen
     for row in titles:
         if row.is_comment or row.cells == [str(len(rows))] or len(row.cells) > width:
             continue
-        numbers = [is_number(row.cell(column)) for column in (chosen.first, chosen.second)]
+        cells = row.cell(chosen.first), row.cell(chosen.second)
+        numbers = [is_number(cell) or _MISSING.fullmatch(cell) for cell in cells]
         if all(numbers) or (any(numbers) and not columns.is_header(titles[-1])):
             cause = "is neither a city nor a header. If it is a title, start the line with #."
             raise document.error(f"{quote(' '.join(row.cells))} {cause}", row.line)

@@ -1,30 +1,30 @@
-"""Proving a tour the shortest, with a variable per edge and cuts added as they are broken.
+"""Proving a tour the shortest.
 
 Linear programs give a lower bound, and hints for a short tour. The distance between the two rules
-out most edges, and integer programs over the rest close it.
+out most edges. Branching on single edges usually closes it; integer programs finish the hard maps.
 """
 
+import heapq
+import itertools
 import time
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.baselines import nearest_neighbour
-from neurotour.engine.reference.cuts import broken_cuts
+from neurotour.engine.reference.cuts import SLACK
 from neurotour.engine.reference.local_search import LocalSearch
+from neurotour.engine.reference.program import Branch, Program, Relaxed, UnprovedError
 
 # HiGHS's tolerances are absolute, and at most 1e-6, so tours are scaled to about this length.
 SCALED_LENGTH = 1e7
 TOLERANCE = 1e-5
-MOST_LINEAR_ROUNDS = 60
-
-
-class _UnprovedError(Exception):
-    """Time ran out, or the solver gave up."""
+FIRST_NEIGHBOURS = 7
+ROUNDS_AT_ROOT = 60
+ROUNDS_IN_BRANCH = 3
+MOST_BRANCHES = 250
 
 
 def shortest_tour(cities: CityMap, seconds: float) -> Ints | None:
@@ -38,120 +38,105 @@ def shortest_tour(cities: CityMap, seconds: float) -> Ints | None:
         # A proof is only as fine as its scale, which a far shorter tour makes too coarse.
         while 0 < (length := table.tour_length(tour)) < scaled_for / 2:
             tour, scaled_for = _Proof(table, search, tour, deadline).run(), length
-    except _UnprovedError:
+    except UnprovedError:
         return None
-    return np.roll(tour, -int(tour.argmin()))
+    return tour
 
 
 class _Proof:
     def __init__(self, table: CityMap, search: LocalSearch, tour: Ints, deadline: float) -> None:
-        self.table, self.search, self.tour, self.deadline = table, search, tour, deadline
-        self.n, self.first_length = len(table), table.tour_length(tour)
-        self.a, self.b = np.triu_indices(self.n, 1)
-        lengths = table.between(self.a, self.b)
+        assert table.matrix is not None
+        self.table, self.search, self.tour = table, search, tour
+        self.first_length = table.tour_length(tour)
         # No shorter tour can use an edge longer than this tour; capping them keeps costs in range.
-        self.costs = self._scaled(lengths.clip(max=2 * self.first_length))
+        lengths = table.matrix.clip(max=2 * self.first_length)
+        self.program = Program(lengths / self.first_length * SCALED_LENGTH, deadline)
         # When lengths are whole numbers, a shorter tour is shorter by at least one.
-        step = self._scaled(1.0) if (lengths % 1 == 0).all() else 0
+        step = SCALED_LENGTH / self.first_length if (table.matrix % 1 == 0).all() else 0
         self.least_gain = max(TOLERANCE, step - 100 * TOLERANCE)
-        cities = np.arange(self.n)[:, None]
-        self.ends = (self.a == cities) | (self.b == cities)
-        self.cuts, self.limits = np.zeros((1, len(lengths)), dtype=bool), np.zeros(1)
+
+    @property
+    def target(self) -> float:
+        """The most that a tour shorter than the best so far can cost."""
+        share = self.table.tour_length(self.tour) / self.first_length
+        return share * SCALED_LENGTH - self.least_gain
 
     def run(self) -> Ints:
-        bound, reduced = self._relax()
-        floor = bound
-        while floor <= self._target():
-            # Using an edge adds its reduced cost to the bound; so does leaving out a negative one.
-            room = self._target() - bound
-            edges = (reduced <= room) | self._edges_of(self.tour)
-            forced = (reduced < -room) & self._edges_of(self.tour)
-            used, floor = self._solve_whole(edges, forced)
-            self._follow(used)
-            if not self._add_cuts(used):
-                break  # The best solution is a tour, and `_follow` has kept it.
+        everything = np.ones(len(self.program.costs), dtype=bool)
+        whole = Branch(everything, ~everything, np.arange(0))
+        root = self._tighten(whole, self._likely_edges(), ROUNDS_AT_ROOT)
+        if root and not self._close_by_branching(root):
+            self._close_by_integer_programs(root)
         return self.tour
 
-    def _relax(self) -> tuple[float, Floats]:
-        """A lower bound on every tour, and the reduced cost of each edge."""
-        near = np.zeros((self.n, self.n), dtype=bool)
-        np.put_along_axis(near, self.search.near[:, :7], True, axis=1)
-        edges = (near | near.T)[self.a, self.b] | self._edges_of(self.tour)
-        for _ in range(MOST_LINEAR_ROUNDS):
-            answer = linprog(
-                self.costs[edges],
-                self.cuts[:, edges], self.limits, self.ends[:, edges], np.full(self.n, 2),
-                bounds=(0, 1), options=self._options(),
-            )  # fmt: skip
-            used = self._spread(answer, edges)
-            # This bound holds whatever the multipliers, so it does not rest on the solver.
-            tolls, fines = answer.eqlin.marginals, answer.ineqlin.marginals.clip(max=0)
-            reduced = self.costs - tolls[self.a] - tolls[self.b]
-            reduced -= fines[fines < 0] @ self.cuts[fines < 0]
-            bound = 2 * tolls.sum() + fines @ self.limits + reduced.clip(max=0).sum()
-            wanted = (reduced < -TOLERANCE) & ~edges
-            edges |= wanted
-            if bound > self._target() or not (self._add_cuts(used) or wanted.any()):
+    def _tighten(self, branch: Branch, edges: Bools, rounds: int) -> Relaxed | None:
+        """Add cuts and promising edges. None once the branch can hold no shorter tour."""
+        for done in itertools.count(1):
+            relaxed = self.program.relax(branch, edges)
+            if relaxed is None or relaxed.bound > self.target:
                 break
-        if bound <= self._target():
-            self._follow(used)
-        return bound, reduced
+            wanted = (relaxed.reduced < 0) & branch.allowed & ~edges
+            fractional = _fractions(relaxed.used).max() > SLACK
+            if fractional and done >= rounds:
+                return relaxed
+            cuts = self.program.cut_off(relaxed.used)
+            if not len(cuts) and not wanted.any():
+                if fractional:
+                    return relaxed
+                self._follow(relaxed.used)  # The branch's best solution is a tour.
+                break
+            branch, edges = replace(branch, cuts=np.append(branch.cuts, cuts)), edges | wanted
+        return None
 
-    def _solve_whole(self, edges: Bools, forced: Bools) -> tuple[Floats, float]:
-        """The cheapest choice of whole edges that obeys the cuts so far, and a bound on it."""
-        answer = milp(
-            self.costs[edges],
-            integrality=1,
-            bounds=Bounds(forced[edges], 1),
-            constraints=[
-                LinearConstraint(sparse.csc_array(self.ends[:, edges], dtype=float), 2, 2),
-                LinearConstraint(
-                    sparse.csc_array(self.cuts[:, edges], dtype=float), ub=self.limits
-                ),
-            ],
-            options=self._options() | {"mip_rel_gap": 0},
-        )
-        return self._spread(answer, edges).round(), answer.mip_dual_bound
+    def _close_by_branching(self, root: Relaxed) -> bool:
+        """Split the branch with the lowest bound on one edge, until none can beat the tour."""
+        waiting, order = [(root.bound, 0, root)], itertools.count(1)
+        for _ in range(MOST_BRANCHES):
+            if not waiting or waiting[0][0] > self.target:
+                return True
+            relaxed = heapq.heappop(waiting)[2]
+            self._follow(relaxed.used)
+            if relaxed.bound > self.target:
+                continue
+            parent = relaxed.narrowed(self.target)
+            doubt = _fractions(relaxed.used)
+            edge = (
+                np.arange(len(doubt))
+                == ((doubt > SLACK) * doubt * (self.program.costs + 1)).argmax()
+            )
+            for branch in (
+                Branch(parent.allowed & ~edge, parent.forced & ~edge, relaxed.tight),
+                Branch(parent.allowed | edge, parent.forced | edge, relaxed.tight),
+            ):
+                if child := self._tighten(branch, branch.allowed, ROUNDS_IN_BRANCH):
+                    heapq.heappush(waiting, (child.bound, next(order), child))
+        return False
+
+    def _close_by_integer_programs(self, root: Relaxed) -> None:
+        cuts = root.branch.cuts
+        while root.bound <= self.target:
+            used = self.program.solve(replace(root.narrowed(self.target), cuts=cuts))
+            if used is None or used @ self.program.costs > self.target:
+                return
+            self._follow(used)
+            if not len(broken := self.program.cut_off(used)):
+                return
+            cuts = np.append(cuts, broken)
 
     def _follow(self, used: Floats) -> None:
         """Make a tour that keeps to the used edges where it can, and keep it if it is shorter."""
-        detours = self._square(self.costs * (1 - used) + TOLERANCE * (1 - used))
+        detours = self.program.square((self.program.costs + 1) * (1 - used.round(3)))
         tour = nearest_neighbour(CityMap("", None, matrix=detours))
         tour = self.search.improve(tour, or_opt=True)
         self.tour = min(self.tour, tour, key=self.table.tour_length)
 
-    def _add_cuts(self, used: Floats) -> bool:
-        cuts = broken_cuts(self._square(used))
-        self.cuts = np.vstack([self.cuts, *(edges[self.a, self.b] for edges, _ in cuts)])
-        self.limits = np.append(self.limits, [most for _, most in cuts])
-        return bool(cuts)
+    def _likely_edges(self) -> Bools:
+        """Those to near neighbours, and the tour's, so that there is a solution among them."""
+        likely = np.zeros((len(self.table),) * 2, dtype=bool)
+        np.put_along_axis(likely, self.search.near[:, :FIRST_NEIGHBOURS], True, axis=1)
+        likely[self.tour, np.roll(self.tour, 1)] = True
+        return (likely | likely.T)[self.program.a, self.program.b]
 
-    def _target(self) -> float:
-        """The most that a tour shorter than the best so far can cost."""
-        return self._scaled(self.table.tour_length(self.tour)) - self.least_gain
 
-    def _scaled(self, length: Any) -> Any:
-        return length / self.first_length * SCALED_LENGTH
-
-    def _options(self) -> dict[str, float]:
-        left = self.deadline - time.monotonic()
-        if left <= 0:
-            raise _UnprovedError
-        return {"time_limit": left, "presolve": False}
-
-    def _spread(self, answer: Any, edges: Bools) -> Floats:
-        """A solver's answer about some edges, as a value for every edge."""
-        if answer.status != 0:
-            raise _UnprovedError
-        used = np.zeros(len(edges))
-        used[edges] = answer.x
-        return used
-
-    def _edges_of(self, tour: Ints) -> Bools:
-        stops = np.argsort(tour)
-        return np.isin(abs(stops[self.a] - stops[self.b]), (1, self.n - 1))
-
-    def _square(self, values: Floats) -> Floats:
-        square = np.zeros((self.n, self.n))
-        square[self.a, self.b] = values
-        return square + square.T
+def _fractions(used: Floats) -> Floats:
+    return np.minimum(used, 1 - used)

@@ -1,0 +1,16 @@
+import pytest
+
+from neurotour.engine.maps.load import load_map
+
+
+@pytest.fixture(scope="module")
+def load(tmp_path_factory):
+    """Load text or bytes as a file of that name would be."""
+    folder = tmp_path_factory.mktemp("maps")
+
+    def load(content, name="map.csv"):
+        path = folder / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_map(path)
+
+    return load

@@ -1,0 +1,147 @@
+import gzip
+import io
+import sys
+
+import numpy as np
+import pytest
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.load import load_map
+
+PLACES = [[1.5, 2.25], [1400.75, -3.0], [16.0, 12.5]]
+NAMES = ("Mühle", "Alter Hof", "Süd")
+NAMED = "name,x,y\nMühle,1.5,2.25\nAlter Hof,1400.75,-3\nSüd,16,12.5\n"
+DISTANCES = [[0, 13, 29, 17], [13, 0, 11.5, 31], [29, 11.5, 0, 23], [17, 31, 23, 0]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5,2.25\n1400.75,-3\n16,12.5",
+        "1.5 2.25\r1400.75\t-3\r  16   12.5\r",
+        "1,5 2,25\n1400,75 -3\n16 12,5\n",
+        "1,5;2,25\n1.400,75;-3\n16;12,5\n",
+        "1,5;2,25\n1\u00a0400,75;−3\n１６;12,5\n",
+        '1.5,2.25\n"1,400.75",-3\n1.6e1,12.5\n',
+        "3\n1.5 2.25\n1400.75 -3\n16 12.5\n",
+        "1 1.5 2.25\n2 1400.75 -3\n3 16 12.5\nEOF\n",
+        "1.5,2.25,0\n1400.75,-3,1\n16,12.5,2\n",
+        "[(1.5, 2.25),\n (1400.75, -3),\n (16, 12.5)]\n",
+        "# x y\n1.5 2.25\n# 7 7\n1400.75 -3 # far\n16 12.5\n",
+        "# x y\n1 1.5 2.25\n2 1400.75 -3\n3 16 12.5\n",
+        "# x y of every city\n1 1.5 2.25\n2 1400.75 -3\n3 16 12.5\n",
+        ",x,y\n0,1.5,2.25\n1,1400.75,-3\n2,16,12.5\n",
+        "Y (km),demand,posX\n2.25,1,1.5\n-3,2,1400.75\n12.5,3,16\n",
+        "a,b\n1.5,2.25,\n,,\n\n1400.75,-3,\n16,12.5,\n,,\n",
+        "x,y\nkm,km\n1.5,2.25\nx,y\n1400.75,-3\n16,12.5\n",
+    ],
+)
+def test_plain_lists_in_many_spellings(load, text):
+    cities = load(text)
+    assert (cities.coordinates.tolist(), cities.names) == (PLACES, None)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(NAMED.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        NAMED.replace("ü", "u\u0308"),
+        NAMED.replace(",", "\t"),
+        NAMED.replace(",", " "),
+        NAMED.replace(",", ", ").partition("\n")[2],
+        NAMED.replace(",", " ").partition("\n")[2],
+        "sep=;\r\n" + NAMED.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
+        "Depots of 2024\nRows,3\n\n" + NAMED + "Total,1418.25,11.75\n",
+        NAMED.replace("Alter Hof", '"\x1b[31mAlter\nHof\x00"'),
+        "Y,ID,City,X\n2.25,7,Mühle,1.5\n-3,8,Alter Hof,1400.75\n12.5,9,Süd,16\n",
+        "|name|x|y|\n|---|---|---|\n|Mühle|1.5|2.25|\n|Alter Hof|1400.75|-3|\n|Süd|16|12.5|\n",
+    ],
+)
+def test_named_cities_in_many_spellings(load, content):
+    cities = load(content)
+    assert (cities.coordinates.tolist(), cities.names) == (PLACES, NAMES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Longitude,Latitude\n2.352,48.857\n-74.006,40.713\n151.209,-33.869\n",
+        "lat\tlng\n48,857\t2,352\n40,713\t-74,006\n-33,869\t151,209\n",
+        "LAT,LON\n48.857° N,2.352° E\n40.713 N,74.006 W\n33.869S,151.209°\n",
+    ],
+)
+def test_lat_and_lon_mean_kilometres(load, text):
+    cities = load(text)
+    assert cities.coordinates.tolist() == [[48.857, 2.352], [40.713, -74.006], [-33.869, 151.209]]
+    assert cities.between(0, 1) == pytest.approx(5837, abs=1)  # Paris to New York
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("0,13,29,17\n13,0,11.5,31\n29,11.5,0,23\n17,31,23,0\n", False),
+        ("0\n13 0\n29 11.5 0\n17 31 23 0\n", False),
+        (",0,1,2,3\n0,0,13,29,17\n1,13,0,11.5,31\n2,29,11.5,0,23\n3,17,31,23,0\n", False),
+        (";A;B;C;D\nA;-;13;29;17\nB;;-;11,5;31\nC;;;-;23\nD;;;;-\n", True),
+        ("A B C D\nA 0 13 29 17\nB 13 0 11.5 31\nC 29 11.5 0 23\nD 17 31 23 0\n", True),
+        (",D,C,B,A\nA,17,29,13,0\nB,31,11.5,0,13\nC,23,0,11.5,29\nD,0,23,31,17\n", True),
+    ],
+)
+def test_tables_of_distances(load, text, named):
+    cities = load(text)
+    assert cities.coordinates is None
+    assert cities.matrix.tolist() == DISTANCES
+    assert cities.names == (tuple("ABCD") if named else None)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("1,2\n3,4\n", "line 2: a tour needs at least 3"),
+        ("x,y\n1,2\n3,n/a\n5,6\n", "line 3: in the y column, 'n/a' is not a number"),
+        ("x,y\n1,2\n3,nan\n5,6\n", "line 3: .*'nan' is not a number"),
+        ("x,y\n1,2\n3,1e999\n5,6\n", "line 3: .*beyond the limit"),
+        ("name,x,y\nA,1,2\nB\nC,5,6\nD,7,8\n", "line 3: .*no value"),
+        ("n/a,2\n3,4\n5,6\n7,8\n", "line 1: .*neither a city nor a header"),
+        ("#N/A,#N/A\n3,4\n5,6\n7,8\n", "line 1: .*neither a city nor a header"),
+        ("5\n3,4\n5,6\n7,8\n", "line 1: .*neither a city nor a header"),
+        ("id,x\n1,2\n2,4\n3,6\n", "line 1: there is a column for x but none for y"),
+        ("x,y\n1,5,2,5\n3,4\n5,6\n", "line 2: 4 cells, where 2"),
+        ("x;y\n1.234;5\n3;4\n5;6\n", "line 2: .*could be 1.234 or 1234"),
+        ("10 20 5\n70 40 3\n30 90 8\n", "line 1: cannot tell which"),
+        ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", "could both be x"),
+        ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n", "three-dimensional"),
+        ("lat,lon\n1,2\n95,4\n5,6\n", "line 3: latitude 95"),
+        ('x,y,name\n1,2,A\n3,4,B\n5,6,"C\n7,8,D\n', "line 4: a quotation mark"),
+        ("0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,7,0\n", "line 3: .*asymmetric"),
+        (b"PK\x03\x04", "Save the sheet as CSV"),
+        (b"\x89PNG\r\n\x1a\n\x00\x81\x8d", "not text"),
+    ],
+)
+def test_bad_tables_name_the_file_line_and_cause(load, content, message):
+    with pytest.raises(InputError, match=f"map.csv.*{message}"):
+        load(content)
+
+
+def test_too_many_cities_stop_the_reading_early(load, monkeypatch):
+    monkeypatch.setattr("neurotour.engine.maps.table.MOST_CITIES", 100)
+    with pytest.raises(InputError, match="line 151: a map holds at most"):
+        load("1,2\n" * 100_000)
+
+
+def test_standard_input_and_gzip(load, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(NAMED.encode())))
+    piped, packed = load_map("-"), load(gzip.compress(NAMED.encode()), "towns.csv.gz")
+    assert (piped.source, piped.names) == (None, NAMES)
+    assert packed.name == "towns"
+    assert np.array_equal(packed.coordinates, piped.coordinates)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("absent.csv", "No such file"), (".", "directory"), ("randon:20", "Did you mean random")],
+)
+def test_sources_that_cannot_be_opened(source, message):
+    with pytest.raises(InputError, match=message):
+        load_map(source)
