@@ -18,7 +18,7 @@ from neurotour.engine.networks.grid import Grid
 from neurotour.engine.networks.network import Network
 
 CHECKED_NETWORKS = tuple(network.name for network in UPDATE_PARAMETERS)
-STRIDE = 50  # a drift too slow to show between two lines shows over this many iterations
+STRIDE = 100  # a drift too slow to show between two lines shows over this many iterations
 EVIDENCE_ITERATIONS = 300  # what trying one slip may cost, beyond the step that differs
 
 

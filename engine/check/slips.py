@@ -16,10 +16,11 @@ from neurotour.engine.networks.fuzzy import Fuzzy
 from neurotour.engine.networks.grid import Grid
 from neurotour.engine.networks.hopfield import Hopfield
 
-UPDATE_PARAMETERS = {
+UPDATE_PARAMETERS: dict[type[Grid[Any]], tuple[str, ...]] = {
     Fuzzy: ("step",),
     Hopfield: ("dt", "A", "B", "C", "D", "n_prime", "u0", "tau"),
 }
+WRONG_MINIMUM = "a wrong minimum"
 PROBES = 5
 LONGEST_SPAN_FOR_PAIRS = 50
 
@@ -61,9 +62,6 @@ def diagnose(network: Grid[Any], evidence: list[Step]) -> list[list[Slip]]:
         for guesses in _other_constants(reference, evidence, with_minimum=not accounts):
             accounts += next(([[slip]] for slip in guesses if fits(slip)), [])
     return accounts
-
-
-WRONG_MINIMUM = "a wrong minimum"
 
 
 def _usual_slips(network: Grid[Any]) -> Iterator[Slip]:

@@ -49,6 +49,8 @@ def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
                 continue
             word = next(cell for cell in cells if not _is_number(cell))
             raise InputError(f"{where}: {quote(word)} is not a number.") from None
+        if last is None and (np.diff(numbers) == 1).all():
+            continue  # a header that numbers the columns
         if len(cells) != 1 + n * n:
             raise InputError(
                 f"{where} has {len(cells):,} numbers. For {n} cities a line holds "

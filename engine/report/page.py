@@ -13,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.explain import explain
+from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
@@ -65,7 +66,7 @@ def render(template: str, network: Network[Any], files: Files, **content: object
     environment.filters |= {
         "embedded": lambda name: f"data:image/png;base64,{b64encode(files[name]).decode()}",
         "whole": "{:,.0f}".format,
-        "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+        "counted": lambda count, noun: f"{count:,.0f} {noun}{'s' * (count != 1)}",
         "percent": lambda share, digits=1: "–" if share is None else f"{share:z.{digits}%}",
         "figure": lambda number: "–" if number is None else f"{number:z.6g}".replace("-", "−"),
         "setting": format_value,
@@ -79,10 +80,20 @@ def render(template: str, network: Network[Any], files: Files, **content: object
         "explain": explain,
         "file_names": run_file_names,
         "axis_names": tables.axis_names,
-        "positions": tables.positions,
+        "position_cells": _position_cells,
         "scaled_cells": _scaled_cells,
     }
     return environment.get_template(template).render(content).encode(errors="replace")
+
+
+def _position_cells(cities: CityMap) -> list[list[str]]:
+    """The coordinates, aligned on as many decimals as show the map to four digits."""
+    places = np.array(tables.positions(cities))
+    span = np.ptp(places / 2, axis=0).max() * 2 or 1
+    if not 1e-4 < span <= np.abs(places).max() * 2 < 1e10:
+        return [[f"{value:.8g}" for value in row] for row in places]
+    most = 0 if (places == places.round()).all() else max(0, 3 - math.floor(math.log10(span)))
+    return [[f"{value:.{most}f}" for value in row] for row in places]
 
 
 def _scaled_cells(values: Floats) -> tuple[int, list[list[tuple[str, int]]]]:

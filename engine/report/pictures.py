@@ -77,7 +77,7 @@ def study_picture(studies: list[Study]) -> bytes:
     """A dot for each tour of each trial."""
     rows = max(len(study.paces) + len(study.relatives) for study in studies)
     with canvas(WIDE[0], 0.9 + 0.3 * rows) as figure:
-        panels = figure.subplots(1, len(studies), squeeze=False)[0]
+        panels = figure.subplots(1, len(studies), squeeze=False, sharex=True, sharey=True)[0]
         for axes, study in zip(panels, studies, strict=True):
             trials = study.paces + study.relatives
             gaps = all(optimum and optimum.length for optimum in study.on.optima)
@@ -97,6 +97,8 @@ def study_picture(studies: list[Study]) -> bytes:
             axes.set_xlabel("length above the optimum, %" if gaps else "tour length")
             axes.set_title(study.on.title if len(studies) > 1 else "")
             axes.grid(axis="x")
+            if gaps:
+                axes.update_datalim([(0, 0), (1, 0)])  # tours that are all optimal need no zoom
         return png(figure)
 
 
@@ -118,7 +120,7 @@ def _map(axes: Axes, cities: CityMap) -> Axes:
     axes.set_axis_off()
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.08 if len(cities) <= MOST_LABELS else 0.02)
-    axes.scatter(*cities.points.T, 14 * _line_weight(cities) ** 3, INK, linewidths=0, zorder=3)
+    axes.scatter(*cities.points.T, s=14 * _line_weight(cities) ** 3, c=INK, linewidths=0, zorder=3)
     return axes
 
 
@@ -148,9 +150,9 @@ def _heat_map(axes: Axes, values: Floats, last: Snapshot) -> None:
     n = len(values)
     order = np.arange(n) if last.tour is None else last.tour
     extent = (0.5, n + 0.5, n + 0.5, 0.5)
-    image = axes.imshow(values[order], "magma", interpolation="nearest", extent=extent)
+    image = axes.imshow(values[order], "Blues", interpolation="nearest", extent=extent)
     bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, aspect=24, pad=0.03)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     if n <= MOST_TICKS:
         labels = drawn_labels(last.network.cities)
         axes.set_yticks(range(1, n + 1), [labels[city] for city in order], fontsize=6.5)
@@ -159,7 +161,7 @@ def _heat_map(axes: Axes, values: Floats, last: Snapshot) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.set_xlabel("stop")
     axes.tick_params(length=0)
-    axes.spines[:].set_visible(False)
+    axes.spines[:].set_visible(True)
 
 
 def _curve(axes: Axes, title: str, series: dict[int, float | None], colour: str) -> None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 THRESHOLDS = (0.8, 0.6)
 # The first of these that a network has stands for its step size, and is tried at these multiples.
-PACES = {"step": (0.5, 3, 10, 30), "dt": (0.3, 3, 10), "max_iterations": (0.25, 0.5, 2)}
+PACES = {"step": (3, 10, 30), "dt": (0.3, 3, 10), "max_iterations": (0.25, 0.5, 2)}
 
 
 @dataclass(eq=False)
@@ -62,6 +62,12 @@ class Trial:
     def summary(self) -> Summary:
         return summarise(self.results)
 
+    @property
+    def iterations_to_converge(self) -> float | None:
+        """The median over the runs that converged."""
+        converged = [result for result in self.results if result.outcome == "converged"]
+        return summarise(converged).median_iterations if converged else None
+
 
 class Study:
     """What to measure on one set of maps. A trial that two tables show is run once."""
@@ -88,12 +94,10 @@ class Study:
     def trials(self) -> list[Trial]:
         return list(dict.fromkeys([self.base, *self.thresholds, *self.paces, *self.relatives]))
 
-    @property
-    def shortest(self) -> Trial | None:
-        """The trial with the shortest tours, of those that give one as often as the base does."""
+    def shortest(self, trials: list[Trial]) -> Trial | None:
+        """The one with the shortest tours, of those that give a tour as often as the base does."""
         enough = max(1, self.base.summary.tours)
-        trials = [t for t in (self.base, *self.paces, *self.relatives) if t.summary.tours >= enough]
-        return min(trials, key=_shortness, default=None)
+        return min((t for t in trials if t.summary.tours >= enough), key=_rank, default=None)
 
     def sweep_command(self, name: str, trials: list[Trial]) -> str:
         """The one batch that runs these values of a parameter."""
@@ -116,9 +120,9 @@ class Study:
         return self.base if same else Trial(self.on, network)
 
 
-def _shortness(trial: Trial) -> float:
-    """Rounded, so that the same tour summed in another order is no improvement."""
+def _rank(trial: Trial) -> tuple[float, int, float]:
+    """Lengths are rounded, so that the same tour summed in another order is no improvement."""
     summary = trial.summary
-    if summary.mean_gap is not None:
-        return round(summary.mean_gap, 4)
-    return float(f"{summary.mean_length:.6g}")
+    gap, length = summary.mean_gap, summary.mean_length
+    shortness = float(f"{length:.6g}") if gap is None else round(gap, 4)
+    return shortness, -summary.converged, summary.median_iterations

@@ -195,7 +195,8 @@ def test_blowing_up_with_the_reference_is_no_difference(check):
 def test_a_trace_as_people_save_it(check, separator, mark, encoding):
     rows = [row.replace(".", mark) for row in lines(student("fuzzy", 40), "%g", separator)]
     header = separator.join(["iteration", *map(str, range(64))])
-    text = ["8 cities, seed 5", header, *rows[:9], "", *rows[9:], rows[-1], "Tour: 1 2 3"]
+    numbered = header.removeprefix("iteration")
+    text = ["8 cities, seed 5", header, numbered, *rows[:9], "", *rows[9:], rows[-1], "Done"]
     verdict = check(text, encoding=encoding)
     assert (verdict.difference, verdict.last, verdict.sharp) == (None, 40, 40)
 

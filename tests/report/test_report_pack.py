@@ -1,0 +1,247 @@
+"""The report and the export, read back as a user would and replayed through the command line."""
+
+import base64
+import csv
+import html
+import inspect
+import io
+import json
+import re
+import shlex
+from contextlib import contextmanager, redirect_stdout
+
+import numpy as np
+import pytest
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.load import load_map, make_map
+from neurotour.engine.networks import fuzzy, readout, weights
+from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.reference.optimum import Optimum, find_optimum
+from neurotour.engine.report import folder as folder_module
+from neurotour.engine.report import pack, pictures
+from neurotour.engine.report.canvas import drawn_labels
+from neurotour.engine.report.export import export_run
+from neurotour.engine.run import Run
+from neurotour.tui.main import main
+
+NAMES = ["<script>alert(1)</script>", "=1+1", r"$\frac$", "東京", "Tom & {{ 7 * 7 }}", "Zürich"]
+
+
+def text(markup):
+    return " ".join(html.unescape(re.sub("<[^>]+>", "", markup)).split())
+
+
+def section(page, name):
+    return re.search(rf'<section id="{name}".*?</section>', page, re.DOTALL)[0]
+
+
+def figures(markup):
+    return {text(key): text(value) for key, value in re.findall("<dt>(.*?)</dt><dd>(.*?)<", markup)}
+
+
+def commands(markup):
+    return [html.unescape(each) for each in re.findall('<pre class="command">(.*?)<', markup)]
+
+
+def replay(command, *options):
+    with redirect_stdout(io.StringIO()) as printed:
+        assert main([*shlex.split(command)[1:], "--json", *options]) == 0
+    return json.loads(printed.getvalue())
+
+
+def rows(path):
+    return list(csv.reader(io.StringIO(path.read_text("utf-8-sig"))))
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def small_pack(folder, cities=None, net="kohonen", **options):
+    page = pack.write_pack(folder, cities or load_map("random:6"), net, runs=2, **options)
+    return page.read_text("utf-8")
+
+
+@pytest.fixture
+def no_drawing(monkeypatch):
+    """Rendering is most of the time, and these tests are not about it."""
+    monkeypatch.setattr(pictures, "png", lambda figure: b"picture")
+
+
+@pytest.fixture(scope="module")
+def assignment(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pack")
+    quick = {"step": "5", "max_iterations": "800"}
+    page = pack.write_pack(folder, settings=quick, seed=3, runs=5)
+    return folder, page.read_text("utf-8")
+
+
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_each_runs_command_gives_its_figures_and_files(assignment, number):
+    folder, page = assignment
+    shown = section(page, f"run-{number}")
+    run = replay(*commands(shown), "--state")
+    assert run["map"].startswith("circle:20" if number <= 2 else "random:20")
+    assert figures(shown) == {
+        "Iterations": f"{run['iterations']:,}",
+        "Tour length": f"{run['length']:.6g}",
+        "Optimum, proven": f"{run['optimum']:.6g}",
+        "Gap": f"{run['gap']:.2%}",
+        "Energy": f"{run['energy']:.6g}".replace("-", "−"),
+    }
+    assert f'class="badge {run["outcome"]}"' in shown
+    assert " → ".join(chr(64 + city) for city in run["tour"]) in text(shown)
+    assert " ".join(f"{a:z.2f}" for a in run["state"][7]) in text(
+        shown.replace("</td>", " ").replace("−", "-")
+    )
+    table = {
+        part: rows(folder / f"run-{number}-{part}.csv")[1:]
+        for part in ("cities", "tour", "activations", "energy")
+    }
+    assert [list(map(float, row[1:])) for row in table["activations"]] == run["state"]
+    assert [int(row[1]) for row in table["tour"]] == run["tour"]
+    assert sum(float(row[3]) for row in table["tour"]) == pytest.approx(run["length"])
+    assert [int(row[0]) for row in table["energy"]] == list(range(run["iterations"] + 1))
+    assert float(table["energy"][-1][1]) == run["energy"]
+    places = [list(map(float, row[2:])) for row in table["cities"]]
+    assert places == load_map(run["map"]).coordinates.tolist()
+
+
+@pytest.mark.parametrize("name", ["ambiguous", "better"])
+def test_the_batch_commands_give_the_tables(assignment, name):
+    shown = section(assignment[1], name)
+    found = [row for each in commands(shown) for row in replay(each, "--jobs", "1")["summary"]]
+    table = re.findall(r"<tr(?: class=\"base\")?><td>.*?</tr>", shown, re.DOTALL)
+    assert len(found) == len(table) >= 4
+    for summary, row in zip(found, table, strict=True):
+        _, converged, diverged, ambiguous, _, median, tours, _, gap = text(row).split()
+        outcomes = [f"{summary[each] / 5:.0%}" for each in ("converged", "diverged", "ambiguous")]
+        assert [converged, diverged, ambiguous] == outcomes
+        assert (median, int(tours)) == (f"{summary['median_iterations']:,.0f}", summary["tours"])
+        assert gap == ("–" if summary["mean_gap"] is None else f"{summary['mean_gap']:.2%}")
+
+
+def test_the_findings_quote_the_measurements(assignment):
+    folder, page = assignment
+    findings = text(section(page, "findings"))
+    headings, *summaries = rows(folder / "summary.csv")
+    for maps in ("Circle", "Random cities"):
+        own = [dict(zip(headings, row, strict=True)) for row in summaries if row[0] == maps]
+        base, lower, tuned = own[0], own[1], own[-1]
+        assert "threshold=0.6" in lower["settings"]
+        assert (
+            f"{maps}. {base['ambiguous']} of 5 at threshold 0.8; "
+            f"{lower['ambiguous']} of 5 at threshold 0.6."
+        ) in findings
+        assert f"{maps}. As it ran: a mean gap of {float(base['mean_gap']):.2%}" in findings
+        assert f"With fuzzy-tuned: a mean gap of {float(tuned['mean_gap']):.2%}" in findings
+
+
+def test_the_page_stands_alone_and_its_pictures_are_beside_it(assignment):
+    folder, page = assignment
+    embedded = [base64.b64decode(each) for each in re.findall('base64,(.*?)"', page)]
+    assert sorted(embedded) == sorted(path.read_bytes() for path in folder.glob("*.png"))
+    assert len(embedded) == 13
+    assert all(picture.startswith(b"\x89PNG") for picture in embedded)
+    for target in re.findall('(?:href|src)="(?!data:)(.*?)"', page):
+        assert f'id="{target[1:]}"' in page or (folder / target).is_file()
+
+
+def test_the_source_holds_the_weights_and_the_read_out(assignment):
+    shown = text(section(assignment[1], "source"))
+    for module in (fuzzy, weights, readout):
+        assert " ".join(inspect.getsource(module).split()) in shown
+
+
+@pytest.mark.parametrize("net", NETWORKS)
+def test_every_network_has_a_report(tmp_path, no_drawing, net):
+    settings = {"max_iterations": 300} if net == "fuzzy" else {}
+    shown = section(small_pack(tmp_path, net=net, settings=settings, optimum=1.5), "run-2")
+    run = replay(*commands(shown))
+    assert (run["net"], run["seed"], run["optimum"]) == (net, 1, 1.5)
+    assert figures(shown)["Gap"] == ("–" if run["gap"] is None else f"{run['gap']:.2%}")
+
+
+def test_names_stay_text_and_an_unsaved_map_replays(tmp_path):
+    cities = make_map(np.random.default_rng(1).random((6, 2)), NAMES, name="<b>mine")
+    network, folder = make_network(cities, "fuzzy", {"step": 3}), tmp_path / "it's here"
+    page = export_run(network, 4, None, folder, find_optimum(cities)).read_text("utf-8")
+    assert "<script" not in page
+    assert "<b>mine" not in page
+    assert all(name in text(section(page, "run")) for name in NAMES)
+    written = [row[1] for row in rows(folder / "run-cities.csv")[1:]]
+    assert written == [f"'{name}" if name == "=1+1" else name for name in NAMES]
+    assert drawn_labels(cities)[2:4] == [r"$\frac$", "#4"]
+    assert replay(*commands(page))["length"] == Run(network, 4).finish().length
+
+
+def test_an_unfinished_run_says_so_and_shows_its_tiny_values(tmp_path, no_drawing):
+    network = make_network(load_map("random:6"), "fuzzy")
+    page = export_run(network, 2, 7, tmp_path, Optimum(2, None, "given")).read_text("utf-8")
+    run = Run(network, 2)
+    run.advance(7)
+    assert 'class="badge unfinished"' in page
+    assert figures(page)["Iterations"] == "7"
+    assert "In units of 10<sup>−11</sup>" in page
+    state = [list(map(float, row[1:])) for row in rows(tmp_path / "run-activations.csv")[1:]]
+    assert state == run.snapshot().output.tolist()
+
+
+@pytest.mark.parametrize(("net", "settings"), [("fuzzy", {"step": 1000}), ("kohonen", {"phi": 10})])
+def test_a_diverged_run_is_drawn_with_no_tour(tmp_path, net, settings):
+    network = make_network(load_map("random:6"), net, settings)
+    page = export_run(network, 0, None, tmp_path, None).read_text("utf-8")
+    assert 'class="badge diverged"' in page
+    assert figures(page)["Tour length"] == "–"
+
+
+def test_existing_files_are_refused_before_the_work(tmp_path, monkeypatch, capsys):
+    (tmp_path / "run-3-tour.csv").write_text("mine")
+    monkeypatch.setattr(pack, "find_optimum", lambda *_: pytest.fail("the work began"))
+    assert main(["report", str(tmp_path)]) == 2
+    assert "already holds run-3-tour.csv" in capsys.readouterr().err
+    assert contents(tmp_path) == {"run-3-tour.csv": b"mine"}
+
+
+def test_an_export_never_overwrites(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(InputError, match="already holds"):
+        export_run(make_network(load_map("random:6")), 0, 1, tmp_path, None)
+    assert contents(tmp_path) == {"index.html": b"mine"}
+
+
+def test_force_replaces_only_the_reports_own_files(tmp_path, no_drawing):
+    (tmp_path / "index.html").write_text("old")
+    (tmp_path / "notes.txt").write_text("mine")
+    options = shlex.split("--map random:6 --net kohonen --runs 1 --force")
+    assert main(["report", str(tmp_path), *options]) == 0
+    assert (tmp_path / "index.html").read_text("utf-8").startswith("<!doctype html>")
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("fault", [InputError("The disk is full."), KeyboardInterrupt()])
+def test_a_failed_write_changes_nothing(tmp_path, no_drawing, monkeypatch, fault):
+    small_pack(tmp_path)
+    before, whole_file = contents(tmp_path), folder_module.whole_file
+
+    @contextmanager
+    def failing(path):
+        with whole_file(path) as file:
+            if path.name == "summary.csv":
+                raise fault
+            yield file
+
+    monkeypatch.setattr(folder_module, "whole_file", failing)
+    for folder in (tmp_path, tmp_path / "new" / "pack"):
+        with pytest.raises(type(fault)):
+            small_pack(folder, seed=9, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "options", ["--net nope", "--set step=-1", "--optimum 3", "--runs 999999999", f"--seed {2**63}"]
+)
+def test_bad_options_leave_no_folder(tmp_path, options):
+    assert main(["report", str(tmp_path / "pack"), *options.split()]) == 2
+    assert not contents(tmp_path)
