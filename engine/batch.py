@@ -17,9 +17,13 @@ STACK_BYTES = 512 * 1024  # with an update's temporary arrays, about what a core
 Z_95 = 1.959963984540054
 
 
+def state_bytes(network: Network[Any]) -> int:
+    return Stack(network, [0]).state.nbytes
+
+
 def stack_size(network: Network[Any]) -> int:
     """How many seeds to update together."""
-    return max(1, STACK_BYTES // Stack(network, [0]).state.nbytes)
+    return max(1, STACK_BYTES // state_bytes(network))
 
 
 def run_seeds(

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from heapq import merge
+from itertools import islice, repeat
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from neurotour.engine.batch import Summary, run_seeds, stack_size, summarise
+from neurotour.engine.batch import Summary, run_seeds, stack_size, state_bytes, summarise
 from neurotour.engine.batch_plan import Combination, check_size, combine
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 MOST_PENDING = 2000  # tasks handed to an executor at once
 # Rough costs, good enough to tell a batch that is worth starting workers for.
-SECONDS_A_STACK_UPDATE, SECONDS_A_PROOF = 2e-4, 0.05
+SECONDS_AN_UPDATE, SECONDS_A_BYTE, SECONDS_A_PROOF = 2e-5, 5e-10, 0.03
 
 
 class Task(NamedTuple):
@@ -52,15 +53,15 @@ class Batch:
         largest = max(maps, key=len)
         check_size(self.total, len(largest))
         Stack(self.combinations[0].on(largest), [seeds[0], seeds[-1]])  # refuses bad seeds
-        networks = (each.on(largest) for each in self.combinations)
-        self._costs = [(stack_size(each), each.eventful_iterations) for each in networks]
+        self._stack_sizes: list[int] = []
+        self.rough_seconds = 0.0
+        for network in (each.on(largest) for each in self.combinations):
+            self._stack_sizes.append(stack_size(network))
+            an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(network) * len(seeds)
+            self.rough_seconds += len(maps) * network.eventful_iterations * an_update
         self.optima = [find_optimum(cities, optimum, most_cities=0) for cities in maps]
+        self.rough_seconds += prove * SECONDS_A_PROOF * self.optima.count(None)
         self._finished: list[tuple[int, int, Result]] = []
-
-    @property
-    def rough_seconds(self) -> float:
-        updates = sum(iterations * len(self.seeds) / size for size, iterations in self._costs)
-        return len(self.maps) * (updates * SECONDS_A_STACK_UPDATE + SECONDS_A_PROOF)
 
     def run(
         self, executor: "Executor | None" = None, workers: int = 1
@@ -105,9 +106,13 @@ class Batch:
         for map_index, cities in enumerate(self.maps):
             if self.prove and self.optima[map_index] is None:
                 yield Task(map_index, None, partial(_prove, cities))
-            for index, combination in enumerate(self.combinations):
-                for seeds in self._shares(self._costs[index][0], workers):
-                    yield Task(map_index, index, partial(_run, combination, cities, seeds))
+            # Early seeds first, so that a batch stopped part-way still compares its combinations.
+            shares = [
+                zip(self._shares(size, workers), repeat(index))
+                for index, size in enumerate(self._stack_sizes)
+            ]
+            for seeds, index in merge(*shares, key=lambda share: share[0].start):
+                yield Task(map_index, index, partial(_run, self.combinations[index], cities, seeds))
 
     def _shares(self, most: int, workers: int) -> Iterator[range]:
         """The seeds in even stacks of up to `most`, and enough of them to go round the workers."""

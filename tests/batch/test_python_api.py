@@ -99,3 +99,10 @@ def test_repeated_values_run_once():
 def test_bad_input_raises_input_error(call, words):
     with pytest.raises(InputError, match=words):
         call()
+
+
+def test_a_batch_stopped_part_way_has_runs_of_every_combination():
+    settings = {"max_iterations": [1], "step": [1, 2, 3]}
+    batch = Batch([load_map("random:40")], ["fuzzy"], settings, range(500), prove=False)
+    next(count for count in batch.run() if count == 150)
+    assert [40 <= each.runs <= 60 for each in batch.summary] == [True] * 3

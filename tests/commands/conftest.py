@@ -8,7 +8,12 @@ import pytest
 
 from neurotour.tui.main import main
 
-LAUNCH = "import sys; from neurotour.tui.main import main; sys.exit(main())"
+LAUNCH = """
+import signal, sys
+from neurotour.tui.main import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
+sys.exit(main())
+"""
 
 
 @dataclass

@@ -91,6 +91,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 @options.prove_option
 @options.json_option
 @options.output_option("--csv", "Write a row per run, with the command that replays it.")
+@output.terminate_as_interrupt()
 def command(
     source: str,
     runs: int,
@@ -150,7 +151,7 @@ def _work(batch: Batch, jobs: int | None) -> str:
     slow = batch.rough_seconds > SECONDS_WORTH_WORKERS
     jobs = min(jobs or (min(_cores(), MOST_JOBS_UNASKED) if slow else 1), batch.total)
     try:
-        with output.terminate_as_interrupt(), ExitStack() as stack:
+        with ExitStack() as stack:
             pool = None
             if jobs > 1:
                 from neurotour.engine.batch_pool import process_pool
@@ -163,7 +164,7 @@ def _work(batch: Batch, jobs: int | None) -> str:
     except KeyboardInterrupt:
         return "Interrupted"
     except BrokenExecutor:
-        return "A worker was killed, perhaps for want of memory,"
+        return "A worker was killed, perhaps for want of memory. Stopped"
     return ""
 
 

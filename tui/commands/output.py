@@ -12,17 +12,15 @@ import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from neurotour.engine.errors import InputError
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 WIDEST_PROSE = 100
 QUIET_SECONDS = 0.5  # shorter work shows no progress bar
 REDRAW_SECONDS = 0.1
+TIDYING_SECONDS = 3
 
 # Control characters, and the marks that reverse the direction of what follows them.
 UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -61,7 +59,7 @@ def width() -> int:
 def wrap(text: str, first: str = "", rest: str | None = None) -> str:
     """A paragraph fitted to the terminal. Its first line starts with `first`, and others align."""
     return textwrap.fill(
-        safe(text),
+        _as_printed(text),
         min(width(), WIDEST_PROSE) - 1,
         initial_indent=first,
         subsequent_indent=" " * len(first) if rest is None else rest,
@@ -72,7 +70,7 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> str:
 
 def table(rows: Iterable[Sequence[str]], align: str) -> str:
     """Columns as wide as their cells. `align` has a < or a > for each."""
-    cells = [[safe(cell) for cell in row] for row in rows]
+    cells = [[_as_printed(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     columns = [(place, f"{align[place]}{size}") for place, size in enumerate(widths) if size]
     lines = ("  ".join(format(row[place], form) for place, form in columns) for row in cells)
@@ -85,13 +83,6 @@ def percent(gap: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def console(*, stderr: bool = False) -> "Console":
-    """A rich console that takes text literally."""
-    from rich.console import Console
-
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 @contextmanager
@@ -118,13 +109,14 @@ def progress(label: str, *, at_once: bool = False) -> Iterator[Callable[[float, 
 @contextmanager
 def _bar(label: str) -> Iterator[Callable[[float, float], None]]:
     from rich import progress as parts
+    from rich.console import Console
 
     with parts.Progress(
         parts.TextColumn("{task.description}", markup=False),
         parts.BarColumn(),
         parts.MofNCompleteColumn(),
         parts.TimeRemainingColumn(),
-        console=console(stderr=True),
+        console=Console(stderr=True),
         auto_refresh=False,  # a drawing thread would be unsafe beside a batch's forks
         transient=True,
         redirect_stdout=False,
@@ -138,17 +130,24 @@ def _bar(label: str) -> Iterator[Callable[[float, float], None]]:
 
 @contextmanager
 def terminate_as_interrupt() -> Iterator[None]:
-    """Let `kill` and `timeout` end the work as tidily as ctrl+c does."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    """Let `kill` end the work as tidily as ctrl+c does, and a double press count as one."""
+    deaf_until = 0.0
+
+    def interrupt(*_: object) -> None:
+        nonlocal deaf_until
+        if time.monotonic() > deaf_until:
+            deaf_until = time.monotonic() + TIDYING_SECONDS
+            raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, signal.signal(number, interrupt))
         yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:
     """Keep text legible where the encoding is not UTF-8."""
-    codecs.register_error("spell", _spell)
     for stream in streams:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell")
@@ -158,7 +157,17 @@ def _spell(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     letter = error.object[error.start]
     bare = unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
-    return SPELLINGS.get(letter) or bare or ascii(letter)[1:-1], error.start + 1
+    spelling, end = SPELLINGS.get(letter) or bare or ascii(letter)[1:-1], error.start + 1
+    return spelling.rstrip() if error.object.startswith(" ", end) else spelling, end
+
+
+codecs.register_error("spell", _spell)
+
+
+def _as_printed(text: str) -> str:
+    """Layout must count the characters that will really appear."""
+    encoding = sys.stdout.encoding or "utf-8"
+    return safe(text).encode(encoding, "spell").decode(encoding)
 
 
 def discard_stdout() -> None:

@@ -46,6 +46,7 @@ STRIDE_SECONDS = 0.03  # between looks at the progress bar
 @options.output_option("--tour-out", "Write the network's own tour, as TSPLIB.")
 @click.option("--polish", is_flag=True, help="Also report the tour after 2-opt and Or-opt.")
 @options.output_option("--polished-out", "Write the polished tour; implies --polish.")
+@output.terminate_as_interrupt()
 def command(
     source: str,
     net: str | None,
@@ -78,7 +79,7 @@ def command(
     run = Run(network, seed, None if init is None else read_matrix(init))
     run.energies = None  # only the last is reported
 
-    with output.terminate_as_interrupt(), ExitStack() as stack:
+    with ExitStack() as stack:
         tracer = TraceWriter(stack.enter_context(whole_file(trace)), trace_every) if trace else None
         _finish(run, tracer)
     last = run.snapshot()
