@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, as_points
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring import Ring, RingState
+from neurotour.engine.networks.ring import Ring, RingState, shrinking
 
 DRAW = 512  # cities drawn at a time
 
@@ -17,7 +18,7 @@ DRAW = 512  # cities drawn at a time
 class KohonenState(RingState):
     seed: Ints
     upcoming: Ints
-    """The current draw of cities to present."""
+    """Cities drawn and not yet presented."""
 
 
 class Kohonen(Ring[KohonenState]):
@@ -27,7 +28,7 @@ class Kohonen(Ring[KohonenState]):
         "One random city at a time pulls the nearest neuron, and its neighbours on the ring, "
         "towards itself. As the neighbourhood narrows, the ring stretches into a tour."
     )
-    equations = (
+    equations: ClassVar[tuple[str, ...]] = (
         "j = the neuron whose weight w is nearest to a random city c",
         "r(i,j) = exp(−dist(i,j)² / (2 theta)),  with dist(i,j) = sin(π |i − j| / k)",
         "w(i) ← w(i) + phi · r(i,j) · (c − w(i))",
@@ -36,59 +37,62 @@ class Kohonen(Ring[KohonenState]):
     most_cities = 2000
 
     neurons = Whole(Rule("2n", lambda c: 2 * len(c)), "neurons on the ring", Rule("n", len), 20_000)
-    theta = Real(0.5, "width of the neighbourhood at the start", 1e-12, 100)
-    theta_end = Real(Rule("0.5/n²", lambda c: 0.5 / len(c) ** 2), "and at the end", 1e-12, 100)
+    theta = Real(0.5, "squared width of the neighbourhood at the start", 1e-15, 100)
+    theta_end = Real(
+        Rule("0.5/n²", lambda c: 0.5 / len(c) ** 2),
+        "squared width of the neighbourhood at the end",
+        1e-15,
+        100,
+    )
     phi = Real(0.8, "learning rate at the start", 1e-6, 10)
     phi_end = Real(0.5, "learning rate at the end", 1e-6, 10)
     max_iterations = Whole(
-        Rule("100n", lambda c: 100 * len(c)), "cities presented", 1, MOST_ITERATIONS
+        Rule("100n", lambda c: 100 * len(c)), "cities presented in a run", 1, MOST_ITERATIONS
     )
 
-    def prepare(self) -> None:
-        super().prepare()
-        self.ring = np.arange(self.neurons)
-        self.dist_squared = np.sin(np.pi * self.ring / self.neurons) ** 2
-
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> KohonenState:
-        k, count = self.neurons, len(seeds)
         if initial is None:
-            initial = np.stack([generator(seed).random((k, 2)) for seed in seeds])
+            initial = np.stack([generator(seed).random((self.neurons, 2)) for seed in seeds])
+        upcoming = np.zeros((len(seeds), 0), np.intp)
         return KohonenState(
-            as_points(initial),
-            wins=np.zeros((count, k), np.intp),
-            presented=np.zeros((count, self.n), np.intp),
-            city=np.full(count, -1),
-            winner=np.full(count, -1),
-            seed=np.array(seeds),
-            upcoming=np.zeros((count, DRAW), np.intp),
+            **self.untrained(as_points(initial)), seed=np.array(seeds), upcoming=upcoming
         )
 
     def schedule(self, iteration: int) -> dict[str, float]:
-        done = iteration / max(1, self.max_iterations - 1)
+        done = self.progress(iteration)
         return {
-            "theta": self.theta * (self.theta_end / self.theta) ** done,
-            "phi": self.phi * (self.phi_end / self.phi) ** done,
+            "theta": shrinking(self.theta, self.theta_end, done),
+            "phi": shrinking(self.phi, self.phi_end, done),
         }
 
-    def strength(self, winner: Ints, theta: float) -> Floats:
-        r: Floats = np.exp(self.dist_squared / (-2 * theta))[self.ring - winner[..., None]]
-        return r
-
     def update(self, stack: KohonenState, iteration: int) -> None:
-        draw, turn = divmod(iteration, DRAW)
-        if turn == 0:
-            rngs = [generator(seed, stream=1 + draw) for seed in stack.seed]
-            stack.upcoming = np.stack([rng.integers(self.n, size=DRAW) for rng in rngs])
         theta, phi = self.schedule(iteration).values()
-        stack.city = stack.upcoming[:, turn]
-        towards = self.places[stack.city, None] - stack.w
-        stack.winner = np.abs(towards).argmin(axis=1)
-        stack.w += phi * self.strength(stack.winner, theta) * towards
-        each = np.arange(len(stack.w))
-        stack.wins[each, stack.winner] += 1
-        stack.presented[each, stack.city] += 1
+        city = self.next_cities(stack, iteration, 1)
+        towards = self.places[city] - stack.w
+        j = np.abs(towards).argmin(axis=1, keepdims=True)
+        i = np.arange(self.neurons)
+        r = strength(i, self.neurons, theta)[i - j]
+        stack.w += phi * r * towards
+        stack.record(city, j)
+
+    def next_cities(self, stack: KohonenState, iteration: int, count: int) -> Ints:
+        """A row of `count` random cities for each seed."""
+        if stack.upcoming.shape[1] < count:
+            drawn = [self.draw(generator(seed, stream=1 + iteration)) for seed in stack.seed]
+            stack.upcoming = np.hstack([stack.upcoming, drawn])
+        cities, stack.upcoming = stack.upcoming[:, :count], stack.upcoming[:, count:]
+        return cities
+
+    def draw(self, rng: np.random.Generator) -> Ints:
+        return rng.integers(self.n, size=DRAW)
 
     def neighbourhood(self, state: KohonenState, iteration: int) -> Floats:
+        k = len(state.w)
         if iteration == 0:
-            return np.zeros(self.neurons)
-        return self.strength(state.winner, self.schedule(iteration - 1)["theta"])
+            return np.zeros(k)
+        return strength(np.arange(k) - state.winner, k, self.schedule(iteration - 1)["theta"])
+
+
+def strength(apart: Ints, k: int, theta: float) -> Floats:
+    """r, for neurons that many places apart on a ring of k."""
+    return np.exp(np.sin(np.pi / k * apart) ** 2 / (-2 * theta))

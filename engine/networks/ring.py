@@ -1,15 +1,18 @@
 """What the ring networks share: a closed chain of neurons, each with a place on the map."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs, as_points
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.network import Network, State
+from neurotour.engine.networks.network import Network, State, generator
+
+DISTANCES_AT_ONCE = 50_000  # few enough to stay in the processor's cache
 
 
 @dataclass
@@ -25,8 +28,25 @@ class RingState(State):
     winner: Ints
     """The neuron that won it, or -1."""
 
+    def record(self, cities: Ints, winners: Ints) -> None:
+        """Count a row of presented cities, and their winners, for each seed."""
+        each = np.arange(len(cities))[:, None]
+        np.add.at(self.presented, (each, cities), 1)
+        np.add.at(self.wins, (each, winners), 1)
+        self.city, self.winner = cities[:, 0], winners[:, 0]
+
 
 R = TypeVar("R", bound=RingState)
+
+
+def shrinking(first: float, last: float, done: float) -> float:
+    """From `first` to `last` by a steady factor, as `done` goes from 0 to 1."""
+    return first * (last / first) ** done
+
+
+def with_ends(w: Points) -> Points:
+    """Rings with the last neuron repeated before the first, and the first after the last."""
+    return np.concatenate([w[..., -1:], w, w[..., :1]], axis=-1)
 
 
 class Ring(Network[R]):
@@ -46,6 +66,22 @@ class Ring(Network[R]):
     def prepare(self) -> None:
         self.places = as_points(self.cities.points)
 
+    def circles(self, seeds: Sequence[int], k: int) -> Points:
+        """For each seed, a small and slightly rough circle of k neurons amid the cities."""
+        noise = np.stack([generator(seed).random(k) for seed in seeds])
+        angles = 2 * np.pi * (np.arange(k) / k + noise[:, :1])
+        return self.places.mean() + self.places.std() * (0.2 + 0.02 * noise) * np.exp(1j * angles)
+
+    def untrained(self, w: Points) -> dict[str, Any]:
+        """The fields of a `RingState` before any city is presented to the rings `w`."""
+        return {
+            "w": w,
+            "wins": np.zeros(w.shape, np.intp),
+            "presented": np.zeros((len(w), self.n), np.intp),
+            "city": np.full(len(w), -1),
+            "winner": np.full(len(w), -1),
+        }
+
     @abstractmethod
     def neighbourhood(self, state: R, iteration: int) -> Floats:
         """How strongly, from 0 to 1, the update that led to this state pulled each neuron."""
@@ -54,21 +90,26 @@ class Ring(Network[R]):
     def schedule(self, iteration: int) -> dict[str, float]:
         """The shrinking quantities, by name, that the update from `iteration` uses."""
 
+    def progress(self, iteration: int) -> float:
+        """0 for the first update and 1 for the last."""
+        return min(1, iteration / max(1, self.max_iterations - 1))
+
     def converged(self, stack: R, iteration: int) -> list[int]:
         return list(range(len(stack.w))) if iteration >= self.max_iterations else []
 
-    def nearest_neurons(self, w: Points) -> Ints:
-        """For each city, the neuron of the ring `w` that is nearest to it."""
-        return np.abs(self.places[:, None] - w).argmin(axis=1)
+    def nearest_neurons(self, state: R) -> Ints:
+        """For each city, the neuron that is nearest to it."""
+        parts = np.array_split(self.places, 1 + self.n * len(state.w) // DISTANCES_AT_ONCE)
+        return np.concatenate([np.abs(part[:, None] - state.w).argmin(axis=1) for part in parts])
 
     def energy(self, state: R) -> Floats:
-        rings = state.w.reshape(-1, state.w.shape[-1])
-        means = [np.abs(self.places - w[self.nearest_neurons(w)]).mean() for w in rings]
-        return np.reshape(means, state.w.shape[:-1])
+        if state.w.ndim > 1:
+            return np.array([self.energy(state[place]) for place in range(len(state.w))])
+        return np.abs(self.places - state.w[self.nearest_neurons(state)]).mean()
 
     def tour(self, state: R) -> Ints:
         """The cities by winner; those that share one, in the ring's direction there."""
-        w, winners = state.w, self.nearest_neurons(state.w)
+        w, winners = state.w, self.nearest_neurons(state)
         direction = w[(winners + 1) % len(w)] - w[winners - 1]
         along = ((self.places - w[winners]) * direction.conj()).real
         return np.lexsort((along, winners))

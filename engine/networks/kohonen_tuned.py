@@ -1,0 +1,131 @@
+"""Kohonen's ring, grown as it learns, with cities in batches and winners that stretch least."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
+from neurotour.engine.maps.generators import MOST_CITIES
+from neurotour.engine.networks.kohonen import DRAW, Kohonen, KohonenState, strength
+from neurotour.engine.networks.parameters import Real, Rule, Whole
+from neurotour.engine.networks.ring import shrinking
+from neurotour.engine.networks.ring_search import least_stretched, nearest
+
+# The neighbourhood's width is counted in cities along the ring: n √theta / π.
+FINE_WIDTH = 1.5  # at which the ring starts to tell one city from the next
+UNFOLDED, SETTLING = 0.2, 0.97  # shares of the run
+NEURONS_PER_WIDTH = 2
+GROWTH = 1.1
+
+
+@dataclass
+class GrowingState(KohonenState):
+    last_winners: Ints
+    """The neuron that each city pulled most recently: its search starts there."""
+
+
+class KohonenTuned(Kohonen):
+    name = "kohonen-tuned"
+    parent = "kohonen"
+    title = "Growing Kohonen ring"
+    about = (
+        "The winner is the neuron that a city would stretch least, not the nearest, so the ring "
+        "learns short tours. It starts small and grows, and a batch of cities pulls at once, "
+        "so large maps take seconds."
+    )
+    equations = (
+        "stretch(j) = |c − w(j−1)| + |c − w(j+1)| − |w(j−1) − w(j+1)| + 0.15 |c − w(j)|",
+        "j = the neuron with the least stretch, for each city c of a random batch",
+        "r(i,j) = exp(−dist(i,j)² / (2 theta)),  with dist(i,j) = sin(π |i − j| / k)",
+        "w(i) ← w(i) + phi · Σc r(i,j) · (c − w(i)) / max(1, Σc r(i,j))",
+        "as theta shrinks, neurons are added and the batch grows",
+    )
+    most_cities = MOST_CITIES
+
+    neurons = Whole(
+        Rule("2.5n", lambda c: 2.5 * len(c)),
+        "neurons on the full-grown ring",
+        Rule("n", len),
+        Rule("10n", lambda c: 10 * len(c)),
+    )
+    neurons_start = Whole(16, "neurons on the ring before it grows", 3, 10 * MOST_CITIES)
+    batch = Real(0.15, "largest share of the cities that pull at once", 1e-6, 1)
+    theta = replace(Kohonen.theta, default=0.1)
+    theta_end = replace(Kohonen.theta_end, default=Rule("0.2/n²", lambda c: 0.2 / len(c) ** 2))
+    phi = replace(Kohonen.phi, default=1)
+    phi_end = replace(Kohonen.phi_end, default=1)
+    max_iterations = replace(
+        Kohonen.max_iterations, default=1500, meaning="batches presented in a run"
+    )
+
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> GrowingState:
+        if initial is None:
+            initial = as_pairs(self.circles(seeds, min(self.neurons_start, self.neurons)))
+        fields = vars(super().start(seeds, initial))
+        return GrowingState(**fields, last_winners=np.zeros((len(seeds), self.n), np.int32))
+
+    def schedule(self, iteration: int) -> dict[str, float]:
+        """Theta falls fast while the ring unfolds, slowly while it chooses, and fast to settle."""
+        done, first, last = self.progress(iteration), self.theta, self.theta_end
+        fine = max(last, min(first, (math.pi * FINE_WIDTH / self.n) ** 2))
+        narrow = shrinking(fine, last, self.NARROW)
+        if done < UNFOLDED:
+            theta = shrinking(fine, first, (1 - done / UNFOLDED) ** self.PW)
+        elif done < SETTLING:
+            theta = shrinking(fine, narrow, (done - UNFOLDED) / (SETTLING - UNFOLDED))
+        else:
+            theta = shrinking(narrow, last, (done - SETTLING) / (1 - SETTLING))
+        return {"theta": theta, "phi": shrinking(self.phi, self.phi_end, done)}
+
+    NARROW = 0.56
+    PW = 2
+
+    def update(self, stack: KohonenState, iteration: int) -> None:
+        assert isinstance(stack, GrowingState)
+        theta, phi = self.schedule(iteration).values()
+        width = self.n * math.sqrt(theta) / math.pi
+        self._grow(stack, min(self.neurons, round(NEURONS_PER_WIDTH * self.n / width)))
+        count = math.ceil(self.batch * self.n * min(1, FINE_WIDTH / width))
+        cities = self.next_cities(stack, iteration, count)
+        c, each = self.places[cities], np.arange(len(cities))[:, None]
+        j = least_stretched(stack.w, c, stack.last_winners[each, cities], iteration)
+        stack.w += phi * mean_pull(stack.w, c, j, theta)
+        stack.last_winners[each, cities] = j
+        stack.record(cities, j)
+
+    def draw(self, rng: np.random.Generator) -> Ints:
+        """Whole passes over the cities, so that none is left waiting."""
+        passes = np.tile(np.arange(self.n), (1 + 2 * DRAW // self.n, 1))
+        return rng.permuted(passes, axis=1).ravel()
+
+    def nearest_neurons(self, state: KohonenState) -> Ints:
+        assert isinstance(state, GrowingState)
+        if len(state.w) <= 64 or self.n * len(state.w) <= 1_000_000:
+            return super().nearest_neurons(state)
+        return nearest(state.w, self.places, state.last_winners)
+
+    def _grow(self, stack: GrowingState, wanted: int) -> None:
+        """Spread more neurons along the same curve, and share the old ones' wins among them."""
+        k = stack.w.shape[1]
+        if wanted < min(GROWTH * k, self.neurons) or wanted == k:
+            return
+        old, new = np.arange(k + 1), np.linspace(0, k, wanted + 1)
+        stack.w = np.stack([np.interp(new[:-1], old, np.append(w, w[0])) for w in stack.w])
+        so_far = [np.interp(new, old, np.append(0, wins.cumsum())) for wins in stack.wins]
+        stack.wins = np.diff(np.rint(so_far).astype(np.intp))
+        stack.last_winners[:] = stack.last_winners * (wanted / k)
+
+
+def mean_pull(w: Points, c: Points, j: Ints, theta: float) -> Points:
+    """Σ r (c − w) / max(1, Σ r) for each neuron, where r is taken as 0 beyond three widths."""
+    k = w.shape[1]
+    reach = min(1 + int(3 * k * math.sqrt(theta) / math.pi), (k - 1) // 2)
+    apart = np.arange(-reach, reach + 1)
+    r = strength(apart, k, theta)
+    pulled = ((j[..., None] + apart) % k + np.arange(0, w.size, k)[:, None, None]).ravel()
+    total, target = np.zeros(w.shape), np.zeros_like(w)
+    np.add.at(total.ravel(), pulled, r[None].repeat(j.size, axis=0).ravel())
+    np.add.at(target.ravel(), pulled, (c[..., None] * r).ravel())
+    return (target - total * w) * (1 / np.maximum(1, total))
