@@ -55,6 +55,7 @@ def write_pack(
     total, done = measured + weight * len(shown), count(1)
 
     with filling(folder, [PAGE, *saved, *names, *STUDY_FILES], overwrite=overwrite) as files:
+        progress(0, total)
         from neurotour.engine.report.pictures import study_picture
 
         for study in studies:

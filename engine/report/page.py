@@ -13,7 +13,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.explain import explain
-from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
@@ -80,20 +79,21 @@ def render(template: str, network: Network[Any], files: Files, **content: object
         "explain": explain,
         "file_names": run_file_names,
         "axis_names": tables.axis_names,
+        "positions": tables.positions,
         "position_cells": _position_cells,
         "scaled_cells": _scaled_cells,
     }
     return environment.get_template(template).render(content).encode(errors="replace")
 
 
-def _position_cells(cities: CityMap) -> list[list[str]]:
-    """The coordinates, aligned on as many decimals as show the map to four digits."""
-    places = np.array(tables.positions(cities))
-    span = np.ptp(places / 2, axis=0).max() * 2 or 1
-    if not 1e-4 < span <= np.abs(places).max() * 2 < 1e10:
+def _position_cells(places: Floats) -> list[list[str]]:
+    """Coordinates, aligned on enough decimals to tell the places apart."""
+    with np.errstate(all="ignore"):
+        span = np.ptp(places, axis=0).max()
+    if not (span > 1e-4 and np.abs(places).max() < 1e9):
         return [[f"{value:.8g}" for value in row] for row in places]
-    most = 0 if (places == places.round()).all() else max(0, 3 - math.floor(math.log10(span)))
-    return [[f"{value:.{most}f}" for value in row] for row in places]
+    decimals = 0 if (places == places.round()).all() else max(2, 4 - math.ceil(math.log10(span)))
+    return [[f"{value:z.{decimals}f}".replace("-", "−") for value in row] for row in places]
 
 
 def _scaled_cells(values: Floats) -> tuple[int, list[list[tuple[str, int]]]]:

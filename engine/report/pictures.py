@@ -63,13 +63,12 @@ def state_picture(last: Snapshot) -> bytes:
 def energy_picture(record: Record) -> bytes:
     name = record.last.network.energy_name
     with canvas(*WIDE) as figure:
-        left, right = figure.subplots(1, 2, sharex=True)
-        _curve(left, name[0].upper() + name[1:], record.energies, INK)
-        _curve(right, "Tour length", record.lengths, BLUE)
-        if record.optimum:
-            right.axhline(record.optimum.length, color=GOLD, linewidth=3, zorder=1.9)
-        if all(length is None for length in record.lengths.values()):
-            right.set_title("Tour length: there was never a tour")
+        panels = figure.subplots(1, 1 + record.had_a_tour, sharex=True, squeeze=False)[0]
+        _curve(panels[0], name[0].upper() + name[1:], record.energies, INK)
+        for axes in panels[1:]:
+            _curve(axes, "Tour length", record.lengths, BLUE)
+            if record.optimum:
+                axes.axhline(record.optimum.length, color=GOLD, linewidth=3, zorder=1.9)
         return png(figure)
 
 
@@ -118,6 +117,7 @@ def _line_weight(cities: CityMap) -> float:
 
 def _map(axes: Axes, cities: CityMap) -> Axes:
     axes.set_axis_off()
+    axes.set_title(cities.drawing_note, loc="center", color=FAINT, fontsize=7)
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.08 if len(cities) <= MOST_LABELS else 0.02)
     axes.scatter(*cities.points.T, s=14 * _line_weight(cities) ** 3, c=INK, linewidths=0, zorder=3)

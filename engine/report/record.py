@@ -29,8 +29,14 @@ class Record:
         return self.optimum.gap(length) if self.optimum and length is not None else None
 
     @property
+    def had_a_tour(self) -> bool:
+        return any(length is not None for length in self.lengths.values())
+
+    @property
     def command(self) -> str:
-        return command_for(self.last.network, self.last.seed, self.optimum, "run")
+        last = self.last
+        words = ["run"] if last.outcome else ["watch", "--at", str(last.iteration)]
+        return command_for(last.network, last.seed, self.optimum, *words)
 
 
 def record_run(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.grid import Grid
 from neurotour.engine.report.record import Record
@@ -27,13 +28,13 @@ def axis_names(cities: CityMap) -> list[str]:
     return ["x", "y"]
 
 
-def positions(cities: CityMap) -> list[list[float]]:
-    return (cities.points if cities.coordinates is None else cities.coordinates).tolist()
+def positions(cities: CityMap) -> Floats:
+    return cities.points if cities.coordinates is None else cities.coordinates
 
 
 def city_rows(cities: CityMap) -> Rows:
     yield "number", "name", *axis_names(cities)
-    for city, place in enumerate(positions(cities)):
+    for city, place in enumerate(positions(cities).tolist()):
         yield city + 1, cities.label(city), *place
 
 

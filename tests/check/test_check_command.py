@@ -40,7 +40,7 @@ def test_a_hopfield_trace_checked_as_fuzzy_gets_a_hint(trace, capsys):
 
 
 def test_a_trace_from_standard_input(trace, monkeypatch):
-    with open(trace(), "rb") as file:  # noqa: PTH123
+    with open(trace(), "rb") as file:
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(file))
         assert main(["check", "circle:8", "-"]) == 0
 

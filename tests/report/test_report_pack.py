@@ -183,6 +183,7 @@ def test_an_unfinished_run_says_so_and_shows_its_tiny_values(tmp_path, no_drawin
     run.advance(7)
     assert 'class="badge unfinished"' in page
     assert figures(page)["Iterations"] == "7"
+    assert commands(page) == ["neurotour watch random:6 --net fuzzy --seed 2 --at 7 --optimum 2"]
     assert "In units of 10<sup>−11</sup>" in page
     state = [list(map(float, row[1:])) for row in rows(tmp_path / "run-activations.csv")[1:]]
     assert state == run.snapshot().output.tolist()

@@ -55,7 +55,11 @@ def command(
     cities = None if source is None else open_map(source)
     workers = min(MOST_WORKERS, os.cpu_count() or 1)
     pool = process_pool(workers) if workers > 1 else nullcontext()
-    with output.terminate_as_interrupt(), pool as executor, output.progress("Running") as progress:
+    with (
+        output.terminate_as_interrupt(),
+        pool as executor,
+        output.progress("Running", at_once=True) as progress,
+    ):
         page = write_pack(
             *(folder, cities, net, settings),
             seed=seed,
