@@ -24,7 +24,7 @@ def check_count(
     if count < FEWEST_CITIES:
         raise document.error(f"a tour needs at least {FEWEST_CITIES} cities, not {count}.", line)
     if count > most:
-        raise document.error(f"a {kind} holds at most {most:,} cities, not {count:,}.", line)
+        raise document.error(f"a {kind} holds at most {most:,} cities.", line)
 
 
 def check_latlon(coordinates: Floats, error: Callable[[int, str], InputError]) -> None:

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
 
 from neurotour.engine.maps.rows import Row
 from neurotour.engine.maps.spelling import is_number
@@ -89,33 +88,18 @@ def from_contents(document: Document, rows: list[Row]) -> Columns:
     every = range(max(len(row.cells) for row in sample))
     counts = Counter(c for row in sample for c, cell in enumerate(row.cells) if is_number(cell))
     numeric = [column for column in every if 2 * counts[column] >= len(sample)]
-    if len(numeric) == 3 and _identifies(rows, numeric[0]):
+    if len(numeric) == 3 and _identifies(rows, *numeric):
         numeric = numeric[1:]
     elif len(numeric) == 3 and _counts_rows(rows, numeric[2]):
         numeric = numeric[:2]
     elif len(numeric) > 2:
         cause = f"cannot tell which of {len(numeric)} columns of numbers are x and y. {ADVICE}"
         square = " A table of distances must be square, with 0 all along its diagonal."
-        raise document.error(cause + square * (abs(len(numeric) - len(rows)) < 2), rows[0].line)
+        raise document.error(cause + square if len(numeric) > 3 else cause, rows[0].line)
     elif len(numeric) < 2 or (numeric[1] > numeric[0] + 1 and _counts_rows(rows, numeric[0])):
         raise document.error(TOO_FEW_NUMBERS, rows[0].line)
     names = (column for column in every if column not in numeric and _holds_names(rows, column))
     return Columns(numeric[0], numeric[1], next(names, None))
-
-
-def join_names(rows: list[Row], header: Row | None) -> list[Row]:
-    """Where spaces separate the cells, put names of several words together again."""
-    widths = Counter(
-        row.numbers + sum(not numeric for numeric, _ in groupby(map(is_number, row.cells)))
-        for row in rows[:200]
-    )
-    width = len(header.cells) if header else widths.most_common(1)[0][0]
-    for row in rows:
-        if (extra := len(row.cells) - width) > 0:
-            for at in (at for at, cell in enumerate(row.cells) if not is_number(cell)):
-                row.cells[at : at + extra + 1] = [" ".join(row.cells[at : at + extra + 1])]
-                break
-    return rows
 
 
 def _holds_names(rows: list[Row], column: int) -> bool:
@@ -142,7 +126,10 @@ def _counts_rows(rows: list[Row], column: int) -> bool:
     )
 
 
-def _identifies(rows: list[Row], column: int) -> bool:
-    """Distinct numbers with few gaps, as are left after sorting or deleting rows."""
+def _identifies(rows: list[Row], column: int, *others: int) -> bool:
+    """Distinct whole numbers: with few gaps between them, or beside columns of fractions."""
     ids = set(_whole_numbers(rows, column))
-    return len(ids) == len(rows) and max(ids) - min(ids) < 2 * len(rows)
+    if len(ids) < len(rows):
+        return False
+    fractions = (len(_whole_numbers(rows, other)) < len(rows) for other in others)
+    return max(ids) - min(ids) < 2 * len(rows) or all(fractions)

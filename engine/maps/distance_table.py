@@ -3,6 +3,8 @@
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.checks import FEWEST_CITIES, check_count, matrix_map, tidy_names
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.columns import is_header
+from neurotour.engine.maps.layout import MOST_TITLE_ROWS
 from neurotour.engine.maps.rows import Row
 from neurotour.engine.maps.spelling import is_number, parse_numbers
 from neurotour.engine.maps.text import Document
@@ -15,6 +17,8 @@ def read_distance_table(
     document: Document, rows: list[Row], usual_mark: str | None, name: str
 ) -> CityMap | None:
     """None unless the rows are labelled as the columns are, or have an empty diagonal."""
+    if any(len(row.cells) <= FEWEST_CITIES and is_header(row) for row in rows[:MOST_TITLE_ROWS]):
+        return None  # A wider header could be the labels A to Z.
     if by_label := _matched_by_label(rows):
         return _read_square(document, by_label, 1, usual_mark, name)
     for labelled in (0, 1):

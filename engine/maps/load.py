@@ -25,7 +25,7 @@ def load_map(source: str | Path) -> CityMap:
     """A generated map such as random:20, a file, or standard input for "-"."""
     if source == "-":
         return _read(Document.read(source), None)
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path's own raises for an unknown user
+    path = Path(os.path.expanduser(source))
     if isinstance(source, str) and (recipe := _recipe(source, path)):
         return recipe.make()
     stem = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
@@ -83,7 +83,7 @@ def _recipe(source: str, path: Path) -> Recipe | None:
 
 
 def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - Path's own raises for a name that is too long
+    return os.path.isfile(path)
 
 
 def _argument_for(path: Path) -> str:

@@ -88,7 +88,7 @@ def split_rows(document: Document, separator: str) -> Iterator[Row]:
                 yield Row(starts[0], cells)
             starts.clear()
     except csv.Error as error:
-        cause = f"a quotation mark is out of place, or a cell is too long ({error})."
+        cause = "a quotation mark is out of place, or a cell is far too long."
         raise document.error(cause, starts[0]) from error
 
 

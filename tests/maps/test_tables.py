@@ -32,6 +32,8 @@ DISTANCES = [[0, 13, 29, 17], [13, 0, 11.5, 31], [29, 11.5, 0, 23], [17, 31, 23,
         "# x y of every city\n1 1.5 2.25\n2 1400.75 -3\n3 16 12.5\n",
         ",x,y\n0,1.5,2.25\n1,1400.75,-3\n2,16,12.5\n",
         "Y (km),demand,posX\n2.25,1,1.5\n-3,2,1400.75\n12.5,3,16\n",
+        "10,1.5,2.25\n20,1400.75,-3\n30,16,12.5\n\nSource: survey\n",
+        "x\t\ty\n1.5\t\t2.25\n1400.75\t-3\n16\t\t12.5\n",
         "a,b\n1.5,2.25,\n,,\n\n1400.75,-3,\n16,12.5,\n,,\n",
         "x,y\nkm,km\n1.5,2.25\nx,y\n1400.75,-3\n16,12.5\n",
     ],
@@ -67,6 +69,7 @@ def test_named_cities_in_many_spellings(load, content):
     [
         "Longitude,Latitude\n2.352,48.857\n-74.006,40.713\n151.209,-33.869\n",
         "lat\tlng\n48,857\t2,352\n40,713\t-74,006\n-33,869\t151,209\n",
+        "lat (deg) lon (deg)\n48.857 2.352\n40.713 -74.006\n-33.869 151.209\n",
         "LAT,LON\n48.857° N,2.352° E\n40.713 N,74.006 W\n33.869S,151.209°\n",
     ],
 )
@@ -110,6 +113,7 @@ def test_tables_of_distances(load, text, named):
         ("x,y\n1,5,2,5\n3,4\n5,6\n", "line 2: 4 cells, where 2"),
         ("x;y\n1.234;5\n3;4\n5;6\n", "line 2: .*could be 1.234 or 1234"),
         ("10 20 5\n70 40 3\n30 90 8\n", "line 1: cannot tell which"),
+        ("city name lat lon\nA 1 2\nB 3 4\nC 5 6\n", "line 1: the header has 4 words"),
         ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", "could both be x"),
         ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n", "three-dimensional"),
         ("lat,lon\n1,2\n95,4\n5,6\n", "line 3: latitude 95"),
@@ -122,6 +126,11 @@ def test_tables_of_distances(load, text, named):
 def test_bad_tables_name_the_file_line_and_cause(load, content, message):
     with pytest.raises(InputError, match=f"map.csv.*{message}"):
         load(content)
+
+
+def test_distances_between_cities_called_x_and_y_are_not_coordinates(load):
+    cities = load(",W,X,Y\nW,0,1,2\nX,1,0,3\nY,2,3,0\n")
+    assert cities.matrix.tolist() == [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
 
 
 def test_too_many_cities_stop_the_reading_early(load, monkeypatch):
