@@ -105,16 +105,15 @@ def _disputes(network: Grid[Any], a: Floats) -> tuple[list[str], list[int]]:
 
 def _groups(claims: Bools) -> Iterator[tuple[list[int], list[int]]]:
     """Cities linked by claims on the same stops, with those stops, in the order of the stops."""
-    unseen = claims.any(axis=0)
-    while unseen.any():
-        stops = [int(unseen.argmax())]
-        while True:
-            cities = claims[:, stops].any(axis=1).nonzero()[0]
-            reached = claims[cities].any(axis=0).nonzero()[0].tolist()
-            if reached == stops:
-                break
+    unseen = set(np.flatnonzero(claims.any(axis=0)).tolist())
+    while unseen:
+        stops: list[int] = []
+        reached = [min(unseen)]
+        while reached != stops:
             stops = reached
-        unseen[stops] = False
+            cities = np.flatnonzero(claims[:, stops].any(axis=1))
+            reached = np.flatnonzero(claims[cities].any(axis=0)).tolist()
+        unseen.difference_update(stops)
         yield cities.tolist(), stops
 
 

@@ -84,7 +84,7 @@ class Run(Stack):
         self.seed = self.seeds[0]
         if network.energy_is_cheap:
             with np.errstate(all="ignore"):
-                self.energies = array("d", network.energy(self.state))
+                self.energies = array("d", [network.energy(self.state).item()])
 
     @property
     def outcome(self) -> Outcome | None:

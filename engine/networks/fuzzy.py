@@ -1,6 +1,7 @@
 """W. J. Wolfe's fuzzy Hopfield-Tank network (INFORMS Journal on Computing 11(4), 1999)."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.grid import Grid, GridState, dot
@@ -17,14 +18,14 @@ class Fuzzy(Grid[GridState]):
         "Faint noise grows into a wave that runs across the grid. The fuzzy read-out sorts the "
         "cities by where the wave crosses their row, so there is a tour even if no neuron wins."
     )
-    equations = (
+    equations: ClassVar[tuple[str, ...]] = (
         "net(x,i) = Σa / n² − (Σ row x + Σ column i) / n − Σy d(x,y) · (a(y,i−1) + a(y,i+1)) / n",
         "a ← a + step · (a − m) · (M − a) · net,  with M = 1 and m = −1 / (n − 1)",
         "E = −½ Σ a · net",
     )
 
     step = Real(1, "size of each update", 1e-6, 1000)
-    base = Whole(2, "stops either side of a city's peak that the read-out weighs", 0, 1000)
+    base = Whole(2, "stops either side of a peak that the read-out weighs", 0, 1000)
     max_iterations = Whole(10_000, "updates before the run ends ambiguous", 1, MOST_ITERATIONS)
 
     def prepare(self) -> None:
@@ -39,7 +40,10 @@ class Fuzzy(Grid[GridState]):
     def update(self, stack: GridState, iteration: int) -> None:
         a = stack.a
         a += self.step * (a - self.m) * (self.M - a) * stack.net
-        stack.net = self.weights @ a
+        self.respond(stack, iteration + 1)
+
+    def respond(self, stack: GridState, iteration: int) -> None:
+        stack.net = self.weights @ stack.a
 
     def energy(self, state: GridState) -> Floats:
         return -0.5 * dot(state.a, state.net)

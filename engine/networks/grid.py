@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -25,7 +25,9 @@ G = TypeVar("G", bound=GridState)
 
 
 def dot(a: Floats, b: Floats) -> Floats:
-    """Σ a·b over each grid."""
+    """Σ a·b over each grid. A lone grid gives a scalar, which is far cheaper to work with."""
+    if a.ndim == 2 or len(a) == 1:
+        return cast(Floats, np.vdot(a, b))
     flat = (*a.shape[:-2], -1)
     return np.vecdot(a.reshape(flat), b.reshape(flat))
 
@@ -56,11 +58,13 @@ class Grid(Network[G]):
 
     def converged(self, stack: G, iteration: int) -> list[int]:
         winners = self.winners(stack)
+        # Counting first spares nearly every iteration the row and column checks.
         if np.count_nonzero(winners) < self.n:
             return []
-        # Counting first spares nearly every iteration the row and column checks.
-        counts = winners.sum(axis=(1, 2)).tolist()
-        full = [place for place, count in enumerate(counts) if count == self.n]
+        if len(winners) == 1:
+            return [0] if is_permutation(winners[0]) else []
+        counts = np.bincount(np.flatnonzero(winners) // self.n**2)
+        full = np.flatnonzero(counts == self.n).tolist()
         return [place for place in full if is_permutation(winners[place])]
 
     def tour(self, state: G) -> Ints | None:
@@ -84,4 +88,8 @@ class Grid(Network[G]):
 
 
 def is_permutation(winners: Bools) -> bool:
-    return bool((winners.sum(axis=0) == 1).all() and (winners.sum(axis=1) == 1).all())
+    n = len(winners)
+    if np.count_nonzero(winners) != n:
+        return False
+    cities, stops = winners.nonzero()
+    return len(set(cities.tolist())) == n == len(set(stops.tolist()))

@@ -1,27 +1,20 @@
 """Hopfield and Tank's network (Biological Cybernetics 52, 1985)."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid import Grid, GridState, dot
+from neurotour.engine.networks.grid import dot
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Rule, Whole
+from neurotour.engine.networks.potentials import Potentials, PotentialState
 from neurotour.engine.networks.weights import Weights
 
 PENALTY = Rule("max(500, 50n)", lambda cities: max(500, 50 * len(cities)))
 
 
-@dataclass
-class HopfieldState(GridState):
-    u: Floats
-    """The potentials. The activations `a` are the paper's V."""
-
-
-class Hopfield(Grid[HopfieldState]):
+class Hopfield(Potentials[PotentialState]):
     name = "hopfield"
     title = "Hopfield and Tank, 1985"
     about = (
@@ -42,36 +35,30 @@ class Hopfield(Grid[HopfieldState]):
     C = Real(200, "penalty for a total activation other than n_prime", 0, 1e6)
     D = Real(500, "weight of the tour's length", 0, 1e6)
     n_prime = Real(Rule("n + 5", lambda cities: len(cities) + 5), "total aimed for", 0, 1e4)
-    u0 = Real(0.02, "width of the sigmoid", 1e-6, 100)
-    tau = Real(1, "time constant of the leak", 1e-6, 1e6)
-    dt = Real(1e-5, "size of each time step", 1e-9, 10)
     max_iterations = Whole(1000, "updates before the run ends ambiguous", 1, MOST_ITERATIONS)
 
     def prepare(self) -> None:
+        super().prepare()
         A, B, d = self.A, self.B, self.cities.unit_distances
         self.weights = Weights(
             d, row=-A, column=-B, itself=A + B, overall=-self.C, distance=-self.D
         )
         self.bias = self.C * self.n_prime
 
-    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> HopfieldState:
-        rest = -self.u0 / 2 * math.log(self.n - 1)
-        u = rest + 0.1 * self.u0 * (2 * self.noise(seeds) - 1) if initial is None else initial
-        return HopfieldState(*self.respond(u), u)
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> PotentialState:
+        u = self.first_potentials(seeds, initial)
+        stack = PotentialState(a=np.empty_like(u), net=np.empty_like(u), u=u)
+        self.respond(stack, 0)
+        return stack
 
-    def respond(self, u: Floats) -> tuple[Floats, Floats]:
-        """The activations for these potentials, and the net input they cause."""
-        V = 0.5 * (1 + np.tanh(u / self.u0))
-        return V, self.weights @ V + self.bias
+    def respond(self, stack: PotentialState, iteration: int) -> None:
+        stack.a = self.sigmoid(stack.u)
+        stack.net = self.weights @ stack.a + self.bias
 
-    def update(self, stack: HopfieldState, iteration: int) -> None:
-        stack.u += self.dt * (stack.net - stack.u / self.tau)
-        stack.a, stack.net = self.respond(stack.u)
-
-    def energy(self, state: HopfieldState) -> Floats:
+    def energy(self, state: PotentialState) -> Floats:
         return 0.5 * (self.bias * self.n_prime - dot(state.a, state.net + self.bias))
 
-    def input_terms(self, state: HopfieldState, city: int, stop: int) -> dict[str, float]:
+    def input_terms(self, state: PotentialState, city: int, stop: int) -> dict[str, float]:
         terms, V = super().input_terms(state, city, stop), state.a[city, stop]
         return {
             "row": terms["row"] + self.A * V,
@@ -79,13 +66,6 @@ class Hopfield(Grid[HopfieldState]):
             "global": terms["global"] + self.bias,
             "distance": terms["distance"],
         }
-
-    def variables(self, state: HopfieldState) -> Floats:
-        return state.u
-
-    @property
-    def bounds(self) -> tuple[float, float]:
-        return 0.0, 1.0
 
     @property
     def eventful_iterations(self) -> int:

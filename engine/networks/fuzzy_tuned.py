@@ -1,0 +1,60 @@
+"""Wolfe's neurons and read-out, on weights that lead them all the way to a tour."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.networks.annealing import DISTANCE_EQUATIONS
+from neurotour.engine.networks.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
+from neurotour.engine.networks.fuzzy import Fuzzy
+from neurotour.engine.networks.parameters import Rule
+from neurotour.engine.networks.schedule import Schedule
+
+LOWEST, HIGHEST = 0.006, 0.978  # of a uniform grid's V, and of the full range
+
+
+class FuzzyTuned(Balanced[BalancedState], Fuzzy):  # type: ignore[misc]
+    name = "fuzzy-tuned"
+    parent = Fuzzy.name
+    title = "Fuzzy, annealed"
+    about = (
+        "Each stop first feels many others and then only its neighbours, so the outline settles "
+        "before the detail. Integrators balance every row and column while neurons come to excite "
+        "themselves, so cities that share stops must choose."
+    )
+    equations = (
+        "a ← a + step · (a − m) · (M − a) · net,  kept just inside m and M;  V = (a − m) / (M − m)",
+        *BALANCE_EQUATIONS,
+        *DISTANCE_EQUATIONS,
+    )
+    schedule = Schedule(
+        gain=(0.4, 0.09),
+        most_cost=1.3,
+        reach=0.17,
+        narrowed=0.74,
+        same_stop=0.28,
+        itself=(-0.6, -0.26),
+        local=0.58,
+        blur=0.3,
+        overtime=6,
+        noise=(0.11, 0.023),
+        inertia=0.68,
+        penalty=(1.1, 1.85),
+        integration=(0.11, 0.13),
+    )
+
+    step = replace(Fuzzy.step, default=Rule("1 - 1/n", lambda cities: 1 - 1 / len(cities)))
+
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> BalancedState:
+        stack = BalancedState(a=super().start(seeds, initial).a, **self.fresh_fields(seeds))
+        self.drive(stack, 0)
+        return stack
+
+    def respond(self, stack: BalancedState, iteration: int) -> None:  # type: ignore[override]
+        # A neuron that reached a bound could never leave it.
+        span = self.M - self.m
+        stack.a.clip(self.m + span * LOWEST / self.n, self.m + span * HIGHEST, out=stack.a)
+        self.drive(stack, iteration)
+
+    def levels(self, a: Floats) -> Floats:
+        return (a - self.m) * (1 / (self.M - self.m))

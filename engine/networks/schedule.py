@@ -1,0 +1,120 @@
+"""How a tuned grid's weights follow from the map and from the time."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neurotour.engine.arrays import Floats
+
+STAGES = 100  # the weights change this often in the course of the schedule
+NEIGHBOURS = 6
+
+Span = tuple[float, float]  # a value at the start of the schedule and at its end
+
+
+@dataclass(frozen=True)
+class Costs:
+    """The distances in units of the cities' spacing, so that one schedule suits every map."""
+
+    between: Floats
+    spacing: Floats
+    """Each city's mean cost to its nearest neighbours."""
+    unit: float
+    stiffness: float
+    """How strongly the map's outline drives a uniform grid, for a gain of 1."""
+
+    @classmethod
+    def of(cls, d: Floats) -> Self:
+        n = len(d)
+        costs = d + np.diag(np.full(n, np.inf))
+        # Taking a constant off all of one city's distances shortens every tour alike, and leaves
+        # a remote city pulling no harder than any other.
+        for _ in range(8):
+            toll = costs.min(axis=1) / 2
+            costs -= toll[:, None] + toll
+        spacing = np.sort(costs)[:, : min(NEIGHBOURS, n - 1)].mean(axis=1)
+        np.fill_diagonal(costs, 0)
+        # Cities in tight knots have next to no spacing, and some maps have only equal tours.
+        unit = max(spacing.mean(), 0.35 * costs.mean() / math.sqrt(n), 1e-12)
+        costs /= unit
+        centred = costs - costs.mean(axis=0) - costs.mean(axis=1)[:, None] + costs.mean()
+        stiffness = max(1, 2 / n * np.abs(np.linalg.eigvalsh(centred)).max())
+        return cls(costs, spacing / unit, float(unit), float(stiffness))
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The weight from (y, j) to (x, i) is by_city[x, y] · by_stop[j, i], plus itself[x] if same."""
+
+    number: int
+    width: float
+    by_city: NDArray[np.float32]
+    by_stop: NDArray[np.float32]
+    itself: Floats
+    gain: float
+    noise: float
+    penalty: float
+    integration: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """One network's constants, found by search on random, clustered and degenerate maps."""
+
+    gain: Span
+    """The weight of the costs. The first value is divided by the map's stiffness."""
+    most_cost: float
+    """The cap on gain × cost, which keeps a long leg from overwhelming the other terms."""
+    reach: float
+    """The bell's first width, as a share of the tour."""
+    narrowed: float
+    """The share of the schedule after which only the neighbouring stops are felt."""
+    same_stop: float
+    """The bell's weight on the stop itself, against 1 on a neighbour."""
+    itself: Span
+    """A neuron's weight to itself, in costs."""
+    local: float
+    """The share of that weight that is in proportion to the city's own spacing."""
+    blur: float = 0
+    """Further self-inhibition for each stop of reach, to keep neurons with no leak soft."""
+    overtime: float
+    """How fast self-excitation goes on rising after the schedule, to settle ties."""
+    noise: Span
+    inertia: float
+    penalty: Span = (0, 0)
+    integration: Span = (0, 0)
+
+    def stage(self, number: int, costs: Costs, *, reach: float, weight: float) -> Stage:
+        n, progress = len(costs.between), min(number / STAGES, 1)
+
+        def along(span: Span, power: int = 1) -> float:
+            return span[0] + (span[1] - span[0]) * progress**power
+
+        gain = (self.gain[0] / costs.stiffness) ** (1 - progress) * self.gain[1] ** progress
+        width = reach * self.reach * n * max(0, 1 - progress / self.narrowed) ** 2
+        itself = gain * along(self.itself) * (1 - self.local + self.local * costs.spacing)
+        itself += self.overtime * (number / STAGES - progress) ** 2 - self.blur * width
+        return Stage(
+            number,
+            width,
+            by_city=-np.minimum(weight * gain * costs.between, self.most_cost).astype(np.float32),
+            by_stop=self._bell(n, width),
+            itself=itself[:, None],
+            gain=weight * gain,
+            noise=along(self.noise),
+            penalty=along(self.penalty, 2),
+            integration=along(self.integration),
+        )
+
+    def _bell(self, n: int, width: float) -> NDArray[np.float32]:
+        """How strongly each stop feels each other one. The others add up to 2 at any width."""
+        stops = np.arange(n)
+        apart = np.minimum(stops, n - stops).clip(min=1)
+        bell = np.exp((1 - apart**2) / (width + 1e-3) ** 2)
+        bell[bell < 1e-6] = 0  # subnormal numbers are slow
+        bell[0] = self.same_stop
+        bell *= 2 / bell[1:].sum()
+        return bell.astype(np.float32)[stops[:, None] - stops]

@@ -1,0 +1,77 @@
+"""Softassign (Gold and Rangarajan, 1996): a grid whose rows and columns are normalised."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.networks.annealing import DISTANCE_EQUATIONS, Annealed, AnnealedState
+from neurotour.engine.networks.hopfield import Hopfield
+from neurotour.engine.networks.potentials import Potentials, PotentialState
+from neurotour.engine.networks.schedule import Schedule
+
+SWEEPS = 3  # each iteration's start where the last ended, so a few are enough
+LOWEST_EXPONENT = -30  # keeps every column alive, and slow subnormal numbers away
+
+
+@dataclass
+class SoftassignState(AnnealedState, PotentialState):
+    column_shift: Floats
+    """The logarithm of the factor that each column needed last time."""
+
+
+class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
+    name = "softassign"
+    parent = Hopfield.name
+    title = "Softassign, annealed"
+    about = (
+        "Hopfield's sigmoid and penalties give way to scaling every row and column to a total of "
+        "1, so the weights need only speak of length. Each stop first feels many others and then "
+        "only its neighbours, so the outline settles before the detail."
+    )
+    equations = (
+        "V = exp(u / u0), with rows and columns scaled in turn to add up to 1 (Sinkhorn)",
+        "net(x,i) = −N(x,i) + g V + noise + β · last net",
+        "u ← u + dt · (net − u / tau)",
+        *DISTANCE_EQUATIONS,
+    )
+    most_cities = 1200
+    schedule = Schedule(
+        gain=(2.2, 2),
+        most_cost=50,
+        reach=0.22,
+        narrowed=0.66,
+        same_stop=0.22,
+        itself=(-0.7, 0.5),
+        local=0.53,
+        overtime=30,
+        noise=(2.2, 0.07),
+        inertia=0.46,
+    )
+
+    u0 = replace(Potentials.u0, default=1, meaning="temperature: higher is fuzzier")
+    tau = replace(Potentials.tau, default=2)
+    dt = replace(Potentials.dt, default=1)
+
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> SoftassignState:
+        u, shift = self.first_potentials(seeds, initial), np.zeros((len(seeds), 1, self.n))
+        fields = self.fresh_fields(seeds)
+        stack = SoftassignState(a=np.empty_like(u), u=u, column_shift=shift, **fields)
+        self.respond(stack, 0)
+        return stack
+
+    def respond(self, stack: SoftassignState, iteration: int) -> None:
+        V = stack.u * self.steepness
+        V += stack.column_shift
+        V -= V.max(axis=2, keepdims=True)
+        np.exp(np.maximum(V, LOWEST_EXPONENT, out=V), out=V)
+        columns = np.ones_like(stack.column_shift)
+        for _ in range(SWEEPS):
+            rows = np.reciprocal(V @ columns.mT)
+            columns = np.reciprocal(rows.mT @ V)
+        V *= rows
+        V *= columns
+        stack.column_shift += np.log(columns)
+        stack.a = V
+        self.drive(stack, iteration)
