@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.result import Result
@@ -14,6 +16,7 @@ from neurotour.engine.run import Stack
 from neurotour.engine.snapshot import OUTCOMES, Outcome
 
 STACK_BYTES = 512 * 1024  # with an update's temporary arrays, about what a core's cache holds
+SPARE_BYTES = 16 * 1024 * 1024
 Z_95 = 1.959963984540054
 
 
@@ -30,6 +33,9 @@ def run_seeds(
     network: Network[Any], seeds: Iterable[int], optimum: Optimum | None = None
 ) -> Iterator[Result]:
     """A result for each seed, in the order they finish."""
+    # Having once freed a large block, glibc keeps that much to hand. Otherwise it returns an
+    # update's temporary arrays to the system and fetches them again, which can double the time.
+    np.empty(SPARE_BYTES, np.uint8)
     waiting, size = iter(seeds), stack_size(network)
     while some := list(islice(waiting, size)):
         stack = Stack(network, some)

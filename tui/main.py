@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import click
@@ -55,6 +54,9 @@ class Commands(click.Group):
         elif first not in COMMANDS and first not in OWN_OPTIONS:
             if first.isalpha() and not _could_be_map(first):
                 raise unknown_name("command or file", first, COMMANDS)
+            for word in args:
+                if word in COMMANDS and not _could_be_map(word) and first.startswith("--"):
+                    raise InputError(f"Put the command before its options: neurotour {word} ...")
             args = ["watch", *args]
         return super().parse_args(ctx, args)
 
@@ -69,7 +71,7 @@ class Commands(click.Group):
 def _could_be_map(word: str) -> bool:
     from neurotour.engine.maps.generators import GENERATORS
 
-    return word.lower() in GENERATORS or word in map(str, Path().glob(word))
+    return word.lower() in GENERATORS or os.path.lexists(word)
 
 
 @click.group(
@@ -101,12 +103,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     output.spell_out_what_cannot_be_encoded(sys.stdout, sys.stderr)
     try:
         return cli.main(arguments, "neurotour", standalone_mode=False) or 0
-    except InputError as error:
+    except (InputError, OSError) as error:
         output.warn(f"Error: {error}")
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f" See {context.command_path} --help." if context else ""
-        output.warn(f"Error: {error.format_message()}{hint}")
+        message = error.format_message()
+        stop = "" if message.endswith((".", "?", "?)")) else "."
+        output.warn(f"Error: {message}{stop}{hint}")
     except (click.Abort, KeyboardInterrupt):
         output.warn("Interrupted.")
         return output.INTERRUPTED

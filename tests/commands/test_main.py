@@ -49,6 +49,7 @@ def test_with_no_command_the_app_gets_the_arguments(neurotour, monkeypatch, tmp_
     [
         ("bacth random:9", "Did you mean batch?"),
         ("run", "MAP"),
+        ("--net fuzzy run random:9", "Put the command before"),
         ("run missing.tsp", "missing.tsp"),
         ("run random:9 --jsno", "--json"),
         ("run random:9 --net fuzy", "Did you mean fuzzy?"),

@@ -213,3 +213,14 @@ def test_length_prints_the_number_alone(neurotour):
     answer = neurotour("length", "a.csv", "good")
     assert (answer.status, answer.out, answer.err) == (0, "18\n", "")
     assert neurotour("length", "a.csv", "bad").refused("city 3")
+
+
+def test_ctrl_c_while_a_compiled_module_loads(neurotour, monkeypatch):
+    def load(*_):
+        try:
+            signal.raise_signal(signal.SIGTERM)
+        except KeyboardInterrupt as error:
+            raise ImportError("initialization failed") from error
+
+    monkeypatch.setattr("neurotour.tui.commands.run.find_optimum", load)
+    assert neurotour("run", "circle:5", *QUICK).status == 130

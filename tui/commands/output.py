@@ -143,7 +143,12 @@ def terminate_as_interrupt() -> Iterator[None]:
         for number in (signal.SIGINT, signal.SIGTERM):
             if signal.getsignal(number) != signal.SIG_IGN:
                 stack.callback(signal.signal, number, signal.signal(number, interrupt))
-        yield
+        try:
+            yield
+        except ImportError as error:  # how scipy's compiled parts report ctrl+c while they load
+            if deaf_until:
+                raise KeyboardInterrupt from error
+            raise
 
 
 def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:
@@ -166,7 +171,7 @@ codecs.register_error("spell", _spell)
 
 def _as_printed(text: str) -> str:
     """Layout must count the characters that will really appear."""
-    encoding = sys.stdout.encoding or "utf-8"
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return safe(text).encode(encoding, "spell").decode(encoding)
 
 

@@ -14,7 +14,7 @@ from neurotour.engine.snapshot import Snapshot
 from neurotour.tui.commands.length import rounding_note
 from neurotour.tui.commands.output import percent, safe, table, warn, wrap
 
-MOST_CITIES_FOR_BASELINES = 2000  # beyond this they would take longer than the network
+MOST_CITIES_FOR_BASELINES = 20_000  # up to here they add less than a second
 MOST_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8
 MOST_REASONS = 4
 ROUNDED_OPTIMUM = 5e-6  # a given optimum is often copied to six digits
