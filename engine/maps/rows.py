@@ -56,11 +56,14 @@ def find_separator(
     data = {key: {row.line for row in rows if row.numbers >= 2} for key, rows in samples.items()}
     most, numeric_lines = max(map(len, data.values())), set().union(*data.values())
 
-    def fit(separator: str) -> tuple[bool, bool, float]:
+    def fit(separator: str) -> tuple[bool, bool, bool, float]:
         rows = [row for row in samples[separator] if row.line in numeric_lines]
         filled = sum(bool(cell) for row in rows for cell in row.cells)
         share = sum(row.numbers for row in rows) / filled if filled else -(separator == SPACES)
-        return 2 * len(data[separator]) >= most, any(map(is_header, samples[separator])), share
+        # Splitting at spaces also splits at tabs, and would cut up the cells between them.
+        tabbed = separator == "\t" and len({len(row.cells) for row in rows}) == 1
+        headed = any(map(is_header, samples[separator]))
+        return 2 * len(data[separator]) >= most, headed, tabbed, share
 
     return max(samples, key=fit)
 

@@ -114,6 +114,7 @@ def test_tables_of_distances(load, text, named):
         ("x;y\n1.234;5\n3;4\n5;6\n", "line 2: .*could be 1.234 or 1234"),
         ("10 20 5\n70 40 3\n30 90 8\n", "line 1: cannot tell which"),
         ("city name lat lon\nA 1 2\nB 3 4\nC 5 6\n", "line 1: the header has 4 words"),
+        ("name\tx\ty\nA\tabout 1\t2\nB\t3\t4\nC\t5\t6\n", "line 2: .*'about 1' is not"),
         ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", "could both be x"),
         ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n", "three-dimensional"),
         ("lat,lon\n1,2\n95,4\n5,6\n", "line 3: latitude 95"),
