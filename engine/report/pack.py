@@ -93,4 +93,4 @@ def _map_sets(cities: CityMap | None, net: str | None, seed: int, runs: int | No
 def _affordable_runs(cities: CityMap, net: str | None) -> int:
     """A hundred at twenty cities, and fewer as each run costs more."""
     power = 2 if issubclass(network_class(net, cities), Grid) else 1
-    return max(2, min(100, round(100 * (CITIES / len(cities)) ** power)))
+    return min(100, math.ceil(100 * CITIES**power / len(cities) ** power))

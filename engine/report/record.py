@@ -50,7 +50,7 @@ def record_run(
         energies[run.iteration], lengths[run.iteration] = last.energy, last.length
         if run.outcome or run.iteration >= until:
             break
-        stride = max(1, max(network.eventful_iterations, run.iteration) // samples)
+        stride = max(1, max(min(network.eventful_iterations, until), run.iteration) // samples)
         run.advance(min(stride, until - run.iteration))
     if run.energies is not None:
         energies = dict(enumerate(run.energies)) | {run.iteration: last.energy}

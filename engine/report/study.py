@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 THRESHOLDS = (0.8, 0.6)
-# The first of these that a network has stands for its step size, and is tried at these multiples.
+# The first of these that a textbook network has is its step size, and is tried at these multiples.
+# A tuned network's step is already near its limit, so its schedule is varied, as a ring's is.
 PACES = {"step": (3, 10, 30), "dt": (0.3, 3, 10), "max_iterations": (0.25, 0.5, 2)}
 
 
@@ -75,7 +76,8 @@ class Study:
     def __init__(self, on: MapSet, net: str | None, settings: Mapping[str, object]) -> None:
         self.on, self.network = on, make_network(on.maps[0], net, settings)
         self.base = Trial(on, self.network)
-        self.pace = next(name for name in PACES if name in self.network.params)
+        own = (name for name in PACES if name in self.network.params)
+        self.pace = "max_iterations" if self.network.parent else next(own)
         usual = self.network.params[self.pace]
         others = [float(f"{usual * factor:.3g}") for factor in PACES[self.pace]]
         self.paces = self._sweep(self.pace, sorted({usual, *others}))
