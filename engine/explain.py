@@ -16,7 +16,7 @@ from neurotour.engine.snapshot import Snapshot
 
 FAINT = 0.05  # an activation below this lays no claim to a stop
 SHARE_OF_PEAK = 0.35  # nor does one below this share of its city's largest
-CLEAR_LEAD = 0.6  # a city this far ahead at one stop claims no other
+CLEAR_LEAD = 0.6  # a city this far ahead at one stop has it to itself
 MOST_NAMED = 5
 FALLBACK_THRESHOLDS = (0.6, 0.7, 0.5, 0.8, 0.9)
 
@@ -79,7 +79,7 @@ def _disputes(network: Grid[Any], a: Floats) -> tuple[list[str], list[int]]:
         return [f"No neuron stands out: the largest activation is {a.max():.2g}"], []
     leaders = a > min(network.threshold, CLEAR_LEAD)
     alone = leaders & (leaders.sum(axis=0) == 1) & (leaders.sum(axis=1, keepdims=True) == 1)
-    claims[alone.any(axis=1)] = alone[alone.any(axis=1)]
+    claims = np.where(alone.any(axis=0) | alone.any(axis=1, keepdims=True), alone, claims)
     label = network.cities.label
     reasons, marked = [], []
     for cities, stops in _groups(claims):

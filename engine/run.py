@@ -41,7 +41,8 @@ class Stack:
                 network.update(state, self.iteration)
                 self.iteration += 1
                 if energies is not None and len(energies) == self.iteration:
-                    energies.append(network.energy(state).item())
+                    energy = network.energy(state)
+                    energies.append(energy[0] if energy.ndim else float(energy))
                 self.endings = self._find_endings()
         self.seconds += (time.perf_counter() - began) / len(self.seeds)
 

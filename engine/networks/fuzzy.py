@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.networks.grid import Grid, GridState, dot
+from neurotour.engine.networks.grid import Grid, GridState, constant, dot
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Whole
 from neurotour.engine.networks.readout import fuzzy_tour
@@ -31,7 +31,7 @@ class Fuzzy(Grid[GridState]):
     def prepare(self) -> None:
         n, d = self.n, self.cities.unit_distances
         self.weights = Weights(d, row=-1 / n, column=-1 / n, overall=1 / n**2, distance=-1 / n)
-        self.m, self.M = -1 / (n - 1), 1.0
+        self.m, self.M = constant(-1 / (n - 1)), constant(1)
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> GridState:
         a = 1e-10 * self.noise(seeds) if initial is None else initial
@@ -57,7 +57,7 @@ class Fuzzy(Grid[GridState]):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return self.m, self.M
+        return float(self.m), float(self.M)
 
     @property
     def eventful_iterations(self) -> int:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.annealing import DISTANCE_EQUATIONS
 from neurotour.engine.networks.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
@@ -45,6 +47,12 @@ class FuzzyTuned(Balanced[BalancedState], Fuzzy):  # type: ignore[misc]
 
     step = replace(Fuzzy.step, default=Rule("1 - 1/n", lambda cities: 1 - 1 / len(cities)))
 
+    def prepare(self) -> None:
+        super().prepare()
+        span = self.M - self.m
+        self._floor, self._ceiling = self.m + span * LOWEST / self.n, self.m + span * HIGHEST
+        self._scale = 1 / span
+
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> BalancedState:
         stack = BalancedState(a=super().start(seeds, initial).a, **self.fresh_fields(seeds))
         self.drive(stack, 0)
@@ -52,9 +60,8 @@ class FuzzyTuned(Balanced[BalancedState], Fuzzy):  # type: ignore[misc]
 
     def respond(self, stack: BalancedState, iteration: int) -> None:  # type: ignore[override]
         # A neuron that reached a bound could never leave it.
-        span = self.M - self.m
-        stack.a.clip(self.m + span * LOWEST / self.n, self.m + span * HIGHEST, out=stack.a)
+        np.minimum(np.maximum(stack.a, self._floor), self._ceiling, out=stack.a)
         self.drive(stack, iteration)
 
     def levels(self, a: Floats) -> Floats:
-        return (a - self.m) * (1 / (self.M - self.m))
+        return (a - self.m) * self._scale

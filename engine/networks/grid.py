@@ -3,7 +3,8 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar, cast
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,10 +25,15 @@ class GridState(State):
 G = TypeVar("G", bound=GridState)
 
 
+def constant(value: float) -> Floats:
+    """numpy converts a Python number on every use, which on a small grid costs half a sum."""
+    return np.array(value, dtype=np.float64)
+
+
 def dot(a: Floats, b: Floats) -> Floats:
     """Σ a·b over each grid. A lone grid gives a scalar, which is far cheaper to work with."""
     if a.ndim == 2 or len(a) == 1:
-        return cast(Floats, np.vdot(a, b))
+        return np.vdot(a, b)  # type: ignore[return-value]
     flat = (*a.shape[:-2], -1)
     return np.vecdot(a.reshape(flat), b.reshape(flat))
 
@@ -54,10 +60,14 @@ class Grid(Network[G]):
         return state.a
 
     def winners(self, state: G) -> Bools:
-        return state.a > self.threshold
+        return state.a > self._threshold
+
+    @cached_property
+    def _threshold(self) -> Floats:
+        return constant(self.threshold)
 
     def converged(self, stack: G, iteration: int) -> list[int]:
-        winners = self.winners(stack)
+        winners = stack.a > self._threshold
         # Counting first spares nearly every iteration the row and column checks.
         if np.count_nonzero(winners) < self.n:
             return []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid import dot
+from neurotour.engine.networks.grid import constant, dot
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Rule, Whole
 from neurotour.engine.networks.potentials import Potentials, PotentialState
@@ -44,6 +44,7 @@ class Hopfield(Potentials[PotentialState]):
             d, row=-A, column=-B, itself=A + B, overall=-self.C, distance=-self.D
         )
         self.bias = self.C * self.n_prime
+        self._input = constant(self.bias)
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> PotentialState:
         u = self.first_potentials(seeds, initial)
@@ -53,10 +54,10 @@ class Hopfield(Potentials[PotentialState]):
 
     def respond(self, stack: PotentialState, iteration: int) -> None:
         stack.a = self.sigmoid(stack.u)
-        stack.net = self.weights @ stack.a + self.bias
+        stack.net = self.weights @ stack.a + self._input
 
     def energy(self, state: PotentialState) -> Floats:
-        return 0.5 * (self.bias * self.n_prime - dot(state.a, state.net + self.bias))
+        return 0.5 * (self.bias * self.n_prime - dot(state.a, state.net + self._input))
 
     def input_terms(self, state: PotentialState, city: int, stop: int) -> dict[str, float]:
         terms, V = super().input_terms(state, city, stop), state.a[city, stop]

@@ -9,10 +9,10 @@ from typing import TypeVar
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid import Grid, GridState
+from neurotour.engine.networks.grid import Grid, GridState, constant
 from neurotour.engine.networks.parameters import Real
 
-HALF = np.array(0.5)  # numpy converts a Python number on every use, which small grids notice
+HALF = constant(0.5)
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Potentials(Grid[P]):
 
     def prepare(self) -> None:
         constants = 1 / self.u0, 1 - self.dt / self.tau, self.dt
-        self.steepness, self._kept, self._pace = map(np.array, constants)
+        self.steepness, self._kept, self._pace = map(constant, constants)
 
     def first_potentials(self, seeds: Sequence[int], initial: Floats | None) -> Floats:
         """Near where every row and column adds up to 1."""

@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+
+from neurotour.engine.explain import explain
+from neurotour.engine.maps.load import load_map, make_map
+from neurotour.engine.networks.grid import GridState
+from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.phases import reference_tours
+from neurotour.engine.run import Run
+from neurotour.engine.snapshot import Snapshot
+
+
+def explain_grid(changes, n=8):
+    """City k at stop k, but for the rows in `changes`, given as {stop: activation}."""
+    network, a = make_network(load_map(f"random:{n}"), "fuzzy"), np.eye(n)
+    for city, row in changes.items():
+        a[city] = 0
+        a[city, list(row)] = list(row.values())
+    state = GridState(a, network.weights @ a)
+    return explain(Snapshot(network, 0, network.max_iterations, state, "ambiguous"))
+
+
+def finish(source, net, seed=0, **settings):
+    return Run(make_network(load_map(source), net, settings), seed).finish()
+
+
+@pytest.mark.parametrize(
+    "changes, reasons",
+    [
+        ({2: {2: 0.5, 3: 0.5}, 3: {2: 0.5, 3: 0.5}}, ["C and D share stops 3 and 4"]),
+        ({0: {0: 0.5, 7: 0.5}, 7: {0: 0.5, 7: 0.5}}, ["A and H share stops 8 and 1"]),
+        ({2: {}}, ["C has no stop", "No city is at stop 3"]),
+        ({1: {1: 0.7999}}, ["B is at stop 2 but reaches only 0.79"]),
+        ({1: {2: 0.9}, 2: {2: 0.9}}, ["B and C share stop 3", "No city is at stop 2"]),
+        ({1: {1: 0.9, 4: 0.9}, 4: {}}, ["B is spread over stops 2 and 5", "E has no stop"]),
+        (
+            {city: dict.fromkeys(range(1, 7), 1 / 6) for city in range(1, 7)},
+            ["B, C, D and 3 more cities share stops 2 to 7"],
+        ),
+    ],
+)
+def test_reasons_describe_the_grid(changes, reasons):
+    explanation = explain_grid(changes)
+    assert explanation.reasons == reasons
+    assert explanation.cities == sorted(changes)
+
+
+def test_a_faint_claim_on_a_settled_stop_does_not_accuse_its_holder():
+    explanation = explain_grid({1: {1: 0.3, 2: 0.3}})
+    assert explanation.reasons == ["B is at stop 2 but reaches only 0.30"]
+    assert explanation.cities == [1]
+
+
+def test_a_threshold_is_offered_only_if_it_settles_the_state():
+    def thresholds(changes):
+        offered = [advice.settings.get("threshold") for advice in explain_grid(changes).advice]
+        return [each for each in offered if each]
+
+    assert thresholds({1: {1: 0.7}}) == [0.6]
+    assert thresholds({1: {1: 0.4}}) == []
+
+
+def test_the_offered_threshold_makes_the_rerun_converge():
+    ends = (finish("circle:20", "fuzzy", seed, step=5, max_iterations=2000) for seed in range(8))
+    offers = [(end, each) for end in ends for each in explain(end).advice]
+    offers = [(end, each) for end, each in offers if "threshold" in each.settings]
+    assert offers
+    for end, advice in offers:
+        assert advice.settings["step"] == 5
+        assert finish("circle:20", advice.net, end.seed, **advice.settings).outcome == "converged"
+
+
+@pytest.mark.parametrize("net", NETWORKS)
+@pytest.mark.parametrize("settings", [{}, {"max_iterations": 20}])
+def test_every_ending_is_explained(net, settings):
+    last = finish("random:12", net, **settings)
+    explanation = explain(last)
+    assert explanation.headline.startswith(last.outcome.capitalize())
+    assert len(explanation.headline) <= 75
+    assert bool(explanation.reasons) == (last.outcome != "converged")
+    for advice in explanation.advice:
+        other = make_network(last.network.cities, advice.net, advice.settings)
+        assert (other.name, other.params) != (net, last.network.params)
+
+
+def test_a_diverged_run_is_sent_back_to_the_defaults():
+    explanation = explain(finish("random:12", "fuzzy", step=500))
+    assert "blew up" in explanation.headline
+    assert (explanation.advice[0].text, explanation.advice[0].settings) == ("Go back to step=1", {})
+
+
+def test_a_run_cut_short_is_offered_more_iterations():
+    explanation = explain(finish("random:12", "fuzzy", max_iterations=50))
+    assert explanation.reasons[0].startswith("No neuron stands out")
+    assert explanation.advice[0].settings == {"max_iterations": 10_000}
+
+
+def test_wolfes_reference_tours():
+    tours = reference_tours(make_map([(0, 0), (10, 0.5), (4, 1), (6, -1), (1, 0.4)]))
+    assert tours["angle"].tolist() == [0, 3, 1, 2, 4]
+    assert tours["axis"].tolist() in ([0, 4, 2, 3, 1], [1, 3, 2, 4, 0])
+    assert tours["nearest"].tolist() == [0, 4, 2, 3, 1]
