@@ -47,7 +47,15 @@ class Terminal:
         self._screen = pyte.Screen(*size)
         self._stream, self._fed = pyte.ByteStream(self._screen), 0
         self.resize(*size)
-        unset = ("NO_COLOR", "COLUMNS", "LINES", "LC_ALL", "LC_CTYPE", "TMUX")
+        unset = (
+            "NO_COLOR",
+            "COLUMNS",
+            "LINES",
+            "LC_ALL",
+            "LC_CTYPE",
+            "TMUX",
+            "PYTHONDONTWRITEBYTECODE",
+        )
         base = {name: value for name, value in os.environ.items() if name not in unset}
         base |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LANG": "C.UTF-8"}
         self.started = time.monotonic()

@@ -1,7 +1,7 @@
 """What the screens share: the current run, and what is known about its map."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -75,6 +75,10 @@ class Session:
         self.app = app
         self._look_for_optimum()
 
+    def spawn(self, work: Callable[[], Awaitable[None]], group: str) -> None:
+        """Work that outlives the screen that asked for it, and replaces any other in its group."""
+        self.app.run_worker(work, group=group, exclusive=True)  # type: ignore[arg-type]
+
     def announce(self) -> None:
         if self.app.screen_stack:
             self.app.screen.post_message(Changed())
@@ -131,7 +135,7 @@ class Session:
     def _look_for_optimum(self) -> None:
         if self.cities.warning:
             self.app.notify(self.cities.warning, severity="warning", markup=False)
-        self.app.run_worker(self._prove, group="proof", exclusive=True)  # type: ignore[arg-type]
+        self.spawn(self._prove, "proof")
 
     async def _prove(self) -> None:
         if not self.proving:

@@ -16,6 +16,8 @@ from neurotour.tui.background import in_background
 from neurotour.tui.scene import VIEWS
 from neurotour.tui.session import Session
 
+EXPORT_PATIENCE = 600  # seconds for which the app says that it is exporting
+
 
 def unused_path(stem: str, suffix: str = "") -> Path:
     """In the working folder."""
@@ -59,12 +61,14 @@ async def export(session: Session) -> None:
 
     def done(page: Path) -> None:
         session.parting_words[str(page)] = f"Exported to {page}"
+        app.clear_notifications()
         app.notify(f"Exported to {page}", timeout=10, markup=False)
 
-    app.notify(f"Exporting to {folder.name} ...", timeout=2, markup=False)
+    app.notify(f"Exporting to {folder.name} ...", timeout=EXPORT_PATIENCE, markup=False)
     try:
         await in_background(
             jobs.export, network, seed, iteration, folder, session.optimum, each=done
         )
     except InputError as error:
+        app.clear_notifications()
         app.notify(str(error), severity="error", markup=False)

@@ -27,8 +27,6 @@ class Changed(Message, bubble=False):
 class Stepped(Changed):
     """The run has moved on, by one iteration or, at high speed, by several."""
 
-    handler_name = Changed.handler_name
-
 
 class Stepper:
     def __init__(self, recording: Recording, *, paused: bool = False) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.recording import Curve
-from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import Ink
 
 LARGEST = 1e100
@@ -51,7 +51,7 @@ def draw_chart(
     right = max([1, last_iteration, *earlier[0]])
     # plotext sees only the unit square, where its arithmetic is safe at any magnitude.
     origin, extent = np.array([[0], [low]]), np.array([[right], [high - low]])
-    heights = np.linspace(0, 1, 3 if canvas.height % 2 == 0 and canvas.height > 5 else 2)
+    heights = np.linspace(0, 1, 3 if canvas.height > 9 or canvas.height in (6, 8) else 2)
     labels = _tick_labels(low + heights * (high - low))
 
     plot = Plot()
@@ -104,7 +104,7 @@ def _tick_labels(values: Floats) -> list[str]:
     """With as few digits as tell them apart."""
     largest = np.abs(values).max()
     values = np.where(np.abs(values) < 1e-3 * largest, 0, values)
-    for digits in range(2, 12):
+    for digits in range(3, 12):
         if 1e-2 <= largest < 1e7:
             decimals = max(0, digits - 1 - math.floor(math.log10(largest)))
             labels = [f"{value:z.{decimals}f}" for value in values]
@@ -124,14 +124,15 @@ def _copy_plot(built: str, canvas: Canvas) -> None:
 
 
 def _draw_levels(field: Canvas, levels: Sequence[Level], low: float, high: float) -> None:
-    """Behind the curves, with the labels of levels that share a line side by side."""
-    free_until = [field.width] * field.height
-    for level in levels:
-        y = round((high - level.value) / (high - low) * (field.height - 1))
-        line = field.part(0, y, free_until[y], 1)
+    """Behind the curves, labelled on the left, where a tour's length is still far above."""
+    lines: dict[int, list[Span]] = {}
+    for level in sorted(levels, key=lambda level: level.value):
+        labels = lines.setdefault(
+            round((high - level.value) / (high - low) * (field.height - 1)), []
+        )
+        labels.append((", " * bool(labels) + level.label, level.ink))
+    for y, labels in lines.items():
+        line = field.part(0, y, None, 1)
         blank = line.chars == ord(" ")
         line.chars[blank], line.ink[blank] = ord("╌"), Ink.FAINT
-        x = free_until[y] - len(level.label) - 1
-        if x >= 0:
-            field.text(x, y, f" {level.label}", level.ink)
-            free_until[y] = x
+        line.spans(0, 0, labels)

@@ -82,9 +82,10 @@ def draw_cities(
     widths = tuple(map(cell_len, labels))
     # On a small panel a letter is its own marker, which leaves more of the tour in sight.
     letters_only = canvas.height < 16 and set(widths) == {1}
+    marker = "#" if canvas.look.ascii else "●"
     if has_room_for_markers(canvas, len(cells)) and not letters_only:
-        draw_markers(canvas, cells, "●" if everyone else "•", Ink.TEXT)
-    draw_markers(canvas, cells[list(marked)], "●", Ink.ACCENT)
+        draw_markers(canvas, cells, marker if everyone else "•", Ink.TEXT)
+    draw_markers(canvas, cells[list(marked)], marker, Ink.ACCENT)
     anchors = tuple(map(tuple, cells[named].tolist()))
     places = _place_labels(anchors, widths, canvas.width, canvas.height, letters_only)
     for city, text, place in zip(named, labels, places, strict=True):

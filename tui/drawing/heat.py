@@ -11,7 +11,7 @@ BLANK = -1  # the level of a place with nothing to show
 
 
 def short_number(value: float) -> str:
-    text = f"{value:.2g}" if abs(value) < 100 or abs(value) >= 1e5 else f"{value:.0f}"
+    text = f"{value:z.2g}" if abs(value) < 100 or abs(value) >= 1e5 else f"{value:.0f}"
     return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
 

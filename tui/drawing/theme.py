@@ -28,6 +28,8 @@ def theme_for(look: Look) -> Theme:
         variables=(BUILTIN_THEMES[f"ansi-{shade}"].variables if ansi else {})
         | {
             "text-muted": muted,
+            "block-cursor-background": colours[Ink.TOUR],
+            "block-cursor-foreground": colours[Ink.WHITE if look.light else Ink.BLACK],
             "footer-background": panel,
             "footer-key-foreground": accent,
             "footer-description-foreground": text,

@@ -44,9 +44,7 @@ class CountPage(LivePage):
         if not tally or tally.network is not session.network or seed not in tally.seeds:
             first = min(seed, MOST_SEED + 1 - SEEDS)
             session.tally = tally = Tally(session.network, range(first, first + SEEDS))
-            # It belongs to the app, so that it carries on while a run is being watched.
-            work = partial(_count, session, tally)
-            session.app.run_worker(work, group="count", exclusive=True)  # type: ignore[arg-type]
+            session.spawn(partial(_count, session, tally), "count")
         self.tally, self.chosen = tally, seed
         self.runs, self.lengths = Picture("runs"), Picture()
 

@@ -40,12 +40,15 @@ class InspectPage(RunPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.showing_weights = False
-        state = session.recording.now.state
-        self.is_grid = isinstance(session.network, Grid)
+        network, state = session.network, session.recording.now.state
+        self.is_grid = isinstance(network, Grid)
+        self.lines_of_figures = 7
         self.city, self.index = 0, 0
         """The cursor: `index` is a stop in a grid, and a neuron on a ring."""
-        if self.is_grid:
+        if isinstance(network, Grid):
             self.city, self.index = divmod(int(state.a.argmax()), session.network.n)
+            with np.errstate(all="ignore"):
+                self.lines_of_figures = 3 + len(network.input_terms(state, 0, 0))
         else:
             self.index = max(0, int(state.winner))
 
@@ -54,15 +57,15 @@ class InspectPage(RunPage):
         if self.is_grid:
             view = scene.view | {"weights"} if self.showing_weights else scene.view
             return replace(scene, neuron=(self.city, self.index), marked=(self.city,), view=view)
-        network, w = scene.snapshot.network, scene.snapshot.state.w
+        network, state = scene.snapshot.network, scene.snapshot.state
         assert isinstance(network, Ring)
-        index = self.index % len(w)  # a ring may grow
-        nearest = () if scene.snapshot.outcome == "diverged" else network.nearest_neurons(w)
+        index = self.index % len(state.w)  # a ring may grow
+        nearest = () if scene.snapshot.outcome == "diverged" else network.nearest_neurons(state)
         cities = np.flatnonzero(np.equal(nearest, index)).tolist()
         return replace(scene, neuron=(index,), marked=tuple(cities))
 
     def note_lines(self, room: Size) -> int:
-        return 10 if self.is_grid else 8
+        return self.lines_of_figures + 1
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         (paint_grid_neuron if self.is_grid else paint_ring_neuron)(canvas, scene)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 from typing import cast
 
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import VerticalGroup
@@ -14,7 +15,7 @@ from textual.widget import Widget
 from textual.widgets import Footer, Static
 
 from neurotour.tui.session import Session
-from neurotour.tui.stepper import Stepper
+from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.terminal.paced_app import PacedApp
 from neurotour.tui.widgets.picture import Picture
 
@@ -91,7 +92,8 @@ class LivePage(Page):
     def on_screen_suspend(self) -> None:
         self.workers.cancel_group(self, "steppers")
 
-    def on_changed(self) -> None:
+    @on(Changed)
+    def want_frame(self) -> None:
         if self._frame_wanted:
             return
         self._frame_wanted = True

@@ -70,7 +70,7 @@ class RacePage(LivePage):
             await in_background(jobs.measure_baselines, cities, each=self.baselines.update)
         except InputError as error:
             self.tell(error, error=True)
-        self.on_changed()
+        self.want_frame()
 
     def draw(self) -> None:
         leader = max(self.lanes, key=lambda lane: (lane.running, lane.status == "paused"))

@@ -99,4 +99,5 @@ class WatchPage(RunPage):
     def action_export(self) -> None:
         from neurotour.tui.sharing import export
 
-        self.app.run_worker(partial(export, self.session), group="export")  # type: ignore[arg-type]
+        if not any(worker.group == "export" for worker in self.workers):
+            self.session.spawn(partial(export, self.session), "export")

@@ -25,7 +25,7 @@ def _paint_energy(canvas: Canvas, scene: Scene) -> None:
     # Two networks' energies have nothing in common.
     comparable = earlier and earlier.last.network.name == network.name
     value = (
-        "" if energy is None else f"{energy:.4g}" if abs(energy) > 1e-3 else short_number(energy)
+        "" if energy is None else f"{energy:.5g}" if abs(energy) > 1e-3 else short_number(energy)
     )
     area = canvas.heading(network.energy_name, (value, Ink.TEXT))
     last, cursor = _axis(scene)

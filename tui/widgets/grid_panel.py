@@ -79,7 +79,8 @@ def paint_grid(canvas: Canvas, scene: Scene) -> None:
     network, state = scene.snapshot.network, scene.snapshot.state
     assert isinstance(network, Grid)
     showing_weights = "weights" in scene.view
-    values = network.weights_into(state, *scene.neuron) if showing_weights else state.a
+    # Nearly all weights inhibit, so the most negative are the ones to stand out.
+    values = -network.weights_into(state, *scene.neuron) if showing_weights else state.a
     fixed = "fixed" in scene.view and not showing_weights
     low, high = network.bounds if fixed else heat.value_range(values)
     order, shape = row_order(scene), GridShape.fit(canvas, scene)
@@ -106,16 +107,16 @@ def paint_grid(canvas: Canvas, scene: Scene) -> None:
     _label_stops(canvas, shape)
 
     switches = [word for word in ("sorted", "fixed") if word in scene.view]
-    title = "weights" if showing_weights else "activations"
+    title, ends = ("weights", (-low, -high)) if showing_weights else ("activations", (low, high))
     if canvas.height >= ROOMY:
         canvas.heading(title, (", ".join(switches), Ink.MUTED))
         y = shape.top + shape.lines + 2
         canvas.text(shape.left, shape.top - 1, "cities down, stops across", Ink.MUTED)
-        x = canvas.spans(shape.left, y, heat.legend(low, high, canvas.look, 12))
+        x = canvas.spans(shape.left, y, heat.legend(*ends, canvas.look, 12))
         if not showing_weights:
             canvas.text(x + 3, y, f"{WINNER} above {network.threshold:g}", Ink.MUTED)
     else:
-        canvas.heading(", ".join([title, *switches]), *heat.legend(low, high, canvas.look))
+        canvas.heading(", ".join([title, *switches]), *heat.legend(*ends, canvas.look))
 
 
 def _label_rows(canvas: Canvas, shape: GridShape, scene: Scene, order: Ints) -> None:

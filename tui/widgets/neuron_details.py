@@ -46,7 +46,7 @@ def paint_grid_neuron(canvas: Canvas, scene: Scene) -> None:
         hint = "Each cell: its weight to this one."
     else:
         hint = "The net input is pushing it " + ("up." if net > 0 else "down.") if net else ""
-    area.text(0, len(terms) + 3, hint, Ink.MUTED)
+    area.text(0, len(terms) + 2, hint, Ink.MUTED)
 
 
 def paint_ring_neuron(canvas: Canvas, scene: Scene) -> None:

@@ -36,9 +36,7 @@ def paint_tour(canvas: Canvas, scene: Scene) -> None:
     draw_crowd(area, dots)
     if "optimal" in scene.view and optimum and optimum.tour is not None:
         draw_loop(area, dots[optimum.tour], Ink.ACCENT, dotted=True)
-        area.text(
-            0, area.height - 1, "⠂⠂ optimal" if not area.look.ascii else ".. optimal", Ink.ACCENT
-        )
+        area.text(0, 0, "·· optimal" if dots[:, 0].min() > 24 else "··opt", Ink.ACCENT)
 
     if isinstance(network, Ring):
         _draw_ring(area, scene, view)

@@ -1,0 +1,217 @@
+"""The lecture, one capability at a time, by its keys."""
+
+import random
+import re
+import shlex
+
+import numpy as np
+import pytest
+from driving import open_app
+
+from neurotour.engine.maps.load import load_map
+from neurotour.engine.networks.registry import make_network
+from neurotour.engine.run import Run
+from neurotour.tui.commands import watch
+from neurotour.tui.main import main
+
+
+@pytest.mark.parametrize("net", ["fuzzy", "kohonen"])
+async def test_rewind(net):
+    async with open_app(net=net, at=1200) as app:
+        there = app.now.output
+        await app.press(",", "left", "<")
+        assert app.now.iteration < 1198 and f"iter {app.now.iteration} paused" in app.status
+        assert app.prose(app.app.screen.chart).count("│") > 4  # the cursor, beside the axis
+        await app.press(">", ".", ".")
+        assert np.array_equal(app.now.output, there)
+        await app.finish()
+        end = app.now
+        await app.press("home")
+        assert "iter 0 paused" in app.status
+        await app.finish()
+        assert np.array_equal(app.now.output, end.output)
+
+
+@pytest.mark.parametrize(("net", "at"), [("fuzzy", 1700), ("hopfield", 20), ("softassign", 30)])
+async def test_inspect_a_grid(net, at):
+    async with open_app(net=net, at=at) as app:
+        await app.press("i")
+        await app.pilot.click("#neurons", (2, 1))
+        assert "city A at stop 1" in app.text
+        await app.press("down", "left")
+        assert "city B at stop 20" in app.text and app.now.iteration == at
+        figures = [float(each) for each in re.findall(r" ([+-][\d.e+-]+) [ █]*│", app.text)]
+        *terms, total = figures
+        assert len(terms) >= 2
+        assert sum(terms) == pytest.approx(total, abs=1e-4 * max(map(abs, figures)))
+        assert total == pytest.approx(app.now.state.net[1, 19], rel=1e-4)
+        await app.press("w")
+        assert app.text.splitlines()[1].startswith("weights")
+
+
+async def test_inspect_a_ring():
+    async with open_app(net="kohonen", at=500) as app:
+        await app.press("i", "right")
+        neuron = (int(app.now.state.winner) + 1) % 40
+        assert f"neuron {neuron + 1} of 40" in app.text
+        assert re.search(rf"wins +{app.now.state.wins[neuron]} ", app.text)
+        assert f"x {app.now.output[neuron, 0]:.4g}" in app.text
+
+
+async def test_explain_and_try_the_advice():
+    async with open_app("hopfield-tank-10", "hopfield") as app:
+        await app.finish()
+        assert "Ambiguous at iteration 1,000" in app.text and "›" in app.text
+        await app.press("w")
+        assert "C and D share stop 2" in app.text and "1 Double A and B" in app.text
+        await app.press("1")
+        await app.finish()
+        assert "A=1000 B=1000" in app.status and "converged" in app.status
+
+
+async def test_fuzzy_is_charted_against_wolfes_reference_tours():
+    async with open_app(at=2000) as app:
+        await app.press("c")
+        assert all(name in app.text for name in ("angle", "axis", "nearest"))
+
+
+async def test_change_one_thing():
+    async with open_app("circle:10", seed=2) as app:
+        await app.finish()
+        first = app.now
+        await app.press("p")
+        await app.type("0")
+        assert "step must be a number" in app.text and app.now is first
+        await app.type("3")
+        await app.finish()
+        expected = Run(make_network(first.network.cities, "fuzzy", {"step": 3}), 2).finish()
+        assert app.now.iteration == expected.iteration < first.iteration
+        assert f"was step=1: {first.length:.6g}" in app.text
+        assert "·" in app.prose(app.app.screen.chart)
+        await app.press("p", "up")
+        await app.type("77")
+        assert "step=3 circle:10 seed 77" in app.status
+
+
+async def test_change_the_map_and_survive_a_bad_file(tmp_path):
+    (tmp_path / "bad.csv").write_text("x,y\n1,2\n3,oops\n5,6\n7,8\n")
+    (tmp_path / "towns.csv").write_text("name,x,y\nAsh,0,0\nElm,4,0\nOak,4,3\n")
+    async with open_app(at=7) as app:
+        await app.press("l")
+        await app.type("bad.csv")
+        await app.until("line 3")
+        await app.press("escape")
+        assert "random:20 seed 0 iter 7" in app.status
+        await app.press("l")
+        await app.type("clusters:60")
+        await app.until("kohonen-tuned")
+        await app.press("l", "up", "enter")
+        await app.until("Elm")
+        assert app.now.length == 12
+
+
+async def test_edit_the_map_by_keyboard_and_save_it(tmp_path):
+    async with open_app("circle:6") as app:
+        before = app.session.cities.coordinates
+        await app.press("e", "tab", "space", "shift+left", "space")  # carry B to the left
+        await app.press("shift+down", "a")
+        assert "7 cities" in app.status
+        await app.press("d", "tab", "d")
+        assert "5 cities" in app.status
+        await app.press("u", "u", "s")
+        await app.type("mine")
+        await app.press("enter")
+        after = app.session.cities.coordinates
+    assert len(after) == 7 and after[1, 0] < before[1, 0] and np.array_equal(after[2:6], before[2:])
+    assert np.array_equal(load_map("mine.csv").coordinates, after)
+
+
+async def test_edit_the_map_by_mouse():
+    async with open_app("circle:6") as app:
+        await app.press("e")
+        await app.pilot.click("#sheet", (40, 11))
+        assert "7 cities" in app.status
+        await app.pilot.mouse_down("#sheet", (40, 11))
+        app.app.screen.action_move(-5, 0)  # the pilot cannot move with a button held
+        await app.pilot.mouse_up("#sheet", (35, 11))
+        assert app.app.screen.cities.coordinates[6, 0] < 0.46
+        await app.pilot.click("#sheet", (35, 11), button=3)
+        assert "6 cities" in app.status
+
+
+async def test_saving_asks_before_it_replaces_a_file(tmp_path):
+    (tmp_path / "old.csv").write_text("precious")
+    async with open_app("circle:6") as app:
+        await app.press("e", "s")
+        await app.type("old.csv")
+        assert "exists" in app.text and (tmp_path / "old.csv").read_text() == "precious"
+        await app.press("enter")
+    assert len(load_map("old.csv")) == 6
+
+
+async def test_count_and_open_a_failed_run():
+    async with open_app("hopfield-tank-10", "hopfield", seed=1) as app:
+        await app.press("b")
+        await app.until("100 of 100")
+        results = app.session.tally.results
+        converged = sum(result.outcome == "converged" for result in results.values())
+        assert re.search(rf"converged +{converged} ", app.text) and "█" in app.text
+        await app.press("f", "enter")
+        await app.finish()
+        assert "seed 2 iter 1000 ambiguous" in app.status
+        assert app.now.energy == results[2].energy
+        await app.press("b")
+        assert "100 of 100" in app.status
+
+
+async def test_race():
+    async with open_app("hopfield-tank-10", "hopfield", seed=1, prove=True) as app:
+        await app.press("v", "enter", "end")
+        await app.until(lambda: "2-opt" in app.text and "proven" in app.text)
+        for net in ("hopfield", "hopfield-tuned"):
+            length = Run(make_network(app.session.cities, net), 1).finish().length
+            await app.until(lambda: re.search(rf"{net} +{length:.6g} .* converged", app.text))  # noqa: B023
+        assert re.search(r"optimum +2.69067 +0.0%", app.text) and "nearest neighbour" in app.text
+
+
+async def test_share_saves_an_edited_map_and_reproduces_the_screen(monkeypatch):
+    async with open_app("circle:6", settings={"step": 2.5}, seed=4) as app:
+        await app.press("e", "shift+left", "a", "enter", ">", "s", "y")
+        command, shown = app.app.clipboard, app.now
+        assert "circle-6-edited.csv" in command and "--show sorted" in command
+    opened = []
+    monkeypatch.setattr(watch, "require_terminal", lambda instead: None)
+    monkeypatch.setattr(watch, "launch", lambda session, *_, **__: opened.append(session))
+    assert main(shlex.split(command)[1:]) == 0
+    opened[0].recording.seek(opened[0].stepper.position)
+    assert np.array_equal(opened[0].recording.now.output, shown.output)
+
+
+KEYS = [
+    *" .,<>+-gGrnmuplesfcotiwbvyL?ad123", "left", "right", "up", "down", "shift+left", "tab",
+    "backspace", "delete", "home", "end", "ctrl+p", *["enter"] * 4, *["escape"] * 6,
+]  # fmt: skip
+SIZES = [(80, 24), (60, 16), (200, 50), (61, 40), (150, 17), (20, 5), (2, 2), (97, 29)]
+
+
+@pytest.mark.parametrize(
+    ("seed", "source", "net"),
+    [(0, "random:20", None), (1, "circle:3", "kohonen"), (2, "grid:49", "hopfield")],
+)
+async def test_a_random_walk_over_keys_clicks_and_resizes(seed, source, net):
+    rng, screens = random.Random(seed), set()
+    async with open_app(source, net, ascii_only=seed == 1) as app:
+        for _ in range(120):
+            chance = rng.random()
+            if chance < 0.08:
+                await app.pilot.resize_terminal(*rng.choice(SIZES))
+            elif chance < 0.14 and app.app.size.height > 2:
+                width, height = app.app.size  # not the footer, where a click may quit
+                await app.pilot.click(offset=(rng.randrange(width), rng.randrange(height - 1)))
+            else:
+                await app.press(rng.choice(KEYS).replace(" ", "space"))
+            if app.app.return_code == 0:  # the palette's Quit
+                break
+            screens.add(type(app.app.screen))
+            assert app.text.isascii() or seed != 1
+    assert len(screens) >= 4 and not app.app.return_code

@@ -1,0 +1,126 @@
+"""Each lesson runs by its keys, and what its captions claim really happens."""
+
+import numpy as np
+import pytest
+from driving import open_app
+
+from neurotour.engine.batch import run_seeds, summarise
+from neurotour.engine.errors import InputError
+from neurotour.engine.explain import explain
+from neurotour.engine.reference.optimum import find_optimum
+from neurotour.tui.lessons.lesson import BUILT_IN, load_lesson
+from neurotour.tui.main import main
+from neurotour.tui.screens.lesson import fill_in
+
+
+async def play(name):
+    """The snapshot at the end of each step. Every text must fit whole at 80 × 24."""
+    ends = []
+    async with open_app() as app:
+        await app.press("L", *["down"] * BUILT_IN.index(name), "enter")
+        page = app.app.screen
+        for step in page.lesson.steps:
+            assert page.step is step
+            if step.ask:
+                assert step.ask in app.prose(page.notes) and "running" not in app.status
+                await app.press("enter")
+            if not page.arrived:
+                await app.press("space")
+                assert step.caption in app.prose(page.notes) or page.arrived
+                await app.press("+", "+", "+", "space")
+            await app.until("enter: next")
+            assert fill_in(step.result or step.caption, page.scene()) in app.prose(page.notes)
+            ends.append(app.now)
+            await app.press("-", "-", "-", "enter")
+        assert "Lessons" in app.text
+    return ends
+
+
+def gap(snapshot):
+    return find_optimum(snapshot.network.cities).gap(snapshot.length)
+
+
+async def test_order_out_of_noise():
+    start, early, band, visible, end = await play("order")
+    assert start.output.max() < 1e-10 and gap(start) > 1
+    assert early.iteration == 600 and early.output.max() < 1e-8 and gap(early) == 0
+    assert np.corrcoef(early.output.ravel(), band.output.ravel())[0, 1] > 0.9
+    assert band.output.max() < 0.01 and visible.output.max() > 0.3
+    assert visible.energy < band.energy - 0.1
+    assert end.outcome == "converged" and gap(end) == 0
+
+
+async def test_why_the_read_out_exists():
+    _, strict, lenient, last = await play("read-out")
+    assert (strict.outcome, strict.iteration, lenient.outcome) == ("ambiguous", 10_000, "ambiguous")
+    assert "share stops" in " ".join(explain(strict).reasons)
+    assert np.array_equal(strict.output, lenient.output)
+    assert gap(last) < 0.02
+
+
+async def test_valid_against_short():
+    valid, failed, strong, sparse = await play("valid-or-short")
+    assert valid.outcome == "converged" and round(gap(valid), 2) == 0.17
+    stops = failed.network.winners(failed.state).sum(axis=1)
+    assert failed.tour is None and stops.min() == 0 and stops.max() == 2
+    assert strong.outcome == "converged" and round(gap(strong), 2) == 0.77
+    published, doubled = (
+        summarise(list(run_seeds(s.network, range(100)))) for s in (failed, strong)
+    )
+    assert 70 <= published.ambiguous <= 90 and doubled.converged >= 85
+    assert doubled.mean_length > published.mean_length
+    assert sparse.network.winners(sparse.state).sum() < 10
+
+
+async def test_the_ring():
+    start, collapsed, end, narrow = await play("ring")
+    perimeter = lambda each: np.abs(each.state.w - np.roll(each.state.w, 1)).sum()  # noqa: E731
+    assert len(start.output) == 40 and perimeter(start) > 15 and perimeter(collapsed) < 2
+    assert collapsed.network.neighbourhood(collapsed.state, 30).mean() > 0.5
+    assert end.outcome == "converged" and gap(end) < 0.05
+    assert narrow.energy < 0.02 and gap(narrow) > 0.5
+
+
+async def test_mending_a_network():
+    fuzzy, fuzzy_tuned, hopfield, hopfield_tuned = await play("mending")
+    assert fuzzy.outcome == "ambiguous" and round(gap(fuzzy), 2) == 0.19
+    assert hopfield.length is None or gap(hopfield) > 0.3
+    for tuned in (fuzzy_tuned, hopfield_tuned):
+        assert tuned.outcome == "converged" and gap(tuned) < 0.05
+
+
+async def test_a_what_if_leaves_the_script_and_enter_returns_to_it():
+    async with open_app() as app:
+        await app.press("L", "enter", "r")
+        assert "seed 1" in app.status and "back to the lesson" in app.text
+        await app.press("enter")
+        assert "seed 0" in app.status and "Each cell is a neuron" in app.text
+
+
+def test_a_printed_lesson_is_a_file_to_edit(capsys, tmp_path):
+    assert main(["lesson", "ring", "--print"]) == 0
+    (tmp_path / "talk").mkdir()
+    (tmp_path / "talk/towns.txt").write_text("0 0\n1 0\n1 1\n0 1\n")
+    text = capsys.readouterr().out.replace("random:20:3", "towns.txt")
+    (tmp_path / "talk/mine.toml").write_text(text)
+    assert [step.network.n for step in load_lesson("talk/mine.toml").steps] == [4] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("version = 2\n[[step]]", "version = 1"),
+        ("version = 1", "at least one"),
+        ("version = 1\n[[step]\n", "line 2"),
+        ("version = 1\nstep = [1]", r"step 1: Write each step"),
+        ("version = 1\n[[step]]\n[[step]]\ncaptoin = ''", "step 2: .*Did you mean caption"),
+        ("version = 1\n[[step]]\nset = { step = -1 }", "step 1: step must be"),
+        ("version = 1\n[[step]]\nuntil = 'soon'", "until must be"),
+        ("version = 1\n[[step]]\nseed = 'one'", "wrong kind of value for seed"),
+        ("version = 1\n[[step]]\nshow = ['sorte']", "Did you mean sorted"),
+    ],
+)
+def test_a_faulty_lesson_is_refused_with_the_cause(text, message, tmp_path):
+    (tmp_path / "bad.toml").write_text(text)
+    with pytest.raises(InputError, match=f"bad.toml.*{message}"):
+        load_lesson("bad.toml")

@@ -1,0 +1,42 @@
+import random
+
+import numpy as np
+import pytest
+
+from neurotour.engine import recording as module
+from neurotour.engine.maps.load import load_map
+from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.recording import Recording
+from neurotour.engine.run import Run
+
+
+@pytest.mark.parametrize("net", NETWORKS)
+def test_any_order_of_seeks_gives_the_states_of_a_straight_run(net, monkeypatch):
+    monkeypatch.setattr(module, "MOST_CHECKPOINTS", 6)
+    monkeypatch.setattr(module, "CHECKPOINT_SECONDS", 0)
+    network, rng = make_network(load_map("circle:9"), net), random.Random(0)
+    straight = list(Run(network, 5).snapshots())
+    recording, last = Recording(network, 5), len(straight) - 1
+    for target in [*(rng.randrange(last) for _ in range(8)), last + 9, 0, last - 1, last]:
+        assert recording.seek(target)
+        now, expected = recording.now, straight[min(target, last)]
+        assert (now.iteration, now.outcome) == (expected.iteration, expected.outcome)
+        for name, array in vars(expected.state).items():
+            assert np.array_equal(getattr(now.state, name), array), name
+    for curve, figure in [
+        (recording.energy_curve(), "energy"),
+        (recording.length_curve(), "length"),
+    ]:
+        truth = [getattr(straight[int(each)], figure) for each in curve.iterations]
+        assert np.allclose(curve.values, np.array(truth, float), rtol=1e-12, equal_nan=True)
+        assert (np.diff(curve.iterations) > 0).all() and curve.iterations[-1] == last
+    assert len(recording.energy_curve().values) == last + 1 or not network.energy_is_cheap
+
+
+def test_checkpoints_keep_within_their_memory(monkeypatch):
+    monkeypatch.setattr(module, "MOST_BYTES", 100_000)
+    monkeypatch.setattr(module, "CHECKPOINT_SECONDS", 0)
+    recording = Recording(make_network(load_map("random:20")))
+    for iteration in range(0, 3000, 50):
+        recording.seek(iteration)
+        assert recording.checkpoint_bytes <= 100_000

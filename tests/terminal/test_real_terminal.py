@@ -1,0 +1,168 @@
+"""The real program on a pseudo-terminal."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import termios
+import time
+
+import pytest
+
+from benchmarks.pty_terminal import NEUROTOUR, QUESTION, Terminal
+
+QUIET = [NEUROTOUR, "--optimum", "4", "--at", "1900"]
+BUSY = [NEUROTOUR, "--optimum", "4", "--set", "max_iterations=1000000"]
+BREAKING = [
+    sys.executable,
+    "-c",
+    "import sys; from neurotour.tui import main, stepper;"
+    "stepper.Stepper.change_speed = lambda *_: 1 / 0; sys.exit(main.main(['random:99']))",
+]
+RESTORING = {
+    "?1049": "l",
+    "?25": "h",
+    "?1000": "l",
+    "?1003": "l",
+    "?1004": "l",
+    "?2004": "l",
+    "?7": "h",
+}
+
+
+def living_in_session(leader):
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,pgid=,stat="], capture_output=True, text=True)
+    rows = [line.split() for line in listing.stdout.splitlines()]
+    return [pid for pid, group, state in rows if int(group) == leader and "Z" not in state]
+
+
+def assert_clean(terminal, status=0):
+    assert terminal.process.wait(20) == status
+    terminal.settle()
+    for mode, wanted in RESTORING.items():
+        changes = re.findall(rf"\x1b\[{re.escape(mode)}([hl])", terminal.output.decode())
+        assert changes[-1] == wanted, mode
+    settings = termios.tcgetattr(terminal.slave)
+    assert settings[3] & termios.ECHO and settings[3] & termios.ICANON
+    assert b";2R" not in terminal.output  # an answer that came too late would be echoed
+    terminal.wait_for(lambda: not living_in_session(terminal.process.pid), 10)
+
+
+@pytest.mark.parametrize("key", ["q", "\x03"], ids=["q", "ctrl+c"])
+@pytest.mark.parametrize("link", [None, 300_000], ids=["local", "slow"])
+def test_quitting_leaves_a_clean_shell(key, link):
+    with Terminal(BUSY, bits_per_second=link) as terminal:
+        terminal.wait_for("help")
+        terminal.send(key)
+        assert_clean(terminal)
+
+
+@pytest.mark.parametrize("ending", ["quit", "term", "hang-up", "kill", "error"])
+def test_no_ending_leaves_a_background_process(ending):
+    with Terminal(BREAKING) as terminal:
+        terminal.wait_for("seed 0")
+        terminal.send("b")
+        terminal.wait_for(lambda: len(living_in_session(terminal.process.pid)) > 1)
+        if ending == "hang-up":
+            terminal.hang_up()
+        elif ending in ("term", "kill"):
+            terminal.process.send_signal(signal.SIGTERM if ending == "term" else signal.SIGKILL)
+        else:
+            terminal.send("q" if ending == "quit" else "b")
+            if ending == "error":
+                terminal.wait_for("inspect")
+                terminal.send("+")
+        if ending in ("hang-up", "kill"):
+            terminal.process.wait(20)
+            terminal.wait_for(lambda: not living_in_session(terminal.process.pid), 10)
+        else:
+            assert_clean(terminal, status=int(ending == "error"))
+        assert (b"ZeroDivisionError" in terminal.output) == (ending == "error")
+
+
+@pytest.mark.parametrize("noise", [b"\x1b[M#\x90!", b"\xe9"])
+def test_a_byte_that_is_not_text_does_not_stop_the_keys(noise):
+    with Terminal(QUIET) as terminal:
+        terminal.wait_for("iter 1900")
+        terminal.send(noise + b".")
+        terminal.wait_for("iter 1901")
+
+
+def test_a_terminal_that_never_answers_still_works():
+    with Terminal(BUSY, answers=False) as terminal:
+        terminal.wait_for("running")
+        terminal.send("r")
+        terminal.wait_for("seed 1")
+        assert terminal.output.count(QUESTION) == 1
+        terminal.send("q")
+        assert_clean(terminal)
+
+
+def test_nothing_is_sent_while_paused_and_a_resize_redraws():
+    with Terminal(QUIET) as terminal:
+        terminal.wait_for("iter 1900")
+        terminal.settle(1)
+        before = terminal.output
+        time.sleep(1)
+        assert terminal.output == before
+        terminal.resize(40, 10)
+        terminal.wait_for("too small")
+        terminal.resize(130, 36)
+        terminal.wait_for("cities down, stops across")
+
+
+def test_a_slow_link_gets_fewer_colours_and_the_same_result():
+    with Terminal([NEUROTOUR, "circle:20"], (120, 40), bits_per_second=200_000) as terminal:
+        terminal.wait_for("running")
+        terminal.wait_for(lambda: b"48;5;" in terminal.output)
+        terminal.send("G")
+        terminal.wait_for(lambda: re.search("iter 3286 +converged", terminal.text))
+
+
+@pytest.mark.parametrize(
+    ("env", "present", "absent"),
+    [
+        ({}, rb"48;2;", rb"NEVER"),
+        ({"COLORTERM": ""}, rb"48;5;", rb"8;2;"),
+        ({"COLORTERM": "", "TERM": "linux"}, rb"\[3[1-7]m", rb"8;[25];"),
+        ({"NO_COLOR": "1"}, "▓".encode(), rb"[\[;](3[0-8]|4[0-8]|9\d|10\d)(;[\d;]*)?m"),
+        ({"LC_ALL": "C"}, rb"@", rb"[\x80-\xff]|\\u2"),
+        ({"PYTHONIOENCODING": "latin-1"}, rb"@", rb"[\x80-\xff]|\\u2"),
+    ],
+    ids=["true", "256", "16", "no colour", "C locale", "latin-1"],
+)
+def test_each_kind_of_terminal_gets_a_grid_it_can_show(env, present, absent):
+    with Terminal(QUIET, env=env) as terminal:
+        terminal.wait_for("iter 1900")
+        terminal.settle()
+        rows = [terminal.screen.buffer[y] for y in range(2, 22)]
+        assert len({row[x][:3] for row in rows for x in range(2, 42)}) >= 6
+        terminal.send("?")
+        terminal.wait_for("Race two networks")
+        assert re.search(present, terminal.output) and not re.search(absent, terminal.output)
+
+
+def test_a_map_on_standard_input_leaves_the_keyboard_working():
+    script = f"printf '0 0\\n3 0\\n3 4\\n' | {shlex.quote(NEUROTOUR)} - --paused"
+    with Terminal(["sh", "-c", script]) as terminal:
+        terminal.wait_for("iter 0")
+        terminal.send(".")
+        terminal.wait_for("iter 1")
+
+
+def test_share_reaches_the_clipboard_and_the_shell():
+    with Terminal(QUIET) as terminal:
+        terminal.wait_for("iter 1900")
+        terminal.send("y")
+        terminal.wait_for("Share this run")
+        terminal.send("q")
+        assert_clean(terminal)
+        assert b"\x1b]52;c;" in terminal.output
+        assert terminal.output.rstrip().endswith(b"--optimum 4 --at 1900")
+
+
+def test_without_a_terminal_the_app_says_to_use_run():
+    done = subprocess.run([NEUROTOUR], capture_output=True, text=True, env=os.environ)
+    assert done.returncode == 2 and "neurotour run random:20" in done.stderr
