@@ -120,7 +120,8 @@ def _map(axes: Axes, cities: CityMap) -> Axes:
     axes.set_title(cities.drawing_note, loc="center", color=FAINT, fontsize=7)
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.08 if len(cities) <= MOST_LABELS else 0.02)
-    axes.scatter(*cities.points.T, s=14 * _line_weight(cities) ** 3, c=INK, linewidths=0, zorder=3)
+    x, y = cities.points.T
+    axes.scatter(x, y, s=14 * _line_weight(cities) ** 3, c=INK, linewidths=0, zorder=3)
     return axes
 
 
