@@ -1,7 +1,6 @@
 """Kohonen's self-organising ring."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -9,19 +8,10 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints, as_points
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring import Ring, RingState, shrinking
-
-DRAW = 512  # cities drawn at a time
+from neurotour.engine.networks.ring import DRAW, Ring, RingState, shrinking
 
 
-@dataclass
-class KohonenState(RingState):
-    seed: Ints
-    upcoming: Ints
-    """Cities drawn and not yet presented."""
-
-
-class Kohonen(Ring[KohonenState]):
+class Kohonen(Ring[RingState]):
     name = "kohonen"
     title = "Kohonen's self-organising ring"
     about = (
@@ -50,13 +40,10 @@ class Kohonen(Ring[KohonenState]):
         Rule("100n", lambda c: 100 * len(c)), "cities presented in a run", 1, MOST_ITERATIONS
     )
 
-    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> KohonenState:
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> RingState:
         if initial is None:
             initial = np.stack([generator(seed).random((self.neurons, 2)) for seed in seeds])
-        upcoming = np.zeros((len(seeds), 0), np.intp)
-        return KohonenState(
-            **self.untrained(as_points(initial)), seed=np.array(seeds), upcoming=upcoming
-        )
+        return RingState(**self.untrained(seeds, as_points(initial)))
 
     def schedule(self, iteration: int) -> dict[str, float]:
         done = self.progress(iteration)
@@ -65,7 +52,7 @@ class Kohonen(Ring[KohonenState]):
             "phi": shrinking(self.phi, self.phi_end, done),
         }
 
-    def update(self, stack: KohonenState, iteration: int) -> None:
+    def update(self, stack: RingState, iteration: int) -> None:
         theta, phi = self.schedule(iteration).values()
         city = self.next_cities(stack, iteration, 1)
         towards = self.places[city] - stack.w
@@ -75,18 +62,10 @@ class Kohonen(Ring[KohonenState]):
         stack.w += phi * r * towards
         stack.record(city, j)
 
-    def next_cities(self, stack: KohonenState, iteration: int, count: int) -> Ints:
-        """A row of `count` random cities for each seed."""
-        if stack.upcoming.shape[1] < count:
-            drawn = [self.draw(generator(seed, stream=1 + iteration)) for seed in stack.seed]
-            stack.upcoming = np.hstack([stack.upcoming, drawn])
-        cities, stack.upcoming = stack.upcoming[:, :count], stack.upcoming[:, count:]
-        return cities
-
     def draw(self, rng: np.random.Generator) -> Ints:
         return rng.integers(self.n, size=DRAW)
 
-    def neighbourhood(self, state: KohonenState, iteration: int) -> Floats:
+    def neighbourhood(self, state: RingState, iteration: int) -> Floats:
         k = len(state.w)
         if iteration == 0:
             return np.zeros(k)

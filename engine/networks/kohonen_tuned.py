@@ -8,9 +8,9 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
 from neurotour.engine.maps.generators import MOST_CITIES
-from neurotour.engine.networks.kohonen import DRAW, Kohonen, KohonenState, strength
+from neurotour.engine.networks.kohonen import Kohonen, strength
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring import shrinking
+from neurotour.engine.networks.ring import Ring, RingState, shrinking
 from neurotour.engine.networks.ring_search import least_stretched, nearest
 
 # The neighbourhood's width is counted in cities along the ring: n √theta / π.
@@ -21,7 +21,7 @@ GROWTH = 1.1
 
 
 @dataclass
-class GrowingState(KohonenState):
+class GrowingState(RingState):
     last_winners: Ints
     """The neuron that each city pulled most recently: its search starts there."""
 
@@ -82,7 +82,7 @@ class KohonenTuned(Kohonen):
     NARROW = 0.56
     PW = 2
 
-    def update(self, stack: KohonenState, iteration: int) -> None:
+    def update(self, stack: RingState, iteration: int) -> None:
         assert isinstance(stack, GrowingState)
         theta, phi = self.schedule(iteration).values()
         width = self.n * math.sqrt(theta) / math.pi
@@ -95,12 +95,9 @@ class KohonenTuned(Kohonen):
         stack.last_winners[each, cities] = j
         stack.record(cities, j)
 
-    def draw(self, rng: np.random.Generator) -> Ints:
-        """Whole passes over the cities, so that none is left waiting."""
-        passes = np.tile(np.arange(self.n), (1 + 2 * DRAW // self.n, 1))
-        return rng.permuted(passes, axis=1).ravel()
+    draw = Ring.draw
 
-    def nearest_neurons(self, state: KohonenState) -> Ints:
+    def nearest_neurons(self, state: RingState) -> Ints:
         assert isinstance(state, GrowingState)
         if len(state.w) <= 64 or self.n * len(state.w) <= 1_000_000:
             return super().nearest_neurons(state)

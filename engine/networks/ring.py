@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs, as_points
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network, State, generator
 
+DRAW = 1024  # about how many random cities are drawn at a time
 DISTANCES_AT_ONCE = 50_000  # few enough to stay in the processor's cache
 
 
@@ -27,16 +29,25 @@ class RingState(State):
     """The city presented last, or -1 before the first."""
     winner: Ints
     """The neuron that won it, or -1."""
+    seed: Ints
+    upcoming: Ints
+    """Cities drawn and not yet presented."""
 
     def record(self, cities: Ints, winners: Ints) -> None:
         """Count a row of presented cities, and their winners, for each seed."""
-        each = np.arange(len(cities))[:, None]
-        np.add.at(self.presented, (each, cities), 1)
-        np.add.at(self.wins, (each, winners), 1)
+        np.add.at(self.presented.ravel(), flat(cities, self.presented), 1)
+        np.add.at(self.wins.ravel(), flat(winners, self.wins), 1)
         self.city, self.winner = cities[:, 0], winners[:, 0]
 
 
 R = TypeVar("R", bound=RingState)
+
+
+def flat(columns: Ints, stack: NDArray[Any]) -> Ints:
+    """A row of indices for each seed, as indices into `stack.ravel()`: numpy is faster with those."""
+    if len(stack) > 1:
+        columns = columns.reshape(len(stack), -1) + np.arange(0, stack.size, len(stack[0]))[:, None]
+    return columns.ravel()
 
 
 def shrinking(first: float, last: float, done: float) -> float:
@@ -47,6 +58,16 @@ def shrinking(first: float, last: float, done: float) -> float:
 def with_ends(w: Points) -> Points:
     """Rings with the last neuron repeated before the first, and the first after the last."""
     return np.concatenate([w[..., -1:], w, w[..., :1]], axis=-1)
+
+
+def stretch(ring: Points, c: Points) -> tuple[Floats, Floats]:
+    """From each city to each neuron of a ring `with_ends`: the distance, and the stretch.
+
+    The stretch is the detour to the city between the neuron's two neighbours.
+    """
+    d = np.abs(c[..., None] - ring[..., None, :])
+    chords = np.abs(ring[..., None, 2:] - ring[..., None, :-2])
+    return d[..., 1:-1], d[..., :-2] + d[..., 2:] - chords
 
 
 class Ring(Network[R]):
@@ -72,7 +93,7 @@ class Ring(Network[R]):
         angles = 2 * np.pi * (np.arange(k) / k + noise[:, :1])
         return self.places.mean() + self.places.std() * (0.2 + 0.02 * noise) * np.exp(1j * angles)
 
-    def untrained(self, w: Points) -> dict[str, Any]:
+    def untrained(self, seeds: Sequence[int], w: Points) -> dict[str, Any]:
         """The fields of a `RingState` before any city is presented to the rings `w`."""
         return {
             "w": w,
@@ -80,7 +101,22 @@ class Ring(Network[R]):
             "presented": np.zeros((len(w), self.n), np.intp),
             "city": np.full(len(w), -1),
             "winner": np.full(len(w), -1),
+            "seed": np.array(seeds),
+            "upcoming": np.zeros((len(w), 0), np.intp),
         }
+
+    def next_cities(self, stack: R, iteration: int, count: int) -> Ints:
+        """A row of `count` random cities for each seed."""
+        if stack.upcoming.shape[1] < count:
+            drawn = [self.draw(generator(seed, stream=1 + iteration)) for seed in stack.seed]
+            stack.upcoming = np.hstack([stack.upcoming, drawn])
+        cities, stack.upcoming = stack.upcoming[:, :count], stack.upcoming[:, count:]
+        return cities
+
+    def draw(self, rng: np.random.Generator) -> Ints:
+        """Whole passes over the cities, so that none is left waiting."""
+        passes = np.tile(np.arange(self.n), (1 + DRAW // self.n, 1))
+        return rng.permuted(passes, axis=1).ravel()
 
     @abstractmethod
     def neighbourhood(self, state: R, iteration: int) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
-from neurotour.engine.networks.ring import with_ends
+from neurotour.engine.networks.ring import stretch, with_ends
 
 OWN_DISTANCE = 0.15  # tells apart neurons on a straight stretch of the ring
 MOST_MEASURED = 30_000  # pairs of city and neuron; beyond that a shortlist is faster
@@ -28,10 +28,10 @@ SPREAD = (
 def least_stretched(w: Points, c: Points, last_winners: Ints, turn: int) -> Ints:
     """For each seed and city, the neuron whose two links the city would lengthen least."""
     ring = with_ends(w)
-    chords = np.abs(ring[:, 2:] - ring[:, :-2])
     if w.shape[1] * c.shape[1] <= MOST_MEASURED:
-        d = np.abs(c[:, :, None] - ring[:, None])
-        return _stretch(d[..., :-2], d[..., 1:-1], d[..., 2:], chords[:, None]).argmin(axis=2)
+        distances, stretches = stretch(ring, c)
+        return (stretches + OWN_DISTANCE * distances).argmin(axis=2)
+    chords = np.abs(ring[:, 2:] - ring[:, :-2])
 
     def search(ring: Points, chords: Floats, c: Points, last_winners: Ints) -> Ints:
         def cost(j: Ints) -> Floats:
