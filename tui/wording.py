@@ -4,7 +4,7 @@ from typing import Any
 
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.tui.drawing.look import Ink
 
@@ -24,13 +24,12 @@ def describe_setup(network: Network[Any], seed: int, unlike: tuple[Network[Any],
         words = [network.name]
     else:
         differing = {k: v for k, v in network.params.items() if v != other.params[k]}
-        words = [f"{name}={format_value(value)}" for name, value in differing.items()]
+        words = format_settings(differing).split()
     return " ".join(words + [f"seed {seed}"] * (seed != other_seed)) or "the same"
 
 
 def describe_network(network: Network[Any]) -> str:
-    settings = (f"{name}={format_value(value)}" for name, value in network.changed.items())
-    return " ".join([network.name, *settings])
+    return f"{network.name} {format_settings(network.changed)}".rstrip()
 
 
 def describe_gap(length: float | None, optimum: Optimum | None) -> str:

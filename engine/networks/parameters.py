@@ -1,7 +1,7 @@
 """A parameter is declared once, on its network's class, with its meaning, default and range."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Self, TypeVar, overload
 
@@ -26,6 +26,10 @@ def _value(setting: float | Rule, cities: CityMap) -> float:
 def format_value(value: float | Rule) -> str:
     """A setting as `--set` takes it, with no digit lost."""
     return value.formula if isinstance(value, Rule) else repr(value).removesuffix(".0")
+
+
+def format_settings(settings: Mapping[str, float]) -> str:
+    return " ".join(f"{name}={format_value(value)}" for name, value in settings.items())
 
 
 @dataclass

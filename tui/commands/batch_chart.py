@@ -6,9 +6,8 @@ from typing import TextIO
 
 from neurotour.engine.batch import Summary
 from neurotour.engine.batch_plan import Combination
-from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.tui.commands.output import WIDEST_PROSE, width, wrap
-from neurotour.tui.commands.run_text import format_settings
 
 HEIGHT = 11
 MARKERS = "ox*#@%&$"

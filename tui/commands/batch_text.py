@@ -7,13 +7,12 @@ from typing import TextIO
 from neurotour.engine.batch import Summary, summarise
 from neurotour.engine.batch_plan import Combination
 from neurotour.engine.batch_runner import Batch
-from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.replay import replay_command
 from neurotour.engine.result import Result
 from neurotour.engine.snapshot import OUTCOMES, Outcome
 from neurotour.tui.commands.batch_chart import sweep_chart
 from neurotour.tui.commands.output import counted, percent, safe, table, width, wrap
-from neurotour.tui.commands.run_text import format_settings
 
 Rows = Sequence[tuple[Combination, Summary]]
 

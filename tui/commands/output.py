@@ -9,7 +9,6 @@ import signal
 import sys
 import textwrap
 import time
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TextIO
@@ -24,11 +23,8 @@ TIDYING_SECONDS = 3
 
 # Control characters, and the marks that reverse the direction of what follows them.
 UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-SPELLINGS = {
-    "−": "-", "–": "-", "—": "-", "×": "x", "·": "*", "→": "->", "←": "<-", "′": "'", "’": "'",
-    "‘": "'", "“": '"', "”": '"', "≤": "<=", "≥": ">=", "≈": "~", "±": "+-", "½": "1/2", "²": "^2",
-    "√": "sqrt ", "Σ": "sum ", "π": "pi", "λ": "lambda", "ß": "ss", "ø": "o", "ł": "l", "Ł": "L",
-}  # fmt: skip
+# Transliterated as letters, these would lose their meaning in an equation.
+MATHS = {"×": "x", "·": "*", "→": "->", "←": "<-", "²": "^2", "Σ": "sum ", "π": "pi", "λ": "lambda"}
 
 
 def safe(text: str) -> str:
@@ -158,12 +154,16 @@ def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:
             stream.reconfigure(errors="spell")
 
 
+def spelt_out(text: str) -> str:
+    """Prose or equations in ASCII."""
+    from anyascii import anyascii
+
+    return anyascii(text.replace("Σ ", "Σ").translate(str.maketrans(MATHS)))
+
+
 def _spell(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    letter = error.object[error.start]
-    bare = unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
-    spelling, end = SPELLINGS.get(letter) or bare or ascii(letter)[1:-1], error.start + 1
-    return spelling.rstrip() if error.object.startswith(" ", end) else spelling, end
+    return spelt_out(error.object[error.start : error.end]), error.end
 
 
 codecs.register_error("spell", _spell)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.explain import Explanation, explain
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.replay import replay_command
@@ -48,10 +48,6 @@ def warn_if_beaten(results: Sequence[Result], others: Mapping[str, float] | None
                 f"{result.optimum:.10g}, so that figure and the gaps are wrong."
             )
             return
-
-
-def format_settings(settings: Mapping[str, float]) -> str:
-    return " ".join(f"{name}={format_value(value)}" for name, value in settings.items())
 
 
 def _heading(last: Snapshot) -> str:

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from neurotour.engine.networks.ring import Ring
+from neurotour.tui.commands.output import spelt_out
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.screens.run_page import TIME_KEYS, VIEW_KEYS
 from neurotour.tui.screens.watch import SETUP_KEYS, STUDY_KEYS
@@ -65,6 +66,8 @@ class HelpDialog(Dialog):
             ),
         }
         for heading, text in sections.items():
+            if self.look.ascii:
+                text = spelt_out(text.replace("●", "O").replace("•", "o"))
             yield Content.assemble("\n", (heading, "bold $accent"), "\n", text)
 
 

@@ -14,6 +14,7 @@ from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 from textual.widgets import Footer, Static
 
+from neurotour.tui.drawing.look import Look
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.terminal.paced_app import PacedApp
@@ -32,6 +33,10 @@ class Page(Screen[None]):
         super().__init__()
         self.session = session
         self._too_small = Static(id="too-small", markup=False)
+
+    @property
+    def look(self) -> Look:
+        return cast(PacedApp, self.app).look
 
     def content(self) -> Iterable[Widget]:
         raise NotImplementedError
