@@ -11,7 +11,7 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from neurotour.tui.drawing.glyphs import to_ascii
-from neurotour.tui.drawing.look import BOLD, Ink, Look
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
 
 Span = tuple[str, int]
 """Some text and its ink."""
@@ -84,7 +84,13 @@ class Canvas:
         width, styles = self.width, self.look.styles
         if not self.chars.size:
             return [Strip.blank(width)] * self.height
-        pens = (self.ink + 256 * self.paper.astype(np.intp)).ravel()
+        # A space takes the ink before it, so that it joins that segment.
+        inks, places = self.ink.ravel(), np.arange(self.ink.size)
+        inked = (self.chars.ravel() != SPACE) | (inks >= REVERSE)
+        inked[1:] |= inks[:-1] >= REVERSE
+        pens = inks[np.maximum.accumulate(places * inked)] + 256 * self.paper.ravel().astype(
+            np.intp
+        )
         starts = np.r_[True, pens[1:] != pens[:-1]]
         starts[::width] = True
         cuts = np.flatnonzero(starts)

@@ -68,7 +68,7 @@ class LivePage(Page):
         super().__init__(session)
         self.title_line = Picture(id="status")
         self._frame_wanted = False
-        self._drawn_at = 0.0
+        self._due = 0.0
 
     def panels(self) -> Iterable[Widget]:
         raise NotImplementedError
@@ -105,12 +105,13 @@ class LivePage(Page):
         flat_out = any(stepper.flat_out for stepper in self.steppers())
         period = FLAT_OUT_FRAME_SECONDS if flat_out else FRAME_SECONDS
         period = max(period, REST_AFTER_PAINTING * sum(each.seconds for each in self._pictures))
-        wait = self._drawn_at + period - time.monotonic()
+        now = time.monotonic()
+        self._due = max(self._due + period, now)
         when_ready = cast(PacedApp, self.app).when_link_is_ready
-        asyncio.get_running_loop().call_later(max(0, wait), when_ready, self._draw_frame)
+        asyncio.get_running_loop().call_later(self._due - now, when_ready, self._draw_frame)
 
     def _draw_frame(self) -> None:
-        self._frame_wanted, self._drawn_at = False, time.monotonic()
+        self._frame_wanted = False
         if self.is_attached and self.is_active:
             self.call_next(self.draw)
 
