@@ -14,12 +14,17 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.grid import Grid, GridState, dot
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
-from neurotour.engine.networks.parameters import Real, Whole
+from neurotour.engine.networks.parameters import Real, Rule, Whole
 from neurotour.engine.networks.readout import fuzzy_tour
 from neurotour.engine.networks.schedule import STAGES, Costs, Schedule, Stage
 
 # A run's noise is a window on one fixed pool, moved by a Lehmer generator that the state holds.
 MULTIPLIER, MODULUS, WINDOW_BITS = 48271, 2**31 - 1, 16
+
+# An update's cost grows as n³, so large maps get a shorter schedule.
+ITERATIONS = Rule(
+    "400000/n within 800 to 4000", lambda cities: min(max(400_000 / len(cities), 800), 4000)
+)
 
 DISTANCE_EQUATIONS = (
     "N(x,i) = Σy Σj c(x,y) · k(i − j) · V(y,j),  c = distance × a gain that follows the schedule",
@@ -49,11 +54,11 @@ class Annealed(Grid[A]):
     noise_level = Real(1, "noise in the net input, × the tuned level", 0, 10)
     D = Real(1, "weight of the tour's length, × the tuned weight", 0.01, 100)
     base = Whole(2, "stops beyond the reach that the read-out weighs", 0, 1000)
-    max_iterations = Whole(2000, "most updates; the schedule takes half", 1, MOST_ITERATIONS)
+    max_iterations = Whole(ITERATIONS, "most updates; the schedule takes half", 1, MOST_ITERATIONS)
 
     def prepare(self) -> None:
         super().prepare()  # type: ignore[safe-super]
-        self.costs = Costs.of(self.cities.unit_distances)
+        self.costs = Costs.of(self.cities.unit_distances, self.schedule.finest)
         self._pool = generator(0, stream=2).uniform(-1, 1, 2**WINDOW_BITS + self.n**2)
         self._latest = self._make_stage(0)
 
@@ -127,7 +132,7 @@ class Annealed(Grid[A]):
     def level_weights(self, stage: Stage, city: int, stop: int) -> Floats:
         """The weights from every neuron's V to one neuron."""
         table = np.outer(stage.by_city[city], stage.by_stop[stop]).astype(np.float64)
-        table[city, stop] += stage.itself[city, 0]
+        table[city, stop] += stage.itself
         return table
 
     def tour(self, state: A) -> Ints:

@@ -61,4 +61,4 @@ class Fuzzy(Grid[GridState]):
 
     @property
     def eventful_iterations(self) -> int:
-        return min(self.max_iterations, round(3000 / self.step))
+        return min(self.max_iterations, max(1, round(150 * self.n / self.step)))

@@ -30,15 +30,15 @@ class FuzzyTuned(Balanced[BalancedState], Fuzzy):  # type: ignore[misc]
         *DISTANCE_EQUATIONS,
     )
     schedule = Schedule(
+        finest=0.6,
         gain=(0.4, 0.09),
         most_cost=1.3,
         reach=0.17,
         narrowed=0.74,
-        same_stop=0.28,
         itself=(-0.6, -0.26),
-        local=0.58,
         blur=0.3,
-        overtime=6,
+        tie_break=1,
+        overtime=0.4,
         noise=(0.11, 0.023),
         inertia=0.68,
         penalty=(1.1, 1.85),

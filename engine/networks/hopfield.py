@@ -70,4 +70,4 @@ class Hopfield(Potentials[PotentialState]):
 
     @property
     def eventful_iterations(self) -> int:
-        return min(self.max_iterations, 150)
+        return min(self.max_iterations, max(50, 7 * self.n))

@@ -33,22 +33,22 @@ class HopfieldTuned(Balanced[TunedState], Potentials[TunedState]):
         *DISTANCE_EQUATIONS,
     )
     schedule = Schedule(
-        gain=(0.73, 0.107),
-        most_cost=2.3,
-        reach=0.18,
-        narrowed=0.5,
-        same_stop=0.22,
-        itself=(-1.6, 0.9),
-        local=0.38,
-        overtime=12,
-        noise=(0.13, 0.019),
-        inertia=0.82,
-        penalty=(1.7, 3.1),
-        integration=(0.1, 0.06),
+        finest=0.6,
+        gain=(0.35, 0.11),
+        most_cost=2,
+        reach=0.24,
+        narrowed=0.53,
+        itself=(-1.8, 0.65),
+        tie_break=1,
+        overtime=0.4,
+        noise=(0.15, 0.008),
+        inertia=0.88,
+        penalty=(1.1, 2.9),
+        integration=(0.11, 0.08),
     )
 
     u0 = replace(Potentials.u0, default=2)
-    tau = replace(Potentials.tau, default=22)
+    tau = replace(Potentials.tau, default=16)
     dt = replace(Potentials.dt, default=1)
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> TunedState:

@@ -8,10 +8,12 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.annealing import DISTANCE_EQUATIONS, Annealed, AnnealedState
 from neurotour.engine.networks.hopfield import Hopfield
+from neurotour.engine.networks.parameters import Rule, Whole
 from neurotour.engine.networks.potentials import Potentials, PotentialState
 from neurotour.engine.networks.schedule import Schedule
 
-SWEEPS = 3  # each iteration's start where the last ended, so a few are enough
+# Each update's sweeps go on from the last one's, so a few are enough.
+SWEEPS = Rule("min(20, 3 + n // 25)", lambda cities: min(20, 3 + len(cities) // 25))
 LOWEST_EXPONENT = -30  # keeps every column alive, and slow subnormal numbers away
 
 
@@ -36,16 +38,16 @@ class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
         "u ← u + dt · (net − u / tau)",
         *DISTANCE_EQUATIONS,
     )
-    most_cities = 1200
+    most_cities = 1100
     schedule = Schedule(
+        finest=0.35,
         gain=(2.2, 2),
         most_cost=50,
         reach=0.22,
         narrowed=0.66,
-        same_stop=0.22,
         itself=(-0.7, 0.5),
-        local=0.53,
-        overtime=30,
+        tie_break=20,
+        overtime=1,
         noise=(2.2, 0.07),
         inertia=0.46,
     )
@@ -53,6 +55,7 @@ class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
     u0 = replace(Potentials.u0, default=1, meaning="temperature: higher is fuzzier")
     tau = replace(Potentials.tau, default=2)
     dt = replace(Potentials.dt, default=1)
+    sweeps = Whole(SWEEPS, "row and column scalings in each update", 1, 1000)
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> SoftassignState:
         u, shift = self.first_potentials(seeds, initial), np.zeros((len(seeds), 1, self.n))
@@ -67,7 +70,7 @@ class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
         V -= V.max(axis=2, keepdims=True)
         np.exp(np.maximum(V, LOWEST_EXPONENT, out=V), out=V)
         columns = np.ones_like(stack.column_shift)
-        for _ in range(SWEEPS):
+        for _ in range(self.sweeps):
             rows = np.reciprocal(V @ columns.mT)
             columns = np.reciprocal(rows.mT @ V)
         V *= rows
