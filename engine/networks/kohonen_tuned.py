@@ -10,11 +10,11 @@ from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
 from neurotour.engine.maps.generators import MOST_CITIES
 from neurotour.engine.networks.kohonen import Kohonen, strength
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring import Ring, RingState, shrinking
+from neurotour.engine.networks.ring import Ring, RingState, flat, shrinking
 from neurotour.engine.networks.ring_search import least_stretched, nearest
 
 # The neighbourhood's width is counted in cities along the ring: n √theta / π.
-FINE_WIDTH = 1.5  # at which the ring starts to tell one city from the next
+FINE_WIDTH = 2.5  # at which the ring starts to tell one city from the next
 UNFOLDED, SETTLING = 0.2, 0.97  # shares of the run
 NEURONS_PER_WIDTH = 2
 GROWTH = 1.1
@@ -36,7 +36,7 @@ class KohonenTuned(Kohonen):
         "so large maps take seconds."
     )
     equations = (
-        "stretch(j) = |c − w(j−1)| + |c − w(j+1)| − |w(j−1) − w(j+1)| + 0.15 |c − w(j)|",
+        "stretch(j) = |c − w(j−1)| + |c − w(j+1)| − |w(j−1) − w(j+1)| + 0.1 |c − w(j)|",
         "j = the neuron with the least stretch, for each city c of a random batch",
         "r(i,j) = exp(−dist(i,j)² / (2 theta)),  with dist(i,j) = sin(π |i − j| / k)",
         "w(i) ← w(i) + phi · Σc r(i,j) · (c − w(i)) / max(1, Σc r(i,j))",
@@ -57,7 +57,9 @@ class KohonenTuned(Kohonen):
     phi = replace(Kohonen.phi, default=1)
     phi_end = replace(Kohonen.phi_end, default=1)
     max_iterations = replace(
-        Kohonen.max_iterations, default=1500, meaning="batches presented in a run"
+        Kohonen.max_iterations,
+        default=Rule("1500 + 500000/(n + 100)", lambda c: 1500 + 500_000 / (len(c) + 100)),
+        meaning="batches presented in a run",
     )
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> GrowingState:
@@ -70,17 +72,14 @@ class KohonenTuned(Kohonen):
         """Theta falls fast while the ring unfolds, slowly while it chooses, and fast to settle."""
         done, first, last = self.progress(iteration), self.theta, self.theta_end
         fine = max(last, min(first, (math.pi * FINE_WIDTH / self.n) ** 2))
-        narrow = shrinking(fine, last, self.NARROW)
+        narrow = shrinking(fine, last, 0.7)
         if done < UNFOLDED:
-            theta = shrinking(fine, first, (1 - done / UNFOLDED) ** self.PW)
+            theta = shrinking(fine, first, (1 - done / UNFOLDED) ** 2)
         elif done < SETTLING:
             theta = shrinking(fine, narrow, (done - UNFOLDED) / (SETTLING - UNFOLDED))
         else:
             theta = shrinking(narrow, last, (done - SETTLING) / (1 - SETTLING))
         return {"theta": theta, "phi": shrinking(self.phi, self.phi_end, done)}
-
-    NARROW = 0.56
-    PW = 2
 
     def update(self, stack: RingState, iteration: int) -> None:
         assert isinstance(stack, GrowingState)
@@ -121,8 +120,9 @@ def mean_pull(w: Points, c: Points, j: Ints, theta: float) -> Points:
     reach = min(1 + int(3 * k * math.sqrt(theta) / math.pi), (k - 1) // 2)
     apart = np.arange(-reach, reach + 1)
     r = strength(apart, k, theta)
-    pulled = ((j[..., None] + apart) % k + np.arange(0, w.size, k)[:, None, None]).ravel()
-    total, target = np.zeros(w.shape), np.zeros_like(w)
-    np.add.at(total.ravel(), pulled, r[None].repeat(j.size, axis=0).ravel())
-    np.add.at(target.ravel(), pulled, (c[..., None] * r).ravel())
-    return (target - total * w) * (1 / np.maximum(1, total))
+    pulled = flat((j[..., None] + apart) % k, w)
+    total = np.bincount(pulled, r[None].repeat(j.size, axis=0).ravel(), w.size).reshape(w.shape)
+    pull = w * -total
+    np.add.at(pull.ravel(), pulled, (c[..., None] * r).ravel())
+    pull *= 1 / np.maximum(1, total)
+    return pull

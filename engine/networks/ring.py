@@ -44,7 +44,7 @@ R = TypeVar("R", bound=RingState)
 
 
 def flat(columns: Ints, stack: NDArray[Any]) -> Ints:
-    """A row of indices for each seed, as indices into `stack.ravel()`: numpy is faster with those."""
+    """Each seed's indices as indices into `stack.ravel()`, with which numpy is faster."""
     if len(stack) > 1:
         columns = columns.reshape(len(stack), -1) + np.arange(0, stack.size, len(stack[0]))[:, None]
     return columns.ravel()
@@ -67,7 +67,9 @@ def stretch(ring: Points, c: Points) -> tuple[Floats, Floats]:
     """
     d = np.abs(c[..., None] - ring[..., None, :])
     chords = np.abs(ring[..., None, 2:] - ring[..., None, :-2])
-    return d[..., 1:-1], d[..., :-2] + d[..., 2:] - chords
+    stretches = d[..., :-2] + d[..., 2:]
+    stretches -= chords
+    return d[..., 1:-1], stretches
 
 
 class Ring(Network[R]):
@@ -86,6 +88,9 @@ class Ring(Network[R]):
 
     def prepare(self) -> None:
         self.places = as_points(self.cities.points)
+        # Once it has freed a block this large, glibc reuses memory for an update's temporary
+        # arrays and stops mapping fresh pages for each: large maps then run three times as fast.
+        np.empty(31 * 2**20, np.uint8)
 
     def circles(self, seeds: Sequence[int], k: int) -> Points:
         """For each seed, a small and slightly rough circle of k neurons amid the cities."""

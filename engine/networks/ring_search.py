@@ -1,21 +1,14 @@
 """Finding winners on a large ring without measuring from every city to every neuron."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
 from neurotour.engine.networks.ring import stretch, with_ends
 
-OWN_DISTANCE = 0.15  # tells apart neurons on a straight stretch of the ring
-MOST_MEASURED = 30_000  # pairs of city and neuron; beyond that a shortlist is faster
-STRIDE = 2
-SHIFTS = 2
-SIDE = 4
-OWN = 3
-WIN = 2
-SLIDE = 0
-CELLS = 2**29  # across the unit square
+OWN_DISTANCE = 0.1  # tells apart neurons on a straight part of the ring
+MOST_MEASURED = 20_000  # pairs of city and neuron; beyond that a shortlist is faster
+AROUND_LAST = np.arange(-2, 3)[:, None]
+ALONG_CURVE = np.arange(-4, 4)[:, None]
 SPREAD = (
     (16, 0x0000FFFF0000FFFF),
     (8, 0x00FF00FF00FF00FF),
@@ -26,50 +19,39 @@ SPREAD = (
 
 
 def least_stretched(w: Points, c: Points, last_winners: Ints, turn: int) -> Ints:
-    """For each seed and city, the neuron whose two links the city would lengthen least."""
-    ring = with_ends(w)
+    """For each seed and city, the neuron that the city would stretch least."""
+    rings = with_ends(w)
     if w.shape[1] * c.shape[1] <= MOST_MEASURED:
-        distances, stretches = stretch(ring, c)
-        return (stretches + OWN_DISTANCE * distances).argmin(axis=2)
-    chords = np.abs(ring[:, 2:] - ring[:, :-2])
+        distances, stretches = stretch(rings, c)
+        stretches += OWN_DISTANCE * distances
+        return stretches.argmin(axis=2)
 
-    def search(ring: Points, chords: Floats, c: Points, last_winners: Ints) -> Ints:
-        def cost(j: Ints) -> Floats:
-            before, own, after = (np.abs(ring[step:].take(j) - c) for step in range(3))
-            return _stretch(before, own, after, chords.take(j))
+    def on_shortlist(ring: Points, c: Points, last_winners: Ints) -> Ints:
+        j = shortlist(ring[1:-1], c, last_winners, turn)
+        before, own, after = (np.abs(ring[step:].take(j) - c) for step in range(3))
+        chords = np.abs(ring[2:] - ring[:-2]).take(j)
+        return _cheapest(j, before + after - chords + OWN_DISTANCE * own)
 
-        w = ring[1:-1]
-        if SLIDE:
-            w = w + (turn * 0.618 % 1) * (ring[2:] - w)
-        return _search(cost, w, c, last_winners, turn)
-
-    return np.stack(list(map(search, ring, chords, c, last_winners)))
+    return np.array(list(map(on_shortlist, rings, c, last_winners)))
 
 
 def nearest(w: Points, c: Points, last_winners: Ints) -> Ints:
-    """For each city, the nearest neuron of its shortlist."""
-    return _search(lambda j: np.abs(w.take(j) - c), w, c, last_winners, turn=0)
+    """For each city, the nearest neuron on its shortlist or next to that one."""
+    j = shortlist(w, c, last_winners, turn=0)
+    j = _cheapest(j, np.array([np.abs(w.take(row) - c) for row in j]))
+    j = (j + AROUND_LAST) % len(w)
+    return _cheapest(j, np.abs(w.take(j) - c))
 
 
-def _stretch(before: Floats, own: Floats, after: Floats, chord: Floats) -> Floats:
-    return before + after - chord + OWN_DISTANCE * own
+def shortlist(w: Points, c: Points, last_winners: Ints, turn: int) -> Ints:
+    """For each city, a column of neurons: those round its last winner, and some near the city."""
+    even = 2 * _beside(w[::2], c, 2 * turn + 1)
+    odd = 2 * _beside(w[1::2], c, 2 * turn + 2) + 1
+    return np.concatenate([(last_winners + AROUND_LAST) % len(w), even, odd])
 
 
-def _search(
-    cost: Callable[[Ints], Floats], w: Points, c: Points, last_winners: Ints, turn: int
-) -> Ints:
-    def around(j: Ints, reach: int) -> Ints:
-        return (j + np.arange(-reach, reach + 1)[:, None]) % len(w)
-
-    def best(j: Ints) -> Ints:
-        return j[cost(j).argmin(axis=0), np.arange(len(c))]
-
-    first = turn % STRIDE
-    nearby = [
-        first + STRIDE * _beside(w[first::STRIDE], c, SHIFTS * turn + t + 1) for t in range(SHIFTS)
-    ]
-    j = best(np.concatenate([around(last_winners, OWN), *nearby]))
-    return best(around(j, WIN)) if WIN else j
+def _cheapest(j: Ints, costs: Floats) -> Ints:
+    return j[costs.argmin(axis=0), np.arange(j.shape[1])]
 
 
 def _beside(w: Points, c: Points, turn: int) -> Ints:
@@ -78,16 +60,23 @@ def _beside(w: Points, c: Points, turn: int) -> Ints:
     Near points may lie either side of a seam in the curve, so each turn shifts the plane.
     """
     shift = complex(turn * 0.7548776662 % 1, turn * 0.5698402910 % 1)
-    codes = _z_order(np.concatenate([w, c]) + shift)
-    order = codes[: len(w)].argsort()
-    slots = codes[order].searchsorted(codes[len(w) :])
-    return order.take(slots + np.arange(-SIDE, SIDE)[:, None], mode="clip")
+    order = _z_order(np.concatenate([w, c]) + shift)
+    is_neuron = order < len(w)
+    cities = (~is_neuron).nonzero()[0]
+    neurons_before = np.empty_like(cities)
+    neurons_before[order[cities] - len(w)] = cities - np.arange(len(c))
+    return order.compress(is_neuron).take(neurons_before + ALONG_CURVE, mode="clip")
 
 
 def _z_order(points: Points) -> Ints:
-    """Each point's place on the curve: the bits of x and y, interleaved."""
-    bits = (as_pairs(points) * CELLS).astype(np.int64) & (4 * CELLS - 1)
+    """The order of points between 0 and 2 by the interleaved bits of their x and y."""
+    index_bits = len(points).bit_length()
+    cells = 2 ** ((63 - index_bits) // 2)
+    bits = (as_pairs(points) * (cells / 2)).astype(np.int64) & (cells - 1)
     for shift, mask in SPREAD:
         bits |= bits << shift
         bits &= mask
-    return bits[:, 0] << 1 | bits[:, 1]
+    # Sorting keys that end in their own index is several times faster than argsort.
+    keys = (bits[:, 0] << 1 | bits[:, 1]) << index_bits | np.arange(len(points))
+    keys.sort()
+    return keys & (2**index_bits - 1)
