@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats
+from neurotour.engine.networks.annealing import Annealed
 from neurotour.engine.networks.grid import Grid, is_permutation
 from neurotour.engine.networks.hopfield import Hopfield
 from neurotour.engine.networks.network import MOST_ITERATIONS, Network
@@ -160,7 +161,9 @@ def _settling_advice(network: Grid[Any], snapshot: Snapshot) -> Iterator[Advice]
             return
     default = network.parameters()["max_iterations"].default_for(network.cities)
     longer = min(max(default, 3 * network.max_iterations), MOST_ITERATIONS)
-    cut_short = network.max_iterations < default or snapshot.state.a.max() < FAINT
+    usual = max(default, 2 * network.eventful_iterations)
+    early = network.max_iterations < usual or snapshot.state.a.max() < FAINT
+    cut_short = early or isinstance(network, Annealed)
     if cut_short and longer > network.max_iterations and _still_moving(network, snapshot):
         text = f"Allow {longer:,} iterations: the activations are still changing"
         yield _with(network, text, max_iterations=longer)

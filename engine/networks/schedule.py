@@ -104,7 +104,8 @@ class Schedule:
             by_stop=_bell(n, width),
             itself=itself,
             gain=weight * gain,
-            noise=along(self.noise),
+            # In a tiny grid, full noise would soon hit on some tour by chance.
+            noise=along(self.noise) * min(1, n / 12),
             penalty=along(self.penalty, 2),
             integration=along(self.integration),
         )

@@ -13,8 +13,10 @@ from neurotour.engine.networks.potentials import Potentials, PotentialState
 from neurotour.engine.networks.schedule import Schedule
 
 # Each update's sweeps go on from the last one's, so a few are enough.
-SWEEPS = Rule("min(20, 3 + n // 25)", lambda cities: min(20, 3 + len(cities) // 25))
-LOWEST_EXPONENT = -30  # keeps every column alive, and slow subnormal numbers away
+SWEEPS = Rule("min(20, 3 + n // 12)", lambda cities: min(20, 3 + len(cities) // 12))
+# Deep enough that an empty stop goes to its best candidate, not to all cities alike.
+LOWEST_EXPONENT = -200
+TINY = 1e-20  # keeps slow subnormal numbers out of the single-precision product
 
 
 @dataclass
@@ -41,19 +43,19 @@ class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
     most_cities = 1100
     schedule = Schedule(
         finest=0.35,
-        gain=(2.2, 2),
+        gain=(1.3, 1.8),
         most_cost=50,
-        reach=0.22,
+        reach=0.21,
         narrowed=0.66,
-        itself=(-0.7, 0.5),
+        itself=(-1.7, 0.3),
         tie_break=20,
         overtime=1,
-        noise=(2.2, 0.07),
-        inertia=0.46,
+        noise=(2.7, 0.1),
+        inertia=0.48,
     )
 
     u0 = replace(Potentials.u0, default=1, meaning="temperature: higher is fuzzier")
-    tau = replace(Potentials.tau, default=2)
+    tau = replace(Potentials.tau, default=1.7)
     dt = replace(Potentials.dt, default=1)
     sweeps = Whole(SWEEPS, "row and column scalings in each update", 1, 1000)
 
@@ -75,6 +77,7 @@ class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
             columns = np.reciprocal(rows.mT @ V)
         V *= rows
         V *= columns
+        V += TINY
         stack.column_shift += np.log(columns)
         stack.a = V
         self.drive(stack, iteration)
