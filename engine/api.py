@@ -1,14 +1,13 @@
 """The functions that `neurotour.engine` offers to Python programs."""
 
 import inspect
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, TypeVar
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.batch_runner import Batch
+from neurotour.engine.batch_runner import Batch, usable_cores
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.load import load_map
@@ -38,11 +37,8 @@ def solve(
 ) -> Result:
     """One run, as `neurotour run --state` makes it. `prove=False` saves proving the optimum."""
     run = Run(make_network(_as_map(cities), net, settings), seed, initial)
-    best = find_optimum(run.network.cities, optimum, most_cities=0)
-    last = run.finish()
-    if best is None and prove:
-        best = find_optimum(run.network.cities)
-    return Result.of(last, best, state=True, polish=polish)
+    best = find_optimum(run.network.cities, optimum, prove=prove)
+    return Result.of(run.finish(), best, state=True, polish=polish)
 
 
 def steps(
@@ -78,7 +74,7 @@ def run_batch(
         optimum,
         prove,
     )
-    for _ in batch.run(executor, workers=(os.cpu_count() or 1) if executor else 1):
+    for _ in batch.run(executor, workers=usable_cores() if executor else 1):
         pass
     return batch
 

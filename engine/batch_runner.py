@@ -1,6 +1,7 @@
 """Running a whole batch, in this process or on any executor, and keeping what has finished."""
 
 import math
+import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import merge
@@ -59,7 +60,7 @@ class Batch:
             self._stack_sizes.append(stack_size(network))
             an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(network) * len(seeds)
             self.rough_seconds += len(maps) * network.eventful_iterations * an_update
-        self.optima = [find_optimum(cities, optimum, most_cities=0) for cities in maps]
+        self.optima = [find_optimum(cities, optimum, prove=False) for cities in maps]
         self.rough_seconds += prove * SECONDS_A_PROOF * self.optima.count(None)
         self._finished: list[tuple[int, int, Result]] = []
 
@@ -121,6 +122,10 @@ class Batch:
         stacks = min(count, math.ceil(rounds * workers / set_ups))
         for place in range(stacks):
             yield self.seeds[place * count // stacks : (place + 1) * count // stacks]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _prove(cities: CityMap) -> list[Optimum | None]:

@@ -67,8 +67,6 @@ def _follow(network: Grid[Any], steps: Iterator[Step]) -> tuple[Verdict, list[St
         if anchor is None:
             anchor = step.before
             verdict.first = verdict.last = anchor.iteration
-        if not np.isfinite(step.before.values).all():
-            raise InputError(f"The state on line {step.before.line} holds a NaN or an infinity.")
         if not verdict.sharp and not step.before.values.any():
             zeros = step.before if step.after.values.any() else step.after
             verdict.zeros_until = zeros.iteration

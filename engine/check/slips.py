@@ -96,6 +96,9 @@ def _usual_slips(network: Grid[Any]) -> Iterator[Slip]:
             "Work out every net input from the old grid before changing any neuron."
         )
         yield slip("updating in place", detail, in_place=outer)
+    if isinstance(network, Hopfield):
+        detail = "The update leaves out the term -u/tau."
+        yield Slip("a missing leak", detail, _constant(network, "tau", 1e6).make)
     if isinstance(network, Fuzzy):
         for m, spelling in {
             -1 / n: "-1/n",

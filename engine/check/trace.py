@@ -1,7 +1,6 @@
 """Reading a trace one state at a time, with the precision each state was printed to."""
 
 import io
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,7 +10,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.text import ENCODINGS, describe, quote
+from neurotour.engine.maps.text import decode, describe, open_bytes, quote
 from neurotour.engine.networks.network import MOST_ITERATIONS
 
 PUNCTUATION = ",;:|[](){}\"'\ufeff"
@@ -19,6 +18,7 @@ BLANKED = str.maketrans(dict.fromkeys(PUNCTUATION, " "))
 SAMPLED_CELLS = 10
 SINGLE_PRECISION_DIGITS = 9
 LONGEST_LINE = 10_000_000
+SAMPLED_BYTES = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
                 f"{where} must start with an iteration number from 0 to {MOST_ITERATIONS:,}, "
                 f"not {cells[0][:40]}."
             )
+        if last is None and not np.isfinite(numbers).all():
+            raise InputError(f"{where}: the first state holds a NaN or an infinity.")
         state = _measure(line, cells, numbers, n)
         if last and state.iteration == last.iteration and np.array_equal(state.values, last.values):
             continue  # many programs print their last state again
@@ -74,16 +76,10 @@ def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
 
 def _lines(source: str | Path) -> Iterator[str]:
     """A trace can be far larger than any map, so it is never held whole."""
-    from charset_normalizer import from_bytes
-
-    try:
-        raw = sys.stdin.buffer if source == "-" else Path(source).open("rb")  # noqa: SIM115
-        with io.BufferedReader(raw, 1 << 14) as file:  # type: ignore[type-var]
-            match = from_bytes(file.peek(), steps=1, chunk_size=0, cp_isolation=ENCODINGS).best()
-            text = io.TextIOWrapper(file, match.encoding if match else "ascii", errors="replace")
-            yield from iter(lambda: text.readline(LONGEST_LINE), "")
-    except OSError as error:
-        raise InputError(f"Cannot read {describe(source)}: {error.strerror}.") from error
+    with open_bytes(source) as raw, io.BufferedReader(raw, SAMPLED_BYTES) as file:
+        encoding = decode(file.peek(), describe(source)).encoding
+        text = io.TextIOWrapper(file, encoding, errors="replace")
+        yield from iter(lambda: text.readline(LONGEST_LINE), "")
 
 
 def _split(text: str, width: int) -> list[str]:

@@ -34,7 +34,7 @@ class CityMap:
     display: Floats | None = None
     """Where a matrix's file says to draw its cities."""
     warning: str = ""
-    """A sentence for the user about something that loading set aside."""
+    """A sentence for the user about something that loading set aside or assumed."""
 
     def __len__(self) -> int:
         rows = self.matrix if self.coordinates is None else self.coordinates

@@ -10,8 +10,15 @@ from neurotour.engine.maps.spelling import is_number
 from neurotour.engine.maps.text import Document
 
 ROLES = {
-    "lat": ("lat", "latitude", "latitud", "latitudine", "breitengrad", "breite"),
-    "lon": ("lon", "lng", "long", "longitude", "longitud", "longitudine", "längengrad", "länge"),
+    "lat": (
+        *("lat", "latitude", "lattitude", "latdd", "intptlat", "latitud", "latitudine"),
+        *("breitengrad", "breite", "широта", "緯度", "纬度", "위도"),
+    ),
+    "lon": (
+        *("lon", "lng", "long", "longitude", "longtitude", "londd", "longdd", "intptlong"),
+        *("longitud", "longitudine", "längengrad", "länge", "долгота"),
+        *("経度", "经度", "경도"),
+    ),
     "x": ("x", "xcoord", "xcoordinate", "xpos", "easting"),
     "y": ("y", "ycoord", "ycoordinate", "ypos", "northing"),
     "z": ("z",),
@@ -32,6 +39,8 @@ class Columns:
     second: int
     name: int | None
     latlon: bool = False
+    hemispheres: tuple[int, ...] = ()
+    """Columns of N and S, or E and W, that follow an angle."""
 
 
 def named(header: Row, role: str) -> list[int]:
@@ -70,16 +79,22 @@ def from_header(document: Document, header: Row, rows: list[Row]) -> Columns:
             cause = "three-dimensional maps are not supported. Remove or rename the z column."
             raise document.error(cause, header.line)
     first, second = (named(header, role)[0] for role in pair)
-    others = [column for column in range(len(header.cells)) if column not in (first, second)]
+    latlon = pair == PAIRS[0]
+    hemispheres = tuple(
+        column + 1
+        for column, compass in ((first, {"N", "S"}), (second, {"E", "W"}))
+        if latlon and all(row.cell(column + 1).upper() in compass for row in rows)
+    )
+    others = [c for c in range(len(header.cells)) if c not in (first, second, *hemispheres)]
     titled = [column for column in named(header, "name") if column in others]
     names = [
         *(column for column in titled if _holds_names(rows, column)),
-        *(column for column in titled if not _counts_rows(rows, column)),
+        *(column for column in titled if not counts_rows(rows, column)),
         *(column for column in others if _holds_names(rows, column)),
-        *(each for each in named(header, "id") if each in others and not _counts_rows(rows, each)),
+        *(each for each in named(header, "id") if each in others and not counts_rows(rows, each)),
         *titled,
     ]
-    return Columns(first, second, next(iter(names), None), latlon=pair == PAIRS[0])
+    return Columns(first, second, next(iter(names), None), latlon, hemispheres)
 
 
 def from_contents(document: Document, rows: list[Row]) -> Columns:
@@ -90,13 +105,13 @@ def from_contents(document: Document, rows: list[Row]) -> Columns:
     numeric = [column for column in every if 2 * counts[column] >= len(sample)]
     if len(numeric) == 3 and _identifies(rows, *numeric):
         numeric = numeric[1:]
-    elif len(numeric) == 3 and _counts_rows(rows, numeric[2]):
+    elif len(numeric) == 3 and counts_rows(rows, numeric[2]):
         numeric = numeric[:2]
     elif len(numeric) > 2:
         cause = f"cannot tell which of {len(numeric)} columns of numbers are x and y. {ADVICE}"
         square = " A table of distances must be square, with 0 all along its diagonal."
         raise document.error(cause + square if len(numeric) > 3 else cause, rows[0].line)
-    elif len(numeric) < 2 or (numeric[1] > numeric[0] + 1 and _counts_rows(rows, numeric[0])):
+    elif len(numeric) < 2 or (numeric[1] > numeric[0] + 1 and counts_rows(rows, numeric[0])):
         raise document.error(TOO_FEW_NUMBERS, rows[0].line)
     names = (column for column in every if column not in numeric and _holds_names(rows, column))
     return Columns(numeric[0], numeric[1], next(names, None))
@@ -120,7 +135,7 @@ def _whole_numbers(rows: list[Row], column: int) -> list[int]:
     return numbers
 
 
-def _counts_rows(rows: list[Row], column: int) -> bool:
+def counts_rows(rows: list[Row], column: int) -> bool:
     return _whole_numbers(rows, column) in (
         list(range(start, start + len(rows))) for start in (0, 1)
     )

@@ -10,7 +10,7 @@ from neurotour.engine.maps.spelling import is_number, parse_numbers
 from neurotour.engine.maps.text import Document
 from neurotour.engine.spreadsheet import unguard
 
-BLANKS = ("", "-", "–", "—")
+BLANKS = ("", "-", "–", "—", "inf", "Inf", "∞")  # what may stand for 0 on the diagonal
 
 
 def read_distance_table(

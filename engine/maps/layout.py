@@ -5,13 +5,22 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby
 
-from neurotour.engine.maps.columns import ADVICE, PAIRS, TOO_FEW_NUMBERS, Columns, is_header, named
+from neurotour.engine.maps.columns import (
+    ADVICE,
+    PAIRS,
+    TOO_FEW_NUMBERS,
+    Columns,
+    counts_rows,
+    is_header,
+    named,
+)
 from neurotour.engine.maps.rows import SPACES, Row
 from neurotour.engine.maps.spelling import is_number
 from neurotour.engine.maps.text import Document, quote
 
 MOST_TITLE_ROWS = 50
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
+_PANDAS_HEADER = ["", "0", "1"]
 _MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|-?inf", re.IGNORECASE)
 
 
@@ -25,10 +34,18 @@ class Layout:
 
     @classmethod
     def of(cls, document: Document, rows: list[Row], separator: str) -> "Layout":
+        _refuse_sideways(document, rows)
         top = _find_header(rows)
         start = _first_city(document, rows) if top is None else top
         titles, header = rows[:start], None if top is None else rows[top]
         cities = _without_notes(rows[start:], header)
+        if cities and header:
+            header = _over_row_labels(header, cities)
+        elif separator == "," and cities and _numbers_columns(cities):
+            cause = "this could be a city, or a header that numbers the columns."
+            raise document.error(
+                f"{cause} Write 0.0,1.0 for a city, or x,y for a header.", cities[0].line
+            )
         if cities and separator == SPACES:
             header = header and _spaced_header(document, header, cities)
             _join_names(cities, header)
@@ -42,13 +59,23 @@ class Layout:
         usual = max(widths[len(widths) // 2], chosen.second + 1)
         width = len(self.header.cells) if self.header else usual
         for row in self.titles:
-            if not row.is_comment and len(row.cells) <= width:
+            if not row.is_comment and len(row.cells) <= width and row.cells != _PANDAS_HEADER:
                 self._check_title(row, chosen, width)
         for row in self.cities:
             if len(row.cells) > width and any(map(is_number, row.cells[width:])):
                 advice = "Put quotes round a cell that holds the separator."
                 cause = f"{len(row.cells)} cells, where {width} are expected."
                 raise self.document.error(f"{cause} {advice if self.header else ADVICE}", row.line)
+
+    def assumption(self, chosen: Columns) -> str:
+        """What the user should know when the columns have titles that mean nothing here."""
+        if self.header or not self.titles or self.titles[-1].is_comment:
+            return ""
+        row = self.titles[-1]
+        if row.numbers or len(row.cells) != len(self.cities[0].cells):
+            return ""
+        x, y = (quote(row.cell(column)) for column in (chosen.first, chosen.second))
+        return f"Took {x} as x and {y} as y. For places on the globe, call them lat and lon."
 
     def _check_title(self, row: Row, chosen: Columns, width: int) -> None:
         cells = row.cell(chosen.first), row.cell(chosen.second)
@@ -62,6 +89,28 @@ class Layout:
                 if named(row, present):
                     cause = f"there is a column for {present} but none for {absent}."
                     raise self.document.error(cause, row.line)
+
+
+def _refuse_sideways(document: Document, rows: list[Row]) -> None:
+    labels = Row(rows[0].line, [row.cells[0] for row in rows[-2:]])
+    if len(rows) <= 3 and is_header(labels) and rows[-1].numbers > 2:
+        cause = "the cities run across the page. Transpose the table, so that each has a row."
+        raise document.error(cause, rows[-2].line)
+
+
+def _over_row_labels(header: Row, cities: list[Row]) -> Row:
+    """R and pandas can number the rows in a first column that has no title."""
+    shifted = all(len(row.cells) == len(header.cells) + 1 for row in cities)
+    starts_with_axis = any(0 in named(header, role) for pair in PAIRS for role in pair)
+    if shifted and starts_with_axis and counts_rows(cities, 0):
+        return Row(header.line, ["number", *header.cells])
+    return header
+
+
+def _numbers_columns(rows: list[Row]) -> bool:
+    """Whether the first row looks like what pandas writes above an array of floats."""
+    floats = (len(row.cells) == 2 and all("." in cell for cell in row.cells) for row in rows[1:])
+    return rows[0].cells == ["0", "1"] and len(rows) > 3 and all(floats)
 
 
 def _find_header(rows: list[Row]) -> int | None:
@@ -78,7 +127,7 @@ def _find_header(rows: list[Row]) -> int | None:
 def _first_city(document: Document, rows: list[Row]) -> int:
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
         if row.numbers >= 2 and not row.is_comment:
-            return index
+            return index + (row.cells == _PANDAS_HEADER and counts_rows(rows[index + 1 :], 0))
     raise document.error(TOO_FEW_NUMBERS, rows[min(1, len(rows) - 1)].line)
 
 

@@ -31,7 +31,7 @@ def load_map(source: str | Path) -> CityMap:
     stem = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
     cities = replace(_read(Document.read(path), clean(stem)), source=_argument_for(path))
     for suffix in (".opt.tour", ".opt.tour.gz"):
-        if _is_file(beside := path.with_name(stem + suffix)):
+        if os.path.isfile(beside := path.with_name(stem + suffix)):
             return with_known_optimum(cities, beside)
     return cities
 
@@ -73,17 +73,13 @@ def _recipe(source: str, path: Path) -> Recipe | None:
     try:
         recipe = Recipe.parse(source)
     except InputError:
-        if _is_file(path):
+        if os.path.isfile(path):
             return None
         raise
     kind, _, size = source.partition(":")
-    if not recipe and kind.isalpha() and size[:1].isdigit() and not _is_file(path):
+    if not recipe and kind.isalpha() and size[:1].isdigit() and not os.path.isfile(path):
         raise unknown_name("kind of map", kind, GENERATORS)
     return recipe
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)
 
 
 def _argument_for(path: Path) -> str:

@@ -10,17 +10,12 @@ from neurotour.engine.maps.spelling import is_number
 from neurotour.engine.maps.text import Document
 
 SPACES = " "
-SEPARATORS = (
-    "\t",
-    ";",
-    "|",
-    SPACES,
-    ",",
-)  # On a tie the first wins: a comma may be a decimal mark.
+# On a tie the first wins: a comma may be a decimal mark.
+SEPARATORS = ("\t", ";", "|", SPACES, ",")
 SAMPLE_LINES = 100
 SAMPLE_WIDTH = 2000
-_NOT_DATA = re.compile(r'\s*("?sep=.?"?|```\w*|EOF)?[\s,;|:-]*', re.IGNORECASE)
-_BRACKETED = re.compile(r"\s*\[?[(\[]([^()\[\]]*)[)\]]\]?\s*,?")
+_NOT_DATA = re.compile(r'\s*("?sep=.?"?|```\w*|EOF)?[\s,;|:\[\]{}-]*', re.IGNORECASE)
+_BRACKETED = re.compile(r"\s*[\[{]?[(\[{]([^()\[\]{}]*)[)\]}][\]}]?\s*[,;]?")
 _COMMENT = re.compile(r"(?:#(?!N/A|[A-Z/0]+[!?])|%|//)+(\s|$)?")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 

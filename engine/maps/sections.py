@@ -8,7 +8,8 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.maps.text import Document, quote
 
-_KEYWORD = r"(?i)^[ \t]*([a-z]\w*)\b(?:[ \t]*:|(?<=_SECTION)|(?<=\bEOF)[ \t]*$)(.*)"
+_NEEDS_NO_COLON = r"(?<=_SECTION)|(?<=\bDIMENSION)|(?<=\bTYPE)|(?<=_TYPE)|(?<=_FORMAT)"
+_KEYWORD = rf"(?i)^[ \t]*([a-z]\w*)\b(?:[ \t]*[:=]|{_NEEDS_NO_COLON}|(?<=\bEOF)[ \t]*$)(.*)"
 _SIGNATURE = re.compile(
     r"^[ \t]*(?:(?:NODE_COORD|EDGE_WEIGHT|TOUR)_SECTION\b|EDGE_WEIGHT_TYPE[ \t]*:)",
     re.IGNORECASE | re.MULTILINE,

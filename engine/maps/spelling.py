@@ -20,6 +20,10 @@ def _form(mark: str, thousands: str) -> re.Pattern[str]:
 
 
 _FORMS = {".": _form(".", ","), ",": _form(",", ".")}
+_PART = r"(\d+(?:\.\d+)?) ?"
+_SECONDS = rf"{_PART}(?:[\"”]|['′]{{2}}) ?"
+_MINUTES = rf"{_PART}['′’] ?(?:{_SECONDS})?"
+_ANGLE = re.compile(rf"([NSEW]?) ?([+-]?){_PART}(?:° ?(?:{_MINUTES})?)?([NSEW]?)")
 _WITH_MARK = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
@@ -31,6 +35,21 @@ def normalise(cell: str) -> str:
 def is_number(cell: str) -> bool:
     text = normalise(cell)
     return bool(_FORMS["."].fullmatch(text) or _FORMS[","].fullmatch(text))
+
+
+def in_degrees(cell: str, compass: str) -> str:
+    """33.9° S or 33°54′S as -33.9, given the compass "NS". Any other text comes back as it is."""
+    plain = cell[-1:].isdigit() and not cell[0].isalpha()
+    match = None if plain else _ANGLE.fullmatch(normalise(cell.replace("º", "°")).replace(",", "."))
+    if match is None:  # No angle reaches a thousand, so a comma is the decimal mark.
+        return cell.replace(",", ".") if "," in cell and is_number(cell) else cell
+    before, sign, *parts, after = match.groups("")
+    degrees, minutes, seconds = (float(part or 0) for part in parts)
+    letter = before + after
+    if letter not in ("", *compass) or max(minutes, seconds) > 60:
+        return cell
+    negative = sign == "-" or letter == compass[1]
+    return "-" * negative + repr(degrees + minutes / 60 + seconds / 3600)
 
 
 def parse_numbers(

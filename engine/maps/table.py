@@ -1,6 +1,7 @@
 """Cities from CSV, TSV or a plain list."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from neurotour.engine.maps.distance_table import read_distance_table
 from neurotour.engine.maps.layout import MOST_TITLE_ROWS, Layout
 from neurotour.engine.maps.metrics import GREAT_CIRCLE, PLAIN
 from neurotour.engine.maps.rows import Row, find_separator, split_rows
-from neurotour.engine.maps.spelling import is_number, parse_numbers
+from neurotour.engine.maps.spelling import in_degrees, parse_numbers
 from neurotour.engine.maps.text import Document
 from neurotour.engine.spreadsheet import unguard
 
@@ -22,7 +23,6 @@ LONGEST_LINE = 100_000
 # Spreadsheets separate with semicolons where the comma is the decimal mark.
 USUAL_MARKS = {",": ".", ";": ","}
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
-_COMPASS = re.compile(r"([^°NSEW]+)°? ?([NSEW]?)")
 
 
 def read_table(document: Document, name: str) -> CityMap:
@@ -46,7 +46,8 @@ def read_table(document: Document, name: str) -> CityMap:
         check_latlon(coordinates, lambda city, cause: document.error(cause, rows[city].line))
     column = chosen.name
     names = None if column is None else tidy_names(unguard(row.cell(column)) for row in rows)
-    return CityMap(name, coordinates, GREAT_CIRCLE if chosen.latlon else PLAIN, names)
+    metric = GREAT_CIRCLE if chosen.latlon else PLAIN
+    return CityMap(name, coordinates, metric, names, warning=layout.assumption(chosen))
 
 
 def _bounded_rows(document: Document, separator: str) -> list[Row]:
@@ -75,18 +76,16 @@ def _coordinates(
         return document.error(f"in the {axes[index % 2]} column, {cause}.", rows[index // 2].line)
 
     if chosen.latlon:
-        cells = [_signed(cell, "EW" if index % 2 else "NS") for index, cell in enumerate(cells)]
-        # No angle reaches a thousand, so either mark is the decimal one.
-        cells, usual_mark = [c.replace(",", ".") if is_number(c) else c for c in cells], "."
+        cells = [angle for row in rows for angle in _angles(row, chosen)]
+        usual_mark = "."
     return parse_numbers(cells, error, usual_mark).reshape(-1, 2)
 
 
-def _signed(cell: str, compass: str) -> str:
-    """33.9° S as -33.9."""
-    match = None if cell[-1:].isdigit() else _COMPASS.fullmatch(cell)
-    if not match or match[2] not in compass or not is_number(match[1].strip()):
-        return cell
-    return ("-" if match[2] == compass[1] else "") + match[1].strip()
+def _angles(row: Row, chosen: Columns) -> Iterator[str]:
+    """A hemisphere's letter may have the next column to itself."""
+    for column, compass in ((chosen.first, "NS"), (chosen.second, "EW")):
+        beside = row.cell(column + 1) if column + 1 in chosen.hemispheres else ""
+        yield in_degrees(row.cell(column) + beside.upper(), compass)
 
 
 def _is_summary(last: Row, coordinates: Floats) -> bool:

@@ -6,21 +6,30 @@ import sys
 import unicodedata
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.phrases import UNPRINTABLE
+
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
 
 MOST_MEGABYTES = 64
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# What spreadsheets write, in the order that settles a tie: a table has few letters to judge by.
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("cp1252", "cp932", "euc_kr", "gb2312", "cp1250", "cp1251", "cp1253", "mac_roman"),
+]
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 
 
 def clean(text: str) -> str:
     """One line that is safe to show: no control characters, and single spaces."""
     if not text.isprintable():
-        text = _CONTROLS.sub(" ", _COLOUR_CODES.sub("", text))
+        text = UNPRINTABLE.sub(" ", _COLOUR_CODES.sub("", text))
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
@@ -34,33 +43,50 @@ def describe(source: str | Path) -> str:
     return "standard input" if source == "-" else clean(str(source))
 
 
-def read_text(source: str | Path, most_megabytes: int = MOST_MEGABYTES) -> str:
+def read_text(source: str | Path) -> str:
     """The file, or standard input for "-", with every line ending in a bare newline."""
-    from charset_normalizer import from_bytes
+    where, most = describe(source), MOST_MEGABYTES * 2**20
+    with open_bytes(source) as file:
+        content = file.read(most + 1)
+    if len(content) > most:
+        raise InputError(f"{where}: the file is larger than the limit of {MOST_MEGABYTES} MB.")
+    return str(decode(content, where)).replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
 
-    where, most = describe(source), most_megabytes * 2**20
+
+@contextmanager
+def open_bytes(source: str | Path) -> Iterator[Any]:
+    """A binary stream: standard input for "-", and unpacked for a .gz file."""
     try:
-        content = _read_bytes(source, most + 1)
+        if source == "-":
+            yield sys.stdin.buffer
+        else:
+            path = Path(source)
+            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+                yield file
+    except InputError:
+        raise
     except (OSError, ValueError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {where}: {cause}.") from error
-    if len(content) > most:
-        raise InputError(f"{where}: the file is larger than the limit of {most_megabytes} MB.")
+        raise InputError(f"Cannot read {describe(source)}: {cause}.") from error
+
+
+def decode(content: bytes, where: str) -> "CharsetMatch":
+    from charset_normalizer import from_bytes
+
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{where}: this is a workbook or an archive. Save the sheet as CSV.")
-    # Letter statistics misjudge a table of numbers, so sample nothing: the first that fits wins.
-    decoded = from_bytes(content, steps=1, chunk_size=0, cp_isolation=ENCODINGS).best()
-    if decoded is None:
+    # At the usual threshold, numbers or a stray control character can pass for a binary file.
+    matches = from_bytes(content, threshold=2, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    if not matches:
         raise InputError(f"{where}: this is not text in a known encoding. Save it as UTF-8.")
-    return str(decoded).replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
+    return min(matches, key=_preference)
 
 
-def _read_bytes(source: str | Path, count: int) -> bytes:
-    if source == "-":
-        return sys.stdin.buffer.read(count)
-    path = Path(source)
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        return file.read(count)
+def _preference(match: "CharsetMatch") -> tuple[bool, float, int]:
+    """UTF-8 if it fits, then the tidiest text. Bytes seldom pair up into characters by chance."""
+    place = min(map(ENCODINGS.index, match.could_be_from_charset))
+    wide = 8 * match.raw[:4096].count(0) > len(match.raw[:4096])  # UTF-16 is often valid UTF-8 too
+    return place > 0 or wide, round(match.chaos - match.multi_byte_usage / 2, 2), place
 
 
 @dataclass(frozen=True)
@@ -72,8 +98,8 @@ class Document:
     first_line: int = 1
 
     @classmethod
-    def read(cls, source: str | Path, most_megabytes: int = MOST_MEGABYTES) -> "Document":
-        document = cls(describe(source), read_text(source, most_megabytes))
+    def read(cls, source: str | Path) -> "Document":
+        document = cls(describe(source), read_text(source))
         if not document.text or document.text.isspace():
             raise document.error("the file is empty.")
         return document

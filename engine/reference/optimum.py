@@ -11,6 +11,7 @@ from neurotour.engine.maps.city_map import CityMap
 
 # Summing a tour from another city, or backwards, changes its last digits.
 SAME_LENGTH = 1e-12
+MOST_CITIES_PROVED = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,12 @@ _attempts: WeakKeyDictionary[CityMap, tuple[Optimum | None, float]] = WeakKeyDic
 
 
 def find_optimum(
-    cities: CityMap, given: float | None = None, *, most_cities: int = 60, seconds: float = 20
+    cities: CityMap,
+    given: float | None = None,
+    *,
+    prove: bool = True,
+    most_cities: int = MOST_CITIES_PROVED,
+    seconds: float = 20,
 ) -> Optimum | None:
     """`given`, else the map's known optimum, else a proof if the map is small enough."""
     known = cities.known_optimum
@@ -43,7 +49,7 @@ def find_optimum(
         return Optimum(float(given), cities.optimal_tour if agrees else None, "given")
     if known is not None:
         return Optimum(known, cities.optimal_tour, "given")
-    if len(cities) > most_cities:
+    if not prove or len(cities) > most_cities:
         return None
     optimum, allowed = _attempts.get(cities, (None, 0.0))
     if optimum is None and seconds > allowed:

@@ -16,6 +16,7 @@ from neurotour.engine.explain import explain
 from neurotour.engine.networks.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.phrases import counted, percent
 from neurotour.engine.report import tables
 from neurotour.engine.report.folder import Files
 from neurotour.engine.report.record import Record
@@ -65,8 +66,8 @@ def render(template: str, network: Network[Any], files: Files, **content: object
     environment.filters |= {
         "embedded": lambda name: f"data:image/png;base64,{b64encode(files[name]).decode()}",
         "whole": "{:,.0f}".format,
-        "counted": lambda count, noun: f"{count:,.0f} {noun}{'s' * (count != 1)}",
-        "percent": lambda share, digits=1: "–" if share is None else f"{share:z.{digits}%}",
+        "counted": counted,
+        "percent": lambda share, digits=1: percent(share, digits, unknown="–"),
         "figure": lambda number: "–" if number is None else f"{number:z.6g}".replace("-", "−"),
         "setting": format_value,
         "code_and_remarks": REMARKS.split,

@@ -6,12 +6,10 @@ from typing import Any
 
 from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.parameters import format_value
-from neurotour.engine.reference.optimum import Optimum, find_optimum
+from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
 from neurotour.engine.replay import replay_command
 from neurotour.engine.run import Run
 from neurotour.engine.snapshot import Snapshot
-
-MOST_CITIES_PROVED = 60  # as in `run` and `batch`
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ def command_for(
     cities = network.cities
     assert cities.source is not None
     if optimum:
-        known = find_optimum(cities, most_cities=0)
+        known = find_optimum(cities, prove=False)
         provable = optimum.origin == "proven" and len(cities) <= MOST_CITIES_PROVED
         if not provable and not (known and known.length == optimum.length):
             options += ("--optimum", format_value(optimum.length))

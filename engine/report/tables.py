@@ -7,6 +7,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Trial
 from neurotour.engine.snapshot import Snapshot
@@ -68,15 +69,13 @@ def summary_rows(trials: list[Trial]) -> Rows:
     for trial in trials:
         figures = (getattr(trial.summary, name) for name in SUMMARY_FIELDS)
         command = trial.on.command(trial.network)
-        yield trial.on.title, trial.network.name, _settings(trial), *figures, command
+        settings = format_settings(trial.network.changed)
+        yield trial.on.title, trial.network.name, settings, *figures, command
 
 
 def result_rows(trials: list[Trial]) -> Rows:
     yield *RUN_FIELDS, "settings"
     for trial in trials:
+        settings = format_settings(trial.network.changed)
         for result in trial.results:
-            yield *(getattr(result, name) for name in RUN_FIELDS), _settings(trial)
-
-
-def _settings(trial: Trial) -> str:
-    return " ".join(f"{name}={value:.12g}" for name, value in trial.network.changed.items())
+            yield *(getattr(result, name) for name in RUN_FIELDS), settings

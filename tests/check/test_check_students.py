@@ -1,5 +1,6 @@
 """The checker against programs written as a student would, from the literal weight table."""
 
+import gzip
 import math
 from functools import cache
 
@@ -58,7 +59,8 @@ def student(net, iterations, *slips, source=MAP, kind=np.float64, step=1, m=None
     def change(state, k):
         if net == "fuzzy":
             return step * (state[k] - m) * (1 - state[k]) * (w[k] @ state)
-        return 1e-5 * (w[k] @ (0.5 * (1 + np.tanh(state / 0.02))) + 200 * (n + 5) - state[k])
+        leak = 0 if "no leak" in slips else state[k]
+        return 1e-5 * (w[k] @ (0.5 * (1 + np.tanh(state / 0.02))) + 200 * (n + 5) - leak)
 
     start = 1e-10 * noise if net == "fuzzy" else -0.01 * math.log(n - 1) + 0.004 * (noise - 0.5)
     turns = [slice(None)]
@@ -188,7 +190,7 @@ def test_blowing_up_with_the_reference_is_no_difference(check):
     assert verdict.difference is None
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 @pytest.mark.parametrize(
     ("separator", "mark"), [(", ", "."), (" ", "."), ("\t", ","), (";", ","), (";", ".")]
 )
@@ -220,3 +222,20 @@ def test_a_bad_trace_gets_one_clear_message(check, mangle, message):
 def test_only_the_textbook_grids_are_checked(check):
     with pytest.raises(InputError, match="fuzzy and hopfield, not fuzzy-tuned"):
         check([], "fuzzy-tuned")
+
+
+def test_a_missing_leak_is_not_taken_for_another_tau(check):
+    verdict = check(lines(student("hopfield", 40, "no leak")), "hopfield")
+    assert names(verdict) == [["a missing leak"]]
+
+
+def test_a_packed_trace(tmp_path):
+    path = tmp_path / "trace.csv.gz"
+    path.write_bytes(gzip.compress("\n".join(lines(student("fuzzy", 40))).encode()))
+    verdict = check_trace(make_network(load_map(MAP), "fuzzy"), path)
+    assert (verdict.difference, verdict.last) == (None, 40)
+
+
+def test_a_start_that_is_not_finite_is_refused_with_its_file_and_line(check):
+    with pytest.raises(InputError, match=r"trace\.csv, line 1: the first state holds a NaN"):
+        check(lines(np.full((2, 64), np.nan)))

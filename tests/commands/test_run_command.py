@@ -1,4 +1,5 @@
 import csv
+import json
 import math
 import os
 import signal
@@ -216,7 +217,7 @@ def test_length_prints_the_number_alone(neurotour):
 
 
 def test_ctrl_c_while_a_compiled_module_loads(neurotour, monkeypatch):
-    def load(*_):
+    def load(*_, **__):
         try:
             signal.raise_signal(signal.SIGTERM)
         except KeyboardInterrupt as error:
@@ -224,3 +225,23 @@ def test_ctrl_c_while_a_compiled_module_loads(neurotour, monkeypatch):
 
     monkeypatch.setattr("neurotour.tui.commands.run.find_optimum", load)
     assert neurotour("run", "circle:5", *QUICK).status == 130
+
+
+NOISY_SOLVER = """
+import ctypes
+from neurotour.engine.reference import proof
+quiet = proof.shortest_tour
+proof.shortest_tour = lambda *args: ctypes.CDLL(None).puts(b"HighsMipSolverData") and quiet(*args)
+"""
+
+
+@pytest.mark.parametrize("command", [["run"], ["batch", "--runs", 2, "--jobs", 1]])
+def test_what_the_solver_prints_from_c_stays_out_of_the_json(launch, command):
+    process = launch(*command, "grid:4", "--net", "kohonen", "--json", before=NOISY_SOLVER)
+    printed = json.loads(process.communicate(timeout=60)[0])
+    assert printed.get("runs", [printed])[0]["optimum"] > 0
+
+
+def test_a_starting_state_of_the_wrong_shape_names_its_file(neurotour):
+    Path("start.csv").write_text("1,2\n3,4\n")
+    assert neurotour("run", "circle:5", "--init", "start.csv").refused("start.csv", "5 rows")

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.numbers import read_matrix, read_number_rows
+from neurotour.engine.maps.numbers import read_matrix
 from neurotour.engine.spreadsheet import format_csv, unguard
 
 
@@ -31,17 +31,12 @@ def test_matrices_in_many_spellings(file, text):
     assert read_matrix(file(text)).tolist() == [[0.5, 1e-10], [-2, 3.125]]
 
 
-def test_rows_keep_their_lines_and_printed_digits(file):
-    rows = read_number_rows(file("0;0,500\n\n1;nan\n"))
-    assert rows == [(1, ["0", "0.500"]), (3, ["1", "nan"])]
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("1,2\n3\n", "line 2: 1 numbers"),
         ("1,2\n3,x\n", "line 2: 'x' in column 2"),
-        ("1,2\n3,inf\n", "line 2: 'inf' is not a finite"),
+        ("1,2\n3,inf\n", "line 2: 'inf' in column 2 is not a finite"),
         ("a,b\n", "no rows of numbers"),
     ],
 )

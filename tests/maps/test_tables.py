@@ -35,6 +35,10 @@ DISTANCES = [[0, 13, 29, 17], [13, 0, 11.5, 31], [29, 11.5, 0, 23], [17, 31, 23,
         "10,1.5,2.25\n20,1400.75,-3\n30,16,12.5\n\nSource: survey\n",
         "x\t\ty\n1.5\t\t2.25\n1400.75\t-3\n16\t\t12.5\n",
         "a,b\n1.5,2.25,\n,,\n\n1400.75,-3,\n16,12.5,\n,,\n",
+        '"x" "y"\n"1" 1.5 2.25\n"2" 1400.75 -3\n"3" 16 12.5\n',
+        ",0,1\n0,1.5,2.25\n1,1400.75,-3\n2,16,12.5\n",
+        "[\n  [1.5, 2.25],\n  [1400.75, -3],\n  [16, 12.5]\n]\n",
+        "{{1.5, 2.25},\n{1400.75, -3},\n{16, 12.5}};\n",
         "x,y\nkm,km\n1.5,2.25\nx,y\n1400.75,-3\n16,12.5\n",
     ],
 )
@@ -69,6 +73,8 @@ def test_named_cities_in_many_spellings(load, content):
     [
         "Longitude,Latitude\n2.352,48.857\n-74.006,40.713\n151.209,-33.869\n",
         "lat\tlng\n48,857\t2,352\n40,713\t-74,006\n-33,869\t151,209\n",
+        "lat,NS,lon,EW\n48.857,N,2.352,E\n40.713,N,74.006,W\n33.869,S,151.209,E\n",
+        "Широта;Долгота\nN48,857;E2,352\nN40,713;W74,006\nS33,869;E151,209\n",
         "lat (deg) lon (deg)\n48.857 2.352\n40.713 -74.006\n-33.869 151.209\n",
         "LAT,LON\n48.857° N,2.352° E\n40.713 N,74.006 W\n33.869S,151.209°\n",
     ],
@@ -83,6 +89,7 @@ def test_lat_and_lon_mean_kilometres(load, text):
     ("text", "named"),
     [
         ("0,13,29,17\n13,0,11.5,31\n29,11.5,0,23\n17,31,23,0\n", False),
+        ("inf 13 29 17\n13 inf 11.5 31\n29 11.5 inf 23\n17 31 23 inf\n", False),
         ("0\n13 0\n29 11.5 0\n17 31 23 0\n", False),
         (",0,1,2,3\n0,0,13,29,17\n1,13,0,11.5,31\n2,29,11.5,0,23\n3,17,31,23,0\n", False),
         (";A;B;C;D\nA;-;13;29;17\nB;;-;11,5;31\nC;;;-;23\nD;;;;-\n", True),
@@ -117,11 +124,18 @@ def test_tables_of_distances(load, text, named):
         ("name\tx\ty\nA\tabout 1\t2\nB\t3\t4\nC\t5\t6\n", "line 2: .*'about 1' is not"),
         ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", "could both be x"),
         ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n", "three-dimensional"),
+        ("x,1,3,5,7\ny,2,4,9,1\n", "line 1: the cities run across the page"),
+        ("0,1\n1.5,2.5\n3.1,4.2\n5.5,9.1\n", "line 1: this could be a city, or a header"),
+        ("lat,lon\n1,2\n3°75′N,4\n5,6\n", "line 3: in the latitude column"),
+        ("lat,lon\n1,2\n3 E,4\n5,6\n", "line 3: in the latitude column"),
         ("lat,lon\n1,2\n95,4\n5,6\n", "line 3: latitude 95"),
         ('x,y,name\n1,2,A\n3,4,B\n5,6,"C\n7,8,D\n', "line 4: a quotation mark"),
         ("0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,7,0\n", "line 3: .*asymmetric"),
         (b"PK\x03\x04", "Save the sheet as CSV"),
-        (b"\x89PNG\r\n\x1a\n\x00\x81\x8d", "not text"),
+        (
+            b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x03\xd8\0\0\x02\xdc\x08\x06\0\0\0\x81\x8d",
+            "not text",
+        ),
     ],
 )
 def test_bad_tables_name_the_file_line_and_cause(load, content, message):
@@ -155,3 +169,13 @@ def test_standard_input_and_gzip(load, monkeypatch):
 def test_sources_that_cannot_be_opened(source, message):
     with pytest.raises(InputError, match=message):
         load_map(source)
+
+
+def test_degrees_minutes_and_seconds(load):
+    cities = load("lat,lon\n48°51′36″N,2°21′E\n40° 30' 18\" S,74°W\n-0°30',0º45'W\n")
+    assert cities.coordinates.ravel() == pytest.approx([48.86, 2.35, -40.505, -74, -0.5, -0.75])
+
+
+def test_columns_with_unknown_titles_are_named_in_a_note(load):
+    assert "'north' as x and 'east' as y" in load("town,north,east\nA,1,2\nB,3,4\nC,5,9\n").warning
+    assert not load("My towns\nA,1,2\nB,3,4\nC,5,9\n").warning

@@ -171,3 +171,17 @@ def test_a_tour_beside_the_file_is_the_optimum_unless_stale(tmp_path, tour, opti
     cities = load_map(tmp_path / "square.tsp")
     assert cities.known_optimum == optimum
     assert re.search(warning, cities.warning)
+
+
+@pytest.mark.parametrize("joint", [" : ", ":", " = ", " ", "\t"])
+def test_keywords_are_honoured_with_or_without_a_colon(load, joint):
+    def text(kind, size):
+        header = [("NAME", "three"), ("TYPE", kind), ("DIMENSION", size)]
+        lines = map(joint.join, [*header, ("EDGE_WEIGHT_TYPE", "CEIL_2D")])
+        return "\n".join([*lines, "NODE_COORD_SECTION", "1 0 0", "2 1 1", "3 0 4"])
+
+    assert load(text("TSP", "3")).between(0, 1) == 2
+    with pytest.raises(InputError, match="line 2: asymmetric"):
+        load(text("ATSP", "3"))
+    with pytest.raises(InputError, match="line 3: DIMENSION is 4"):
+        load(text("TSP", "4"))

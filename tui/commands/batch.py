@@ -1,7 +1,6 @@
 """`neurotour batch`: many runs, and what they add up to."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -11,7 +10,7 @@ from pathlib import Path
 import click
 
 from neurotour.engine.batch_plan import check_size
-from neurotour.engine.batch_runner import Batch
+from neurotour.engine.batch_runner import Batch, usable_cores
 from neurotour.engine.errors import InputError
 from neurotour.engine.files import write_whole
 from neurotour.engine.maps.city_map import CityMap
@@ -149,9 +148,10 @@ def _work(batch: Batch, jobs: int | None) -> str:
     from concurrent.futures import BrokenExecutor
 
     slow = batch.rough_seconds > SECONDS_WORTH_WORKERS
-    jobs = min(jobs or (min(_cores(), MOST_JOBS_UNASKED) if slow else 1), batch.total)
+    jobs = min(jobs or (min(usable_cores(), MOST_JOBS_UNASKED) if slow else 1), batch.total)
     try:
         with ExitStack() as stack:
+            stack.enter_context(output.solver_silenced())
             pool = None
             if jobs > 1:
                 from neurotour.engine.batch_pool import process_pool
@@ -166,10 +166,6 @@ def _work(batch: Batch, jobs: int | None) -> str:
     except BrokenExecutor:
         return "A worker was killed, perhaps for want of memory. Stopped"
     return ""
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _rows(batch: Batch) -> Iterator[list[object]]:

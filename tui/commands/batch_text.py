@@ -8,11 +8,12 @@ from neurotour.engine.batch import Summary, summarise
 from neurotour.engine.batch_plan import Combination
 from neurotour.engine.batch_runner import Batch
 from neurotour.engine.networks.parameters import format_settings, format_value
+from neurotour.engine.phrases import counted, percent
 from neurotour.engine.replay import replay_command
 from neurotour.engine.result import Result
 from neurotour.engine.snapshot import OUTCOMES, Outcome
 from neurotour.tui.commands.batch_chart import sweep_chart
-from neurotour.tui.commands.output import counted, percent, safe, table, width, wrap
+from neurotour.tui.commands.output import safe, table, width, wrap
 
 Rows = Sequence[tuple[Combination, Summary]]
 
@@ -92,8 +93,8 @@ def _lengths(batch: Batch, summaries: Sequence[Summary]) -> list[list[str]]:
         "tours": [f"{each.tours:,}" for each in summaries],
         "mean": [length(each.mean_length) for each in summaries],
         "best": [length(each.best_length) for each in summaries],
-        "mean gap": [percent(each.mean_gap) or "-" for each in summaries],
-        "best gap": [percent(each.best_gap) or "-" for each in summaries],
+        "mean gap": [percent(each.mean_gap, unknown="-") for each in summaries],
+        "best gap": [percent(each.best_gap, unknown="-") for each in summaries],
         "iters": [f"{each.median_iterations:,.0f}" for each in summaries],
         "ms/run": [_milliseconds(each.mean_seconds) for each in summaries],
     }

@@ -3,7 +3,6 @@
 import codecs
 import io
 import os
-import re
 import shutil
 import signal
 import sys
@@ -14,6 +13,8 @@ from contextlib import ExitStack, contextmanager
 from typing import TextIO
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files import STDOUT
+from neurotour.engine.phrases import UNPRINTABLE
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 WIDEST_PROSE = 100
@@ -21,15 +22,13 @@ QUIET_SECONDS = 0.5  # shorter work shows no progress bar
 REDRAW_SECONDS = 0.1
 TIDYING_SECONDS = 3
 
-# Control characters, and the marks that reverse the direction of what follows them.
-UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 # Transliterated as letters, these would lose their meaning in an equation.
 MATHS = {"×": "x", "·": "*", "→": "->", "←": "<-", "²": "^2", "Σ": "sum ", "π": "pi", "λ": "lambda"}
 
 
 def safe(text: str) -> str:
     """One line that cannot command the terminal: control characters show as escapes."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text).replace("\n", "\\n")
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(text: str = "", stream: TextIO | None = None) -> None:
@@ -71,14 +70,6 @@ def table(rows: Iterable[Sequence[str]], align: str) -> str:
     columns = [(place, f"{align[place]}{size}") for place, size in enumerate(widths) if size]
     lines = ("  ".join(format(row[place], form) for place, form in columns) for row in cells)
     return "\n".join(line.rstrip() for line in lines)
-
-
-def percent(gap: float | None) -> str:
-    return "" if gap is None else f"{gap:z.2%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 @contextmanager
@@ -147,6 +138,21 @@ def terminate_as_interrupt() -> Iterator[None]:
             raise
 
 
+@contextmanager
+def solver_silenced() -> Iterator[None]:
+    """HiGHS can print from C on standard output, whatever its options say, and spoil the JSON."""
+    import ctypes
+
+    kept = os.dup(STDOUT)
+    discard_stdout()
+    try:
+        yield
+    finally:
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+        os.dup2(kept, STDOUT)
+        os.close(kept)
+
+
 def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:
     """Keep text legible where the encoding is not UTF-8."""
     for stream in streams:
@@ -176,5 +182,6 @@ def _as_printed(text: str) -> str:
 
 
 def discard_stdout() -> None:
-    """After a failed write, so that Python's own flush at exit does not fail aloud too."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    """Needed after a failed write, or Python's own flush at exit would fail aloud too."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), STDOUT)

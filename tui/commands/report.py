@@ -1,12 +1,12 @@
 """`neurotour report`: the coursework pack."""
 
-import os
 from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from neurotour.engine.batch_pool import process_pool
+from neurotour.engine.batch_runner import usable_cores
 from neurotour.engine.report.pack import write_pack
 from neurotour.tui.commands import output
 from neurotour.tui.commands.options import (
@@ -53,10 +53,11 @@ def command(
     if optimum is not None and source is None:
         raise click.UsageError("--optimum belongs to one map: name it with --map.")
     cities = None if source is None else open_map(source)
-    workers = min(MOST_WORKERS, os.cpu_count() or 1)
+    workers = min(MOST_WORKERS, usable_cores())
     pool = process_pool(workers) if workers > 1 else nullcontext()
     with (
         output.terminate_as_interrupt(),
+        output.solver_silenced(),
         pool as executor,
         output.progress("Running", at_once=True) as progress,
     ):

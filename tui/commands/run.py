@@ -15,6 +15,7 @@ from neurotour.engine.maps.numbers import read_matrix
 from neurotour.engine.maps.tours import format_tour
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import make_network
+from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.result import Result
 from neurotour.engine.run import Run
@@ -76,14 +77,17 @@ def command(
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
     stream = check_outputs(outputs, cities, init, as_json=as_json)
     network = make_network(cities, net, settings)
-    run = Run(network, seed, None if init is None else read_matrix(init))
+    run = Run(network, seed)
+    if init is not None:
+        run = _restarted(run, init)
     run.energies = None  # only the last is reported
 
     with ExitStack() as stack:
         tracer = TraceWriter(stack.enter_context(whole_file(trace)), trace_every) if trace else None
         _finish(run, tracer)
     last = run.snapshot()
-    best = find_optimum(cities, optimum) if prove else find_optimum(cities, optimum, most_cities=0)
+    with output.solver_silenced():
+        best = find_optimum(cities, optimum, prove=prove)
     result = Result.of(last, best, state=state, polish=polish)
 
     written = [_trace_note(trace, tracer)] if trace and tracer else []
@@ -98,6 +102,14 @@ def command(
         warn_if_beaten([result])
     else:
         output.say(describe(last, result, written), stream)
+
+
+def _restarted(run: Run, init: str) -> Run:
+    initial = read_matrix(init)
+    try:
+        return Run(run.network, run.seed, initial)
+    except InputError as error:
+        raise InputError(f"--init {init}: {error}") from error
 
 
 def _finish(run: Run, tracer: TraceWriter | None) -> None:
@@ -122,7 +134,7 @@ def _trace_note(path: Path, tracer: TraceWriter) -> str:
             "--trace-every 1 records them all."
         )
     size = f"{tracer.size / 1e6:,.1f} MB" if tracer.size >= 1e5 else f"{tracer.size:,} bytes"
-    return f"Wrote the trace to {path}: {output.counted(tracer.lines, 'line')}, {size}."
+    return f"Wrote the trace to {path}: {counted(tracer.lines, 'line')}, {size}."
 
 
 def _write_tour(path: Path | None, cities: CityMap, tour: Ints | None, what: str) -> list[str]:
