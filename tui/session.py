@@ -57,6 +57,7 @@ class Session:
         self.parting_words: dict[str, str] = {}
         """Commands and paths to print in the shell afterwards, by topic."""
         self._yardsticks: dict[str, float]
+        self._settings: dict[str, dict[str, float]]
         self._meet_map(optimum)
 
     @property
@@ -77,7 +78,7 @@ class Session:
 
     def spawn(self, work: Callable[[], Awaitable[None]], group: str) -> None:
         """Work that outlives the screen that asked for it, and replaces any other in its group."""
-        self.app.run_worker(work, group=group, exclusive=True)  # type: ignore[arg-type]
+        self.app.run_worker(work, group=group, exclusive=True)
 
     def announce(self) -> None:
         if self.app.screen_stack:
@@ -93,21 +94,25 @@ class Session:
             last = old.final or old.now
             label = describe_setup(old.network, old.seed, unlike=(network, new.seed))
             self.earlier = Earlier(label, last, old.energy_curve(), old.length_curve())
+        self.stepper.paused &= old.outcome is None
         self.stepper.load(new)
         if not same_map:
             self._meet_map()
             self._look_for_optimum()
 
     def choose(self, net: str, settings: Mapping[str, object] | None = None) -> None:
+        """With no `settings`, those that this network last had on this map."""
+        self._settings[self.network.name] = self.network.changed
+        settings = self._settings.get(net) if settings is None else settings
         self.start(make_network(self.cities, net, settings))
         self.chosen_net = net
 
-    def open_map(self, cities: CityMap) -> None:
+    def open_map(self, cities: CityMap, net: str | None = None) -> None:
         """Keep the chosen network and the settings, as far as the new map allows."""
         for settings in (self.network.changed, None):
             with suppress(InputError):
-                net = self.network.name if settings else self.chosen_net
-                self.start(make_network(cities, net, settings))
+                name = self.network.name if settings else net or self.chosen_net
+                self.start(make_network(cities, name, settings))
                 return
         network = make_network(cities)
         self.app.notify(f"{self.network.name} cannot run this map, so {network.name} does.")
@@ -128,9 +133,9 @@ class Session:
 
     def _meet_map(self, given: float | None = None) -> None:
         self.given_optimum = given
-        self.optimum: Optimum | None = find_optimum(self.cities, given, most_cities=0)
+        self.optimum: Optimum | None = find_optimum(self.cities, given, prove=False)
         self.proving = self.optimum is None and len(self.cities) <= MOST_CITIES_TO_PROVE
-        self._yardsticks = {}
+        self._yardsticks, self._settings = {}, {}
 
     def _look_for_optimum(self) -> None:
         if self.cities.warning:

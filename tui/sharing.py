@@ -39,6 +39,15 @@ def saved_source(session: Session, cities: CityMap) -> str:
     return str(path)
 
 
+def keep_unsaved_edits(session: Session) -> None:
+    if session.edited and session.edited not in session.saved:
+        try:
+            words = f"Your edited map is saved as {saved_source(session, session.edited)}"
+        except InputError as error:
+            words = f"Your edited map could not be saved. {error}"
+        session.parting_words["edits"] = words
+
+
 def share_command(session: Session) -> str:
     """Opens the app on what is on screen now."""
     recording = session.recording
@@ -60,11 +69,12 @@ async def export(session: Session) -> None:
     folder = unused_path(f"neurotour-{network.name}-{network.cities.name}-seed-{seed}").absolute()
 
     def done(page: Path) -> None:
-        session.parting_words[str(page)] = f"Exported to {page}"
+        session.parting_words[str(folder)] = f"Exported to {page}"
         app.clear_notifications()
         app.notify(f"Exported to {page}", timeout=10, markup=False)
 
     app.notify(f"Exporting to {folder.name} ...", timeout=EXPORT_PATIENCE, markup=False)
+    session.parting_words[str(folder)] = f"The export to {folder} did not finish."
     try:
         await in_background(
             jobs.export, network, seed, iteration, folder, session.optimum, each=done

@@ -8,6 +8,7 @@ from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.tui.drawing.look import Ink
 
+ROUNDING = 5e-6  # a given optimum is often copied to six digits
 OUTCOME_INKS = {
     "running": Ink.TOUR,
     "paused": Ink.TEXT,
@@ -34,11 +35,13 @@ def describe_network(network: Network[Any]) -> str:
 
 def describe_gap(length: float | None, optimum: Optimum | None) -> str:
     gap = optimum.gap(length) if optimum and length is not None else None
-    return "" if gap is None else f"{gap:.1%}" if gap == 0 or abs(gap) > 5e-4 else f"{gap:.2%}"
+    return "" if gap is None else f"{gap:.1%}" if gap == 0 or abs(gap) > 5e-4 else f"{gap:z.2%}"
 
 
 def describe_length(cities: CityMap, length: float | None, optimum: Optimum | None = None) -> str:
     if length is None:
         return "no tour"
+    if optimum and (optimum.gap(length) or 0) < -ROUNDING:
+        return f"{cities.format_length(length)}, beats --optimum"
     gap = describe_gap(length, optimum)
     return cities.format_length(length) + (f", gap {gap}" if gap else "")

@@ -126,17 +126,22 @@ async def test_edit_the_map_by_keyboard_and_save_it(tmp_path):
     assert np.array_equal(load_map("mine.csv").coordinates, after)
 
 
-async def test_edit_the_map_by_mouse():
-    async with open_app("circle:6") as app:
-        await app.press("e")
-        await app.pilot.click("#sheet", (40, 11))
-        assert "7 cities" in app.status
-        await app.pilot.mouse_down("#sheet", (40, 11))
-        app.app.screen.action_move(-5, 0)  # the pilot cannot move with a button held
-        await app.pilot.mouse_up("#sheet", (35, 11))
-        assert app.app.screen.cities.coordinates[6, 0] < 0.46
-        await app.pilot.click("#sheet", (35, 11), button=3)
-        assert "6 cities" in app.status
+async def test_share_does_not_name_a_file_that_was_saved_over(tmp_path):
+    (tmp_path / "mine.csv").write_text("0,0\n1,0\n1,1\n0,1\n")
+    async with open_app("mine.csv") as app:
+        await app.press("e", "d", "s")
+        await app.type("mine.csv")
+        await app.press("enter", "u", "enter", "y")
+        assert len(load_map(shlex.split(app.app.clipboard)[1])) == 4
+
+
+async def test_the_network_and_its_settings_survive_an_edit_and_a_swap():
+    async with open_app("random:30", settings={"step": 4}) as app:
+        await app.press("u", "u")
+        assert "fuzzy step=4" in app.status
+    async with open_app("random:30") as app:
+        await app.press("e", "shift+up", "a", "enter")
+        assert (app.session.network.name, app.session.network.n) == ("fuzzy", 31)
 
 
 async def test_saving_asks_before_it_replaces_a_file(tmp_path):

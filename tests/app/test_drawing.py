@@ -59,7 +59,9 @@ def test_any_series_can_be_charted_twice(values, level, width, height):
     for _ in range(2):
         canvas = Canvas(width, height, Look())
         levels = [Level("far", level, Ink.GOOD)]
-        draw_chart(canvas, curve, Ink.TOUR, last_iteration=5, levels=levels, cursor=99)
+        draw_chart(
+            canvas, curve, Ink.TOUR, last_iteration=5, levels=levels, cursor=99, headroom=1.2
+        )
         pictures.append(text_of(canvas))
     assert pictures[0] == pictures[1] and len(pictures[0]) == height
 

@@ -24,9 +24,9 @@ async def play(name):
             if step.ask:
                 assert step.ask in app.prose(page.notes) and "running" not in app.status
                 await app.press("enter")
-            if not page.arrived:
+            if not page.arrived(app.now):
                 await app.press("space")
-                assert step.caption in app.prose(page.notes) or page.arrived
+                assert step.caption in app.prose(page.notes) or page.arrived(app.now)
                 await app.press("+", "+", "+", "space")
             await app.until("enter: next")
             assert fill_in(step.result or step.caption, page.scene()) in app.prose(page.notes)

@@ -153,7 +153,7 @@ async def test_export_writes_a_page_and_says_where(tmp_path):
         await app.press("x")
         await app.until("Exported to")
     (page,) = tmp_path.glob("neurotour-fuzzy-circle-6-seed-0/*.html")
-    assert str(page) in app.session.parting_words
+    assert list(app.session.parting_words.values()) == [f"Exported to {page}"]
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=str)

@@ -163,6 +163,28 @@ def test_share_reaches_the_clipboard_and_the_shell():
         assert terminal.output.rstrip().endswith(b"--optimum 4 --at 1900")
 
 
+def test_keys_that_arrive_together_reach_the_screens_they_open():
+    with Terminal(QUIET) as terminal:
+        terminal.wait_for("iter 1900")
+        terminal.send("p4\r\rl\x15circle:7\rG")
+        terminal.wait_for(
+            lambda: re.search("step=4 +circle:7 .*(converged|ambiguous)", terminal.text)
+        )
+
+
+def test_the_mouse_edits_a_map_and_quitting_keeps_it(tmp_path):
+    with Terminal([NEUROTOUR, "circle:6", "--paused"], cwd=tmp_path) as terminal:
+        terminal.wait_for("iter 0")
+        terminal.send("e\x1b[<0;40;12M\x1b[<0;40;12m")
+        terminal.wait_for("7 cities")
+        terminal.send("\x1b[<0;40;12M\x1b[<32;20;12M\x1b[<0;20;12m")  # drag it to the left
+        terminal.send("\x1b[<0;45;12M\x1b[<0;45;12m\x1b[<2;45;12M\x1b[<2;45;12mq")  # add, delete
+        assert_clean(terminal)
+        assert b"saved as circle-6-edited.csv" in terminal.output
+    rows = (tmp_path / "circle-6-edited.csv").read_text().splitlines()[1:]
+    assert len(rows) == 7 and float(rows[-1].split(",")[0]) < 0.3
+
+
 def test_without_a_terminal_the_app_says_to_use_run():
     done = subprocess.run([NEUROTOUR], capture_output=True, text=True, env=os.environ)
     assert done.returncode == 2 and "neurotour run random:20" in done.stderr

@@ -41,6 +41,10 @@ def launch(session: "Session", then: "Screen[None] | None", ascii_only: bool, li
     gc.freeze()  # or each full collection would walk every module, and drop a frame
     gc.enable()
     app.run()
+    if session.edited:
+        from neurotour.tui.sharing import keep_unsaved_edits
+
+        keep_unsaved_edits(session)
     with suppress(InputError):  # after a hang-up there is nowhere to say them
         for words in session.parting_words.values():
             output.say(words)

@@ -9,7 +9,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.recording import Curve
-from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing.canvas import Canvas, Span, width_of
 from neurotour.tui.drawing.look import Ink
 
 LARGEST = 1e100
@@ -35,8 +35,12 @@ def draw_chart(
     before: Curve | None = None,
     levels: Sequence[Level] = (),
     cursor: int | None = None,
+    headroom: float | None = None,
 ) -> bool:
-    """Draw `curve` over the earlier run's, which is dotted. False if there is nothing to draw."""
+    """Draw `curve` over the earlier run's, which is dotted. False if there is nothing to draw.
+
+    With `headroom`, the axis stops at that multiple of the levels and the latest values.
+    """
     main = reduce_curve(curve, canvas.width)
     earlier = reduce_curve(before, canvas.width // 2) if before else main[:, :0]
     values = [*main[1], *earlier[1]]
@@ -46,6 +50,9 @@ def draw_chart(
 
     values += [level.value for level in levels]
     low, high = min(values), max(values)
+    if headroom:
+        latest = [*main[1, -1:], *earlier[1, -1:], *(level.value for level in levels)]
+        high = min(high, headroom * max(latest))
     if high - low <= 1e-9 * abs(high):
         low, high = low - (abs(low) or 1) * 0.01, high + (abs(high) or 1) * 0.01
     right = max([1, last_iteration, *earlier[0]])
@@ -66,15 +73,17 @@ def draw_chart(
     plot.xticks([0, 0.5, 1], ["0", f"{right / 2:.10g}" if right % 2 == 0 else "", f"{right:.0f}"])
     plot.yticks(heights.tolist(), labels)
     ascii_only = canvas.look.ascii
-    x, y = ((earlier - origin) / extent).tolist()
-    plot.scatter(x, y, marker="·", color=int(Ink.MUTED))
-    x, y = ((main - origin) / extent).tolist()
+    x, y = ((earlier - origin) / extent).clip(max=1).tolist()
+    plot.plot(x, y, marker="·", color=int(Ink.MUTED))
+    x, y = ((main - origin) / extent).clip(max=1).tolist()
     plot.plot(x, y, marker="*" if ascii_only else "braille", color=int(ink))
     _copy_plot(plot.build(), canvas)
 
     field = canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
+    if not field.width:
+        return True
     _draw_levels(field, levels, low, high)
-    if cursor is not None and field.width:
+    if cursor is not None:
         x_cursor = round(min(1, cursor / right) * (field.width - 1))
         for row in range(field.height):
             field.text(x_cursor, row, "│", Ink.TEXT)
@@ -124,7 +133,7 @@ def _copy_plot(built: str, canvas: Canvas) -> None:
 
 
 def _draw_levels(field: Canvas, levels: Sequence[Level], low: float, high: float) -> None:
-    """Behind the curves, labelled on the left, where a tour's length is still far above."""
+    """Behind the curves, each labelled where that hides least of them."""
     lines: dict[int, list[Span]] = {}
     for level in sorted(levels, key=lambda level: level.value):
         labels = lines.setdefault(
@@ -135,4 +144,5 @@ def _draw_levels(field: Canvas, levels: Sequence[Level], low: float, high: float
         line = field.part(0, y, None, 1)
         blank = line.chars == ord(" ")
         line.chars[blank], line.ink[blank] = ord("╌"), Ink.FAINT
-        line.spans(0, 0, labels)
+        clear = np.convolve(blank[0], np.ones(width_of(labels)), "valid")
+        line.spans(int(clear.argmax()) * (width_of(labels) < field.width), 0, labels)

@@ -32,7 +32,7 @@ class Viewport:
         low, high = np.array([x.min(), y.min()]), np.array([x.max(), y.max()])
         size = DOTS_PER_CELL * (canvas.width, canvas.height)
         room = np.maximum(size - (2 + 4 * margin, 4 + 4 * min(margin, 1)), 1)
-        scale = (room / np.maximum(high - low, 1e-9)).min()
+        scale = (room / np.maximum(high - low, 1e-9 if (high > low).any() else 1)).min()
         return cls((low + high) / 2, np.array([scale, -scale]), size)
 
     def dots(self, points: Floats) -> Floats:
@@ -100,12 +100,12 @@ def _place_labels(
     """A free place beside each anchor, on its outer side if possible."""
     taken = set() if on_top else set(anchors)
     places: list[Cell | None] = []
+    apart = int(max(widths, default=0) > 1)  # two numbers side by side would read as one
     for (x, y), size in zip(anchors, widths, strict=True):
         sides = [x + 1, x - size][:: 1 if 2 * x >= width else -1]
         levels = [y + 1, y - 1][:: 1 if 2 * y >= height else -1]
         options = [(x, y)] * on_top + [(side, y) for side in sides]
         options += [(side, level) for side in (x - size // 2, *sides) for level in levels]
-        apart = int(size > 1)  # two numbers side by side would read as one
         for left, row in options:
             needed = {(column, row) for column in range(left, left + size)}
             if 0 <= left <= width - size and 0 <= row < height and not needed & taken:

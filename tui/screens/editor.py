@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
-from textual import events, on
+from textual import events
 from textual.binding import Binding
 from textual.widget import Widget
 
@@ -34,14 +34,15 @@ class EditorPage(LivePage):
             Binding(f"shift+{key}", f"move({8 * x}, {4 * y})", show=False)
             for key, (x, y) in ARROWS.items()
         ),
-        Binding("tab", "next_city(1)", "next city", key_display="tab"),
+        Binding("tab", "next_city(1)", "city", key_display="tab"),
         Binding("shift+tab", "next_city(-1)", show=False),
         Binding("a", "add", "add"),
-        Binding("space", "carry", "lift/drop"),
+        Binding("space", "carry", "lift"),
         Binding("d,delete,backspace", "delete", "delete"),
         Binding("u,ctrl+z", "undo", "undo"),
         Binding("s", "save", "save"),
-        Binding("enter,escape", "finish", "done", key_display="enter"),
+        Binding("enter", "finish", "run", key_display="enter"),
+        Binding("escape", "dismiss", "cancel", key_display="esc"),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -170,16 +171,16 @@ class EditorPage(LivePage):
     def action_finish(self) -> None:
         self._drop()
         if self.cities is not self.frame:
-            self.session.edited = self.cities
-            self.session.open_map(self.cities)
+            self.session.open_map(self.cities, self.session.network.name)
         self.dismiss()
 
     def on_unmount(self) -> None:
         if self.cities is not self.frame:
             self.session.edited = self.cities
 
-    @on(events.MouseDown, "#sheet")
-    def press(self, event: events.MouseDown) -> None:
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if not self.sheet.region.shrink((1, 0, 0, 0)).contains(*event.screen_offset):
+            return
         self._drop()
         self._follow(event)
         if event.button == RIGHT_BUTTON:

@@ -8,12 +8,13 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.snapshot import Snapshot
 from neurotour.tui.commands.output import safe
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.lessons.lesson import Lesson, Step
 from neurotour.tui.scene import Scene
-from neurotour.tui.screens.watch import SETUP_KEYS, WatchPage
+from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import describe_gap
@@ -22,9 +23,9 @@ from neurotour.tui.wording import describe_gap
 class LessonPage(WatchPage):
     BINDINGS = [
         Binding("enter", "onward", "next", key_display="enter"),
-        Binding("backspace", "back", "previous", key_display="bksp"),
+        Binding("backspace", "back", "back", key_display="bksp"),
         Binding("escape", "dismiss", "leave", key_display="esc"),
-        *(replace(each, show=False) for each in SETUP_KEYS),
+        *(replace(each, show=False) for each in (*SETUP_KEYS, INSPECT_KEY)),
     ]
 
     def __init__(self, session: Session, lesson: Lesson) -> None:
@@ -37,14 +38,13 @@ class LessonPage(WatchPage):
 
     @property
     def on_script(self) -> bool:
-        """False once the lecturer has changed the set-up, when a caption may no longer hold."""
+        """False once the lecturer has changed the set-up or gone past the step's end."""
         recording = self.session.recording
-        return recording.network is self.step.network and recording.seed == self.step.seed
+        same_run = recording.network is self.step.network and recording.seed == self.step.seed
+        return same_run and recording.iteration <= self.step.until
 
-    @property
-    def arrived(self) -> bool:
-        recording = self.session.recording
-        return bool(recording.outcome) or recording.iteration >= self.step.until
+    def arrived(self, snapshot: Snapshot) -> bool:
+        return bool(snapshot.outcome) or snapshot.iteration >= self.step.until
 
     def on_mount(self) -> None:
         self.enter_step(0)
@@ -54,6 +54,7 @@ class LessonPage(WatchPage):
         step, session = self.step, self.session
         if not self.on_script:
             session.start(step.network, step.seed)
+        session.chosen_net = step.network.name
         if index == 0:
             session.earlier = None
         session.view = set(step.show)
@@ -74,7 +75,7 @@ class LessonPage(WatchPage):
             self.enter_step(self.index)
         elif self.asking:
             self._play()
-        elif not self.arrived:
+        elif not self.arrived(self.session.recording.now):
             self.stepper.jump(self.step.until)
         elif self.index + 1 < len(self.lesson.steps):
             self.enter_step(self.index + 1)
@@ -120,7 +121,7 @@ class LessonPage(WatchPage):
             return
         if self.asking:
             note, prompt = (self.step.ask, Ink.ACCENT | BOLD), "Predict, then press enter"
-        elif self.arrived:
+        elif self.arrived(scene.snapshot):
             note, prompt = (self.step.result or self.step.caption, Ink.TEXT), "enter: next"
         else:
             note, prompt = (self.step.caption or self.step.ask, Ink.TEXT), "enter: skip ahead"

@@ -51,7 +51,7 @@ class MapDialog(Dialog):
         choices = {f"{kind}:{len(cities)}": about for kind, about in KINDS.items()}
         choices[HOPFIELD_TANK] = "the ten cities of Hopfield and Tank"
         if self.session.edited:
-            choices[EDITED] = "the map you last edited"
+            choices[EDITED] = f"{self.session.edited.name}, {len(self.session.edited)} cities"
         files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
         choices |= {path.name: "" for path in sorted(islice(files, MOST_FILES))}
         suggester = PathSuggester(use_cache=False, case_sensitive=True)

@@ -7,6 +7,7 @@ from typing import cast
 
 from textual import on
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import VerticalGroup
 from textual.events import Resize
@@ -53,6 +54,10 @@ class Page(Screen[None]):
             self._too_small.update(f"Window too small\n{width}x{height}, needs {needed}")
         if small != self._too_small.display:
             self._too_small.display = small
+
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        """Only once, however many submissions were already on their way."""
+        return super().dismiss() if self.is_active else AwaitComplete()
 
     def tell(self, message: object, *, error: bool = False) -> None:
         self.notify(str(message), severity="error" if error else "information", markup=False)

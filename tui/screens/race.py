@@ -107,8 +107,9 @@ class RacePage(LivePage):
 
     def action_toggle_pause(self) -> None:
         running = any(lane.running for lane in self.lanes)
+        finished = all(lane.recording.outcome for lane in self.lanes)
         for lane in self.lanes:
-            (lane.pause if running else lane.play)()
+            (lane.pause if running else lane.replay if finished else lane.play)()
         self.draw()
 
     def action_speed(self, steps: int) -> None:
@@ -131,7 +132,7 @@ def _paint_lane(canvas: Canvas, scene: Scene) -> None:
     canvas.centred(0, describe_network(scene.snapshot.network), Ink.ACCENT | BOLD)
     area = canvas.part(0, 1)
     if area.height >= 30:
-        lines = area.height * 2 // 5
+        lines = min(22, area.height // 2 + 3)
         paint_neurons(area.part(0, area.height - lines), scene)
         area = area.part(0, 0, None, area.height - lines)
     paint_tour(area, scene)

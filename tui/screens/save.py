@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from textual.widget import Widget
 from textual.widgets import Input
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import write_whole
+from neurotour.engine.files import same_file, write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.saving import format_map
 from neurotour.tui.screens.page import Dialog
@@ -45,6 +46,9 @@ class SaveDialog(Dialog):
         except InputError as error:
             self.say(error, error=True)
             return
-        self.session.saved[self.cities] = path
+        session, running = self.session, self.session.cities
+        session.saved[self.cities] = path
+        if running is not self.cities and running.source and same_file(path, Path(running.source)):
+            session.open_map(replace(running, source=None), session.network.name)  # file is gone
         self.tell(f"Saved as {path.absolute()}")
         self.dismiss()

@@ -27,8 +27,9 @@ SETUP_KEYS = [
     key("l", "open('maps')", "load a map", "Load a map or a file"),
     key("e", "open('editor')", "edit the map", "Edit the map"),
 ]
+INSPECT_KEY = Binding("i", "open('inspect')", "inspect", tooltip="Inspect one neuron")
 STUDY_KEYS = [
-    Binding("i", "open('inspect')", "inspect", tooltip="Inspect one neuron"),
+    INSPECT_KEY,
     key("w", "open('why')", "why", "Why did it end so?"),
     key("b", "open('count')", "count 100 seeds", "Count a batch of 100 seeds"),
     key("v", "open('rivals')", "race", "Race two networks"),

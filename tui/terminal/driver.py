@@ -21,9 +21,11 @@ from textual import constants, events
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
 
 from neurotour.tui.terminal.mirror import Mirror
 from neurotour.tui.terminal.pacing import FIRST_PATIENCE, PATIENCE, Pacing
+from neurotour.tui.terminal.typeahead import deliver_in_turn
 
 WHERE_IS_THE_CURSOR = "\x1b[6n"
 SYNC_START, SYNC_END = "\x1b[?2026h", "\x1b[?2026l"
@@ -53,6 +55,8 @@ class PacedDriver(LinuxDriver):
         self._retry: asyncio.TimerHandle | None = None
         self._stop_reading, self._stop_writing = os.pipe()
         self._active = False
+        self._input: asyncio.Queue[Message] = asyncio.Queue()
+        self._delivery = self._loop.create_task(deliver_in_turn(self._app, self._input))
         for ending in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(ending, self._app.exit)
 
@@ -122,6 +126,13 @@ class PacedDriver(LinuxDriver):
             self._key_thread.join()
             os.read(self._stop_reading, 1)
         super().disable_input()
+
+    def send_message(self, message: Message) -> None:
+        self._loop.call_soon_threadsafe(self._input.put_nowait, message)
+
+    def close(self) -> None:
+        self._delivery.cancel()
+        super().close()
 
     def run_input_thread(self) -> None:
         """Sleeps until there is input, and reads bytes that are not text as U+FFFD."""

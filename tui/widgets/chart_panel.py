@@ -1,5 +1,6 @@
 """Energy by iteration, with the tour's length beside it when there is room."""
 
+from neurotour.engine.recording import Recording
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.chart import Level, draw_chart, round_up
 from neurotour.tui.drawing.heat import short_number
@@ -7,6 +8,7 @@ from neurotour.tui.drawing.look import Ink
 from neurotour.tui.scene import Scene
 
 WIDTH_FOR_BOTH = 76
+HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
 
 
 def paint_charts(canvas: Canvas, scene: Scene) -> None:
@@ -28,7 +30,7 @@ def _paint_energy(canvas: Canvas, scene: Scene) -> None:
         "" if energy is None else f"{energy:.5g}" if abs(energy) > 1e-3 else short_number(energy)
     )
     area = canvas.heading(network.energy_name, (value, Ink.TEXT))
-    last, cursor = _axis(scene)
+    last, cursor = _axis(scene.recording)
     before = earlier.energy if earlier and comparable else None
     curve = scene.recording.energy_curve()
     if not draw_chart(area, curve, Ink.ACCENT, last_iteration=last, before=before, cursor=cursor):
@@ -43,20 +45,24 @@ def _paint_length(canvas: Canvas, scene: Scene) -> None:
         optimum = scene.snapshot.network.cities.format_length(scene.optimum.length)
         details = [(f"optimum {optimum}", Ink.MUTED)]
     area = canvas.heading("tour length", *details)
-    last, cursor = _axis(scene)
+    last, cursor = _axis(scene.recording)
     before = scene.earlier.length if scene.earlier else None
     curve = scene.recording.length_curve()
     if not draw_chart(
-        area, curve, Ink.TOUR, last_iteration=last, before=before, levels=levels, cursor=cursor
+        area,
+        curve,
+        Ink.TOUR,
+        last_iteration=last,
+        before=before,
+        levels=levels,
+        cursor=cursor,
+        headroom=HEADROOM,
     ):
         area.centred(area.height // 2, "drawn while there is a tour", Ink.MUTED)
 
 
-def _axis(scene: Scene) -> tuple[int, int | None]:
+def _axis(recording: Recording) -> tuple[int, int | None]:
     """Where the axis ends, and where the cursor stands if the run has been rewound."""
-    recording, now = scene.recording, scene.snapshot.iteration
     last = min(round_up(recording.frontier), recording.network.max_iterations)
-    return (
-        recording.frontier if recording.final else last,
-        now if now < recording.frontier else None,
-    )
+    cursor = recording.iteration if recording.iteration < recording.frontier else None
+    return recording.frontier if recording.final else last, cursor

@@ -26,11 +26,13 @@ def paint_commentary(canvas: Canvas, scene: Scene) -> None:
     if canvas.height >= ROOMY:
         canvas = canvas.heading(network.title)
     if earlier := scene.earlier:
-        result = describe_length(network.cities, earlier.last.length, scene.optimum)
-        ending = earlier.last.outcome or f"stopped at {earlier.last.iteration}"
+        last = earlier.last
+        result = describe_length(network.cities, last.length, scene.optimum)
+        if not last.outcome:
+            result = f"stopped at {last.iteration}"
         label = shorten(earlier.label, max(8, canvas.width - len(result) - 9))
-        line = f"·· was {label}: {result}"
-        canvas.text(0, 0, line + f", {ending}" * (len(line + ending) < canvas.width - 1), Ink.MUTED)
+        line, ending = f"·· was {label}: {result}", f", {last.outcome}" if last.outcome else ""
+        canvas.text(0, 0, line + ending * (len(line + ending) <= canvas.width), Ink.MUTED)
         canvas = canvas.part(0, 1)
     if snapshot.outcome is None:
         notes: list[Span] = [(_progress(snapshot), Ink.TEXT), (network.about, Ink.MUTED)]

@@ -35,7 +35,7 @@ class GridShape:
         cities, per_line = scene.snapshot.network.cities, canvas.look.rows_per_cell
         n, lines = len(cities), max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
         longest = max(cell_len(cities.label(city)) for city in range(n))
-        spare = canvas.width - 1 - n * max(1, (canvas.width - 6) // n)
+        spare = canvas.width - 1 - n * min(2, max(1, (canvas.width - 6) // n))
         label_width = min(longest, max(4, min(12, spare)))
         columns = max(1, canvas.width - label_width - 1)
         width, height = _whole(columns, n), _whole(lines * per_line, n)

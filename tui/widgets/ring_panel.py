@@ -53,7 +53,9 @@ def _paint_band(canvas: Canvas, pull: Floats, marks: dict[int, str]) -> None:
     heat.paint_levels(canvas, np.tile(levels, (canvas.height * canvas.look.rows_per_cell, 1)))
     for neuron, glyph in marks.items():
         if neuron >= 0:
-            x = (2 * neuron + 1) * canvas.width // (2 * len(pull))
+            firsts = np.arange(canvas.width) * len(pull) // canvas.width
+            columns = np.flatnonzero(firsts == firsts[firsts <= neuron][-1])
+            x = int(columns[len(columns) // 2])
             heat.write_on_heat(canvas, x, canvas.height // 2, glyph, levels[x])
 
 

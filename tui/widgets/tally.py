@@ -32,11 +32,12 @@ def run_at(canvas: Canvas, tally: Tally, x: int, y: int) -> int | None:
 def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
     area = canvas.heading("runs by seed")
     across, down = _pitch(canvas)
+    glyphs = GLYPHS | {"converged": "*"} if canvas.look.ascii else GLYPHS
     for index, seed in enumerate(tally.seeds):
         result = tally.results.get(seed)
         glyph, ink = ("·", Ink.FAINT)
         if result:
-            glyph, ink = GLYPHS[result.outcome], OUTCOME_INKS[result.outcome]
+            glyph, ink = glyphs[result.outcome], OUTCOME_INKS[result.outcome]
         text = glyph + (str(seed) if len(str(tally.seeds[-1])) < across - 1 else "")
         row, column = divmod(index, ACROSS)
         area.text(column * across, row * down, text, ink | (BOLD | REVERSE) * (seed == chosen))
@@ -47,7 +48,7 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
         for y, outcome in enumerate(OUTCOMES):
             low, high = summary.interval(outcome)
             interval = f"{low:.0%} to {high:.0%}"
-            count = f"{GLYPHS[outcome]} {outcome:<10}{summary.count(outcome):>4}"
+            count = f"{glyphs[outcome]} {outcome:<10}{summary.count(outcome):>4}"
             below.text(0, y, f"{count}{summary.share(outcome):>7.0%}", OUTCOME_INKS[outcome])
             below.text(below.width - len(interval), y, interval, Ink.MUTED)
     about = "Not finished yet."
