@@ -10,6 +10,8 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
 from neurotour.engine.maps.placement import Placement, embed
 
+WIDE_ARC = 1.5  # radians, from which meridians visibly curve
+
 
 def default_label(city: int, count: int) -> str:
     """A letter, or the city's number when letters run out."""
@@ -82,7 +84,8 @@ class CityMap:
     def drawing_note(self) -> str:
         """What a picture must say about `points` when they are not true positions."""
         if self.coordinates is not None:
-            return ""
+            wide = self.metric.angles and self.placement.span > WIDE_ARC
+            return "azimuthal: north is up at the centre" if wide else ""
         return "approximate embedding" if self.display is None else "display coordinates"
 
     @cached_property

@@ -18,11 +18,8 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 MOST_MEGABYTES = 64
-# What spreadsheets write, in the order that settles a tie: a table has few letters to judge by.
-ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp932", "euc_kr", "gb2312", "cp1250", "cp1251", "cp1253", "mac_roman"),
-]
+# Mac Roman has a letter for every byte, so the numbers of a file in any code page survive.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
 
 
@@ -75,18 +72,11 @@ def decode(content: bytes, where: str) -> "CharsetMatch":
 
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{where}: this is a workbook or an archive. Save the sheet as CSV.")
-    # At the usual threshold, numbers or a stray control character can pass for a binary file.
-    matches = from_bytes(content, threshold=2, cp_isolation=ENCODINGS, preemptive_behaviour=False)
-    if not matches:
+    # Letter statistics misjudge a table of numbers, so sample nothing: the first that fits wins.
+    match = from_bytes(content, steps=1, chunk_size=0, cp_isolation=ENCODINGS).best()
+    if match is None or str(match).count("\0") > 2:
         raise InputError(f"{where}: this is not text in a known encoding. Save it as UTF-8.")
-    return min(matches, key=_preference)
-
-
-def _preference(match: "CharsetMatch") -> tuple[bool, float, int]:
-    """UTF-8 if it fits, then the tidiest text. Bytes seldom pair up into characters by chance."""
-    place = min(map(ENCODINGS.index, match.could_be_from_charset))
-    wide = 8 * match.raw[:4096].count(0) > len(match.raw[:4096])  # UTF-16 is often valid UTF-8 too
-    return place > 0 or wide, round(match.chaos - match.multi_byte_usage / 2, 2), place
+    return match
 
 
 @dataclass(frozen=True)

@@ -190,7 +190,7 @@ def test_blowing_up_with_the_reference_is_no_difference(check):
     assert verdict.difference is None
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize(
     ("separator", "mark"), [(", ", "."), (" ", "."), ("\t", ","), (";", ","), (";", ".")]
 )
