@@ -161,19 +161,21 @@ def _settling_advice(network: Grid[Any], snapshot: Snapshot) -> Iterator[Advice]
             return
     default = network.parameters()["max_iterations"].default_for(network.cities)
     longer = min(max(default, 3 * network.max_iterations), MOST_ITERATIONS)
-    usual = max(default, 2 * network.eventful_iterations)
-    early = network.max_iterations < usual or snapshot.state.a.max() < FAINT
-    cut_short = early or isinstance(network, Annealed)
-    if cut_short and longer > network.max_iterations and _still_moving(network, snapshot):
-        text = f"Allow {longer:,} iterations: the activations are still changing"
+    if longer > network.max_iterations and _cut_short(network, snapshot, default):
+        text = f"Allow {longer:,} iterations: the network has not settled yet"
         yield _with(network, text, max_iterations=longer)
     elif type(network) is Hopfield and not network.changed:
         text = "Double A and B: more runs end valid, but with longer tours"
         yield _with(network, text, A=2 * network.A, B=2 * network.B)
 
 
-def _still_moving(network: Grid[Any], snapshot: Snapshot) -> bool:
+def _cut_short(network: Grid[Any], snapshot: Snapshot, default_iterations: int) -> bool:
+    """Whether more time could help. A full-length fuzzy run still creeps, but gets nowhere."""
     stack, a = snapshot.state[np.newaxis], snapshot.state.a
+    if snapshot.iteration < 1.5 * network.eventful_iterations or isinstance(network, Annealed):
+        return True
+    if snapshot.iteration >= default_iterations and a.max() >= FAINT:
+        return False
     with np.errstate(all="ignore"):
         network.update(stack, snapshot.iteration)
     return bool(np.abs(stack.a[0] - a).max() > 1e-9 * np.abs(a).max())

@@ -52,7 +52,7 @@ class Annealed(Grid[A]):
 
     reach = Real(1, "stops felt at first, × the tuned number; 0 is two", 0, 4)
     noise_level = Real(1, "noise in the net input, × the tuned level", 0, 10)
-    D = Real(1, "weight of the tour's length, × the tuned weight", 0.01, 100)
+    length_weight = Real(1, "weight of the tour's length, × the tuned weight", 0.01, 100)
     base = Whole(2, "stops beyond the reach that the read-out weighs", 0, 1000)
     max_iterations = Whole(ITERATIONS, "most updates; the schedule takes half", 1, MOST_ITERATIONS)
 
@@ -70,7 +70,7 @@ class Annealed(Grid[A]):
         return stage
 
     def _make_stage(self, number: int) -> Stage:
-        return self.schedule.stage(number, self.costs, reach=self.reach, weight=self.D)
+        return self.schedule.stage(number, self.costs, reach=self.reach, weight=self.length_weight)
 
     def fresh_fields(self, seeds: Sequence[int]) -> dict[str, Any]:
         """A stack's fields at iteration 0, before `drive` has filled them in."""

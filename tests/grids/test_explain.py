@@ -100,3 +100,18 @@ def test_wolfes_reference_tours():
     assert tours["angle"].tolist() == [0, 3, 1, 2, 4]
     assert tours["axis"].tolist() in ([0, 4, 2, 3, 1], [1, 3, 2, 4, 0])
     assert tours["nearest"].tolist() == [0, 4, 2, 3, 1]
+
+
+@pytest.mark.parametrize("n, remedy", [(10, {"A", "B"}), (110, {"max_iterations"})])
+def test_hopfield_is_offered_the_remedy_that_suits_its_size(n, remedy):
+    ends = (finish(f"random:{n}", "hopfield", seed) for seed in range(10))
+    failed = next(end for end in ends if end.outcome == "ambiguous")
+    advice = explain(failed).advice[0]
+    assert set(advice.settings) == remedy
+    assert finish(f"random:{n}", "hopfield", failed.seed, **advice.settings).outcome == "converged"
+
+
+def test_a_full_fuzzy_run_is_offered_only_the_tuned_network():
+    assert [advice.net for advice in explain(finish("random:20", "fuzzy")).advice] == [
+        "fuzzy-tuned"
+    ]
