@@ -60,7 +60,8 @@ def quality(net: str, maps: Iterable[CityMap], seeds: Sequence[int] = (0,)) -> Q
     def solve(cities: CityMap, seed: int) -> tuple[float | None, bool]:
         last = Run(make_network(cities, net), seed).finish()
         assert cities.known_optimum
-        gap = None if last.length is None else last.length / cities.known_optimum - 1
+        # Summing the edges in another order can put an optimal tour a hair below the optimum.
+        gap = None if last.length is None else round(last.length / cities.known_optimum - 1, 12) + 0
         return gap, last.outcome == "converged"
 
     work = [(cities, seed) for cities in maps for seed in seeds]

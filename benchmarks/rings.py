@@ -75,11 +75,11 @@ def side_by_side(quick: bool) -> Table:
         "plain ring": plain_ring,
     }
     rows = []
-    for cities in tsplib_maps(["burma14"] if quick else ["qa194", "uy734", "pcb1173", "fnl4461"]):
+    for cities in tsplib_maps(["burma14"] if quick else ["qa194", "uy734", "u1432", "fl3795"]):
         ours = 0.0
         for name, ring in rings.items():
             if ring is plain_ring and len(cities) > 2000:
-                continue  # it would take most of a minute
+                continue  # it takes too long
             tour, seconds = timed(partial(ring, cities))
             assert tour is not None and cities.known_optimum
             gap, ours = cities.tour_length(tour) / cities.known_optimum - 1, ours or seconds

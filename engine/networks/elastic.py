@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Points, as_pairs, as_points
+from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.kohonen import Kohonen
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Rule, Whole
@@ -15,6 +16,21 @@ from neurotour.engine.networks.ring import Ring, RingState, shrinking, stretch, 
 SETTLING = 0.85  # the share of the run after which every city pulls and K falls fast
 BATCH_BEFORE_SETTLING = 0.9
 STRETCH_WEIGHT = 2.5
+SMALLEST = 1e-12  # keeps K above 0 when every city is at one spot
+
+
+def spread(cities: CityMap) -> float:
+    """The root-mean-square distance of the cities from their centre."""
+    return max(SMALLEST, float(as_points(cities.points).std()))
+
+
+def spacing(cities: CityMap) -> float:
+    """The median distance to the next city, but no more than if they were scattered at random."""
+    places = np.unique(as_points(cities.points))
+    distances = np.abs(places[:, None] - places)
+    np.fill_diagonal(distances, np.inf)
+    scattered = 1.1 * spread(cities) / math.sqrt(len(cities))
+    return max(SMALLEST, min(scattered, float(np.median(distances.min(axis=1)))))
 
 
 @dataclass
@@ -41,18 +57,28 @@ class Elastic(Ring[ElasticState]):
     most_cities = 1000
 
     neurons = replace(Kohonen.neurons, high=5000)
-    K = Real(0.18, "reach of a city's pull at the start", 1e-9, 10)
-    K_end = Real(
-        Rule("0.01/√n", lambda c: 0.01 / math.sqrt(len(c))),
-        "reach of a city's pull at the end",
-        1e-9,
+    K = Real(
+        Rule("0.44 spread", lambda c: 0.44 * spread(c)),
+        "reach of a city's pull at the start",
+        1e-15,
         10,
+    )
+    K_end = replace(
+        K,
+        default=Rule("spacing/50", lambda c: spacing(c) / 50),
+        meaning="reach of a city's pull at the end",
     )
     beta = Real(9, "tension of the ring at the start", 1e-6, 1000)
     beta_end = Real(2, "tension of the ring at the end", 1e-6, 1000)
     batch = Real(0.15, "share of the cities that pull at once, at the start", 1e-6, 1)
     momentum = Real(0.92, "share of a neuron's last move that it repeats", 0, 2)
     max_iterations = Whole(2100, "batches presented in a run", 1, MOST_ITERATIONS)
+
+    def prepare(self) -> None:
+        super().prepare()
+        # Tension falls with K, and must stay strong enough to carry neurons between clusters.
+        least = max(self.K_end, self.K / math.sqrt(self.n))
+        self.K_lingering = max(least, min(self.K, spacing(self.cities)))
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> ElasticState:
         w = self.circles(seeds, self.neurons) if initial is None else as_points(initial)
@@ -62,10 +88,9 @@ class Elastic(Ring[ElasticState]):
         """K lingers near the spacing of the cities, where the tour is chosen."""
         done = self.progress(iteration)
         choosing, settling = min(1, done / SETTLING), max(0, done - SETTLING) / (1 - SETTLING)
-        spacing = max(self.K_end, min(self.K, 0.45 / math.sqrt(self.n)))
         batch = shrinking(self.batch, BATCH_BEFORE_SETTLING, choosing)
         return {
-            "K": shrinking(shrinking(self.K, spacing, choosing), self.K_end, settling),
+            "K": shrinking(shrinking(self.K, self.K_lingering, choosing), self.K_end, settling),
             "beta": shrinking(self.beta, self.beta_end, choosing),
             "batch": 1 if settling else batch,
         }

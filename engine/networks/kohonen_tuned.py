@@ -36,8 +36,8 @@ class KohonenTuned(Kohonen):
         "so large maps take seconds."
     )
     equations = (
-        "stretch(j) = |c − w(j−1)| + |c − w(j+1)| − |w(j−1) − w(j+1)| + 0.1 |c − w(j)|",
-        "j = the neuron with the least stretch, for each city c of a random batch",
+        "stretch(j) = |c − w(j−1)| + |c − w(j+1)| − |w(j−1) − w(j+1)|",
+        "j = the neuron with the least stretch(j) + 0.1 |c − w(j)|, for each city c of a batch",
         "r(i,j) = exp(−dist(i,j)² / (2 theta)),  with dist(i,j) = sin(π |i − j| / k)",
         "w(i) ← w(i) + phi · Σc r(i,j) · (c − w(i)) / max(1, Σc r(i,j))",
         "as theta shrinks, neurons are added and the batch grows",
@@ -58,7 +58,7 @@ class KohonenTuned(Kohonen):
     phi_end = replace(Kohonen.phi_end, default=1)
     max_iterations = replace(
         Kohonen.max_iterations,
-        default=Rule("1500 + 500000/(n + 100)", lambda c: 1500 + 500_000 / (len(c) + 100)),
+        default=Rule("1400 + 1e6/(n + 200)", lambda c: 1400 + 1e6 / (len(c) + 200)),
         meaning="batches presented in a run",
     )
 
@@ -117,8 +117,8 @@ class KohonenTuned(Kohonen):
 def mean_pull(w: Points, c: Points, j: Ints, theta: float) -> Points:
     """Σ r (c − w) / max(1, Σ r) for each neuron, where r is taken as 0 beyond three widths."""
     k = w.shape[1]
-    reach = min(1 + int(3 * k * math.sqrt(theta) / math.pi), (k - 1) // 2)
-    apart = np.arange(-reach, reach + 1)
+    reach = min(1 + int(3 * k * math.sqrt(theta) / math.pi), k // 2)
+    apart = np.arange(-reach, reach + 1)[:k]
     r = strength(apart, k, theta)
     pulled = flat((j[..., None] + apart) % k, w)
     total = np.bincount(pulled, r[None].repeat(j.size, axis=0).ravel(), w.size).reshape(w.shape)
