@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
-from neurotour.engine.maps.generators import MOST_CITIES
+from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.networks.kohonen import Kohonen, strength
 from neurotour.engine.networks.parameters import Real, Rule, Whole
 from neurotour.engine.networks.ring import Ring, RingState, flat, shrinking
@@ -94,11 +94,11 @@ class KohonenTuned(Kohonen):
         stack.last_winners[each, cities] = j
         stack.record(cities, j)
 
-    draw = Ring.draw
+    draw = Ring.draw  # whole passes, not the textbook's independent draws
 
     def nearest_neurons(self, state: RingState) -> Ints:
         assert isinstance(state, GrowingState)
-        if len(state.w) <= 64 or self.n * len(state.w) <= 1_000_000:
+        if len(state.w) <= 64 or self.n * len(state.w) <= 1_000_000:  # measuring all is as quick
             return super().nearest_neurons(state)
         return nearest(state.w, self.places, state.last_winners)
 
@@ -110,14 +110,14 @@ class KohonenTuned(Kohonen):
         old, new = np.arange(k + 1), np.linspace(0, k, wanted + 1)
         stack.w = np.stack([np.interp(new[:-1], old, np.append(w, w[0])) for w in stack.w])
         so_far = [np.interp(new, old, np.append(0, wins.cumsum())) for wins in stack.wins]
-        stack.wins = np.diff(np.rint(so_far).astype(np.intp))
+        stack.wins = np.diff(np.rint(so_far)).astype(np.intp)
         stack.last_winners[:] = stack.last_winners * (wanted / k)
 
 
 def mean_pull(w: Points, c: Points, j: Ints, theta: float) -> Points:
     """Σ r (c − w) / max(1, Σ r) for each neuron, where r is taken as 0 beyond three widths."""
     k = w.shape[1]
-    reach = min(1 + int(3 * k * math.sqrt(theta) / math.pi), k // 2)
+    reach = min(1 + int(k / math.pi * math.asin(min(1, 3 * math.sqrt(theta)))), k // 2)
     apart = np.arange(-reach, reach + 1)[:k]
     r = strength(apart, k, theta)
     pulled = flat((j[..., None] + apart) % k, w)
