@@ -18,6 +18,7 @@ from neurotour.engine.snapshot import Snapshot
 FAINT = 0.05  # an activation below this lays no claim to a stop
 SHARE_OF_PEAK = 0.35  # nor does one below this share of its city's largest
 CLEAR_LEAD = 0.6  # a city this far ahead at one stop has it to itself
+DEAD = 1e-15  # far below the starting noise
 MOST_NAMED = 5
 FALLBACK_THRESHOLDS = (0.6, 0.7, 0.5, 0.8, 0.9)
 
@@ -34,20 +35,22 @@ class Advice:
 @dataclass(frozen=True)
 class Explanation:
     headline: str
-    reasons: list[str]
-    cities: list[int]
-    """The rows that the reasons speak of."""
+    faults: dict[str, list[int]]
+    """Each reason, the plainest first, with the cities that it speaks of."""
     advice: list[Advice]
+
+    @property
+    def reasons(self) -> list[str]:
+        return list(self.faults)
 
 
 def explain(snapshot: Snapshot) -> Explanation:
-    reasons: list[str] = []
-    cities: list[int] = []
+    faults: dict[str, list[int]] = {}
     if snapshot.outcome == "diverged":
-        reasons = [_blow_up(snapshot.network.variables(snapshot.state))]
+        faults = {_blow_up(snapshot.network.variables(snapshot.state)): []}
     elif snapshot.outcome != "converged" and isinstance(snapshot.network, Grid):
-        reasons, cities = _disputes(snapshot.network, snapshot.state.a)
-    return Explanation(_headline(snapshot), reasons, cities, list(_advice(snapshot)))
+        faults = dict(_disputes(snapshot.network, snapshot.state.a))
+    return Explanation(_headline(snapshot), faults, list(_advice(snapshot)))
 
 
 def _headline(snapshot: Snapshot) -> str:
@@ -68,40 +71,37 @@ def _headline(snapshot: Snapshot) -> str:
 def _blow_up(variables: Floats) -> str:
     largest = np.abs(variables).max()
     if np.isfinite(largest):
-        return f"The largest value has grown to {largest:.0e}"
-    return "Some values have grown past what a computer can hold"
+        return f"A value has reached {largest:.0e}"
+    return "Some values have overflowed"
 
 
-def _disputes(network: Grid[Any], a: Floats) -> tuple[list[str], list[int]]:
+def _disputes(network: Grid[Any], a: Floats) -> Iterator[tuple[str, list[int]]]:
     """What keeps this grid from being a tour, and the cities concerned."""
     winners, peaks = a > network.threshold, a.max(axis=1, keepdims=True)
     claims = winners | (a > np.maximum(FAINT, SHARE_OF_PEAK * peaks))
     if not claims.any():
-        return [f"No neuron stands out: the largest activation is {a.max():.2g}"], []
+        yield f"No neuron stands out: the largest activation is {a.max():.2g}", []
+        return
     leaders = a > min(network.threshold, CLEAR_LEAD)
     alone = leaders & (leaders.sum(axis=0) == 1) & (leaders.sum(axis=1, keepdims=True) == 1)
     claims = np.where(alone.any(axis=0) | alone.any(axis=1, keepdims=True), alone, claims)
     label = network.cities.label
-    reasons, marked = [], []
-    for cities, stops in _groups(claims):
+    groups = sorted(_groups(claims), key=lambda group: (len(group[0]) == 1, len(group[0])))
+    for cities, stops in groups:
         who, where = _listed([label(city) for city in cities], "cities"), _stops(stops, network.n)
         if len(cities) > 1:
-            reasons.append(f"{who} share {where}")
+            yield f"{who} share {where}", cities
         elif len(stops) > 1:
-            reasons.append(f"{who} is spread over {where}")
+            yield f"{who} is spread over {where}", cities
         elif not winners[cities[0], stops[0]]:
             # Rounded down, so that it never reads as the threshold it missed.
             peak = np.floor(100 * a[cities[0], stops[0]]) / 100
-            reasons.append(f"{who} is at {where} but reaches only {peak:.2f}")
-        else:
-            continue
-        marked += cities
+            yield f"{who} is at {where} but reaches only {peak:.2f}", cities
     if homeless := np.flatnonzero(~claims.any(axis=1)).tolist():
         who = _listed([label(city) for city in homeless], "cities")
-        reasons.append(f"{who} {'has' if len(homeless) == 1 else 'have'} no stop")
+        yield f"{who} {'has' if len(homeless) == 1 else 'have'} no stop", homeless
     if empty := np.flatnonzero(~claims.any(axis=0)).tolist():
-        reasons.append(f"No city is at {_stops(empty, network.n)}")
-    return reasons, sorted(marked + homeless)
+        yield f"No city is at {_stops(empty, network.n)}", []
 
 
 def _groups(claims: Bools) -> Iterator[tuple[list[int], list[int]]]:
@@ -130,7 +130,7 @@ def _stops(stops: list[int], n: int) -> str:
     firsts = [stop for stop in stops if (stop - 1) % n not in taken] or [0]
     numbers = [str(stop + 1) for stop in sorted(stops, key=lambda stop: (stop - firsts[0]) % n)]
     if len(firsts) == 1 and len(stops) > 2:
-        return f"stops {numbers[0]} to {numbers[-1]}"
+        return f"stops {numbers[0]} {'round ' * (firsts[0] > stops[0])}to {numbers[-1]}"
     return f"stop{'s' * (len(stops) > 1)} {_listed(numbers, 'stops')}"
 
 
@@ -178,7 +178,9 @@ def _cut_short(network: Grid[Any], snapshot: Snapshot, default_iterations: int) 
         return False
     with np.errstate(all="ignore"):
         network.update(stack, snapshot.iteration)
-    return bool(np.abs(stack.a[0] - a).max() > 1e-9 * np.abs(a).max())
+    after, largest = stack.a[0], np.abs(a).max()
+    dying_away = largest < DEAD and np.abs(after).max() < largest
+    return bool(np.abs(after - a).max() > 1e-9 * largest and not dying_away)
 
 
 def _with(network: Network[Any], text: str, **settings: float) -> Advice:

@@ -63,7 +63,10 @@ async def test_explain_and_try_the_advice():
         await app.finish()
         assert "Ambiguous at iteration 1,000" in app.text and "›" in app.text
         await app.press("w")
-        assert "C and D share stop 2" in app.text and "1 Double A and B" in app.text
+        assert "› I is spread over stops 5 and 6" in app.text
+        await app.press("up")
+        assert "› D and E have no stop" in app.text and "1 Double A and B" in app.text
+        assert re.findall(r"^ *([A-J])›", app.text, re.MULTILINE) == ["D", "E"]
         await app.press("1")
         await app.finish()
         assert "A=1000 B=1000" in app.status and "converged" in app.status

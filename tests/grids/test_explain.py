@@ -42,13 +42,12 @@ def finish(source, net, seed=0, **settings):
 def test_reasons_describe_the_grid(changes, reasons):
     explanation = explain_grid(changes)
     assert explanation.reasons == reasons
-    assert explanation.cities == sorted(changes)
+    assert sorted(city for each in explanation.faults.values() for city in each) == sorted(changes)
 
 
 def test_a_faint_claim_on_a_settled_stop_does_not_accuse_its_holder():
     explanation = explain_grid({1: {1: 0.3, 2: 0.3}})
-    assert explanation.reasons == ["B is at stop 2 but reaches only 0.30"]
-    assert explanation.cities == [1]
+    assert explanation.faults == {"B is at stop 2 but reaches only 0.30": [1]}
 
 
 def test_a_threshold_is_offered_only_if_it_settles_the_state():
@@ -93,6 +92,12 @@ def test_a_run_cut_short_is_offered_more_iterations():
     explanation = explain(finish("random:12", "fuzzy", max_iterations=50))
     assert explanation.reasons[0].startswith("No neuron stands out")
     assert explanation.advice[0].settings == {"max_iterations": 10_000}
+
+
+def test_activations_that_are_dying_away_are_not_offered_more_time():
+    last = Run(make_network(make_map([(0, 0), (4, 0), (4, 3)]), "fuzzy")).finish()
+    assert last.output.max() < 1e-20
+    assert all("max_iterations" not in advice.settings for advice in explain(last).advice)
 
 
 def test_wolfes_reference_tours():

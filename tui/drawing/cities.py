@@ -13,6 +13,7 @@ from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 
 CELLS_PER_LABEL = 12  # any more crowded, and labels hide the tour
+FEW_CITIES = 30  # more tend to clump, and need twice that room
 CELLS_PER_MARKER = 6
 Cell = tuple[int, int]
 
@@ -75,7 +76,7 @@ def draw_cities(
     ink: int = Ink.TEXT | BOLD,
 ) -> None:
     """Every city with its label where there is room; otherwise only the marked ones."""
-    everyone = has_room_for_labels(canvas, len(cells) * min(2, len(label(len(cells) - 1))))
+    everyone = has_room_for_labels(canvas, len(cells) * (1 + (len(cells) > FEW_CITIES)))
     named = list(range(len(cells))) if everyone else list(marked)[:10]
     longest = min(14, max(4, canvas.width * canvas.height // (4 * max(1, len(named)))))
     labels = [shorten(label(city), longest) for city in named]

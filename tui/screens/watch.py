@@ -16,7 +16,7 @@ from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.run_page import RunPage, key
 from neurotour.tui.session import next_seed
-from neurotour.tui.widgets.commentary import explanation_of, paint_commentary
+from neurotour.tui.widgets.commentary import marking, paint_commentary
 
 SETUP_KEYS = [
     Binding("r", "next_seed", "next seed", tooltip="Next seed, same map"),
@@ -48,7 +48,7 @@ class WatchPage(RunPage):
         scene = super().scene()
         if scene.snapshot.outcome != "ambiguous":
             return scene
-        return replace(scene, marked=tuple(explanation_of(scene.snapshot).cities))
+        return marking(scene, 0)
 
     def note_lines(self, room: Size) -> int:
         return (3 if room.height < 28 else 6) + (self.session.earlier is not None)

@@ -1,17 +1,16 @@
 """Why the run ended as it did, and what to try."""
 
-from dataclasses import replace
-
 from textual.binding import Binding
 from textual.geometry import Size
 
+from neurotour.engine.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import BACK
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
-from neurotour.tui.widgets.commentary import explanation_of
+from neurotour.tui.widgets.commentary import explanation_of, marking
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import OUTCOME_INKS
 
@@ -20,41 +19,48 @@ MOST_ADVICE = 3
 
 class WhyPage(RunPage):
     BINDINGS = [
-        Binding("1", "try(0)", "try it", key_display="1-3"),
+        Binding("down", "choose(1)", "mark another reason", key_display="up/down"),
+        Binding("up", "choose(-1)", show=False),
+        Binding("1", "try(0)", "try that advice", key_display="digit"),
         *(Binding(str(each + 1), f"try({each})", show=False) for each in range(1, MOST_ADVICE)),
-        Binding("down", "scroll_reasons(1)", "more reasons"),
-        Binding("up", "scroll_reasons(-1)", show=False),
         Binding("w", "dismiss", show=False),
         BACK,
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.skipped = 0
+        self.moves = 0
+
+    def chosen(self, snapshot: Snapshot) -> int:
+        return self.moves % max(1, len(explanation_of(snapshot).reasons))
 
     def scene(self) -> Scene:
         scene = super().scene()
-        return replace(scene, marked=tuple(explanation_of(scene.snapshot).cities))
+        return marking(scene, self.chosen(scene.snapshot))
 
     def note_lines(self, room: Size) -> int:
-        return 13
+        return 10 if room.height < 28 else 13
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
-        explanation = explanation_of(scene.snapshot)
-        area = canvas.heading("why")
+        explanation, chosen = explanation_of(scene.snapshot), self.chosen(scene.snapshot)
+        reasons = explanation.reasons
+        place = f"reason {chosen + 1} of {len(reasons)}" if reasons else ""
+        area = canvas.heading("why", (place, Ink.MUTED))
         advice: list[Span] = [
             (f"{number} {each.text}", Ink.TOUR)
             for number, each in enumerate(explanation.advice[:MOST_ADVICE], 1)
         ]
-        ink = OUTCOME_INKS[scene.snapshot.outcome or "paused"] | BOLD
-        reasons = [(f"› {reason}", Ink.TEXT) for reason in explanation.reasons[self.skipped :]]
-        lines = max(3, area.height - len(wrap_notes(advice, area.width)))
-        paint_notes(area.part(0, 0, None, lines), [(explanation.headline, ink), *reasons])
+        lines = max(2, area.height - len(wrap_notes(advice, area.width)))
+        notes: list[Span] = [(f"› {reason}", Ink.TEXT | BOLD) for reason in reasons[chosen:][:1]]
+        notes += [(f"  {reason}", Ink.MUTED) for reason in reasons[chosen + 1 :]]
+        if lines > 4 or not reasons:
+            ink = OUTCOME_INKS[scene.snapshot.outcome or "paused"] | BOLD
+            notes.insert(0, (explanation.headline, ink))
+        paint_notes(area.part(0, 0, None, lines), notes)
         paint_notes(area.part(0, lines), advice)
 
-    def action_scroll_reasons(self, count: int) -> None:
-        reasons = explanation_of(self.session.recording.now).reasons
-        self.skipped = max(0, min(self.skipped + count, len(reasons) - 1))
+    def action_choose(self, move: int) -> None:
+        self.moves += move
         self.draw()
 
     def action_try(self, index: int) -> None:

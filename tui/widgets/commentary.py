@@ -1,5 +1,6 @@
 """What the first screen says about the run: where it stands, or how it ended."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from neurotour.engine.explain import Explanation, explain
@@ -19,6 +20,12 @@ ROOMY = 5  # lines, from which the notes get a heading
 @lru_cache(maxsize=1)
 def explanation_of(snapshot: Snapshot) -> Explanation:
     return explain(snapshot)
+
+
+def marking(scene: Scene, reason: int) -> Scene:
+    """The scene with the cities of one reason marked."""
+    cities = list(explanation_of(scene.snapshot).faults.values())[reason : reason + 1]
+    return replace(scene, marked=tuple(cities[0]) if cities else ())
 
 
 def paint_commentary(canvas: Canvas, scene: Scene) -> None:
