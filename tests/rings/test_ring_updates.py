@@ -29,6 +29,12 @@ def r(i, j, k, theta):
     return math.exp(-(math.sin(math.pi * abs(i - j) / k) ** 2) / (2 * theta))
 
 
+def within_reach(i, j, k, theta):
+    """Up to and including the first neuron beyond three widths."""
+    apart = min(abs(i - j), k - abs(i - j))
+    return math.sin(math.pi * (apart - 1) / k) <= 3 * math.sqrt(theta)
+
+
 def stretch(w, j, c):
     left, right = w[j - 1], w[(j + 1) % len(w)]
     return abs(c - left) + abs(c - right) - abs(left - right)
@@ -57,9 +63,9 @@ def test_tuned_kohonen_follows_its_formula(n, seed, t):
     winners = [min(range(k), key=lambda j: stretch(w, j, c) + 0.1 * abs(c - w[j])) for c in batch]
     expected = []
     for i in range(k):
-        pulls = np.array([r(i, j, k, theta) for j in winners])
+        pulls = np.array([r(i, j, k, theta) * within_reach(i, j, k, theta) for j in winners])
         expected.append(w[i] + 0.9 * (pulls * (batch - w[i])).sum() / max(1, pulls.sum()))
-    assert after.w == pytest.approx(expected, abs=0.01)  # the far tail of r is left out
+    assert after.w == pytest.approx(expected, abs=1e-9)
     assert list(after.wins - before.wins) == [winners.count(i) for i in range(k)]
 
 
