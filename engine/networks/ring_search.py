@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
-from neurotour.engine.networks.ring import stretch, with_ends
+from neurotour.engine.networks.ring import DISTANCES_AT_ONCE, stretch, with_ends
 
 OWN_DISTANCE = 0.1  # tells apart neurons on a straight part of the ring
 MOST_MEASURED = 20_000  # pairs of city and neuron; beyond that a shortlist is faster
@@ -37,16 +37,19 @@ def least_stretched(w: Points, c: Points, last_winners: Ints, turn: int) -> Ints
 
 def nearest(w: Points, c: Points, last_winners: Ints) -> Ints:
     """For each city, the nearest neuron on its shortlist or next to that one."""
+
+    def nearest_of(j: Ints, c: Points) -> Ints:
+        j = (_cheapest(j, np.abs(w.take(j) - c)) + AROUND_LAST) % len(w)
+        return _cheapest(j, np.abs(w.take(j) - c))
+
     j = shortlist(w, c, last_winners, turn=0)
-    j = _cheapest(j, np.array([np.abs(w.take(row) - c) for row in j]))
-    j = (j + AROUND_LAST) % len(w)
-    return _cheapest(j, np.abs(w.take(j) - c))
+    parts = 1 + j.size // DISTANCES_AT_ONCE
+    return np.hstack(list(map(nearest_of, np.array_split(j, parts, 1), np.array_split(c, parts))))
 
 
 def shortlist(w: Points, c: Points, last_winners: Ints, turn: int) -> Ints:
     """For each city, a column of neurons: those round its last winner, and some near the city."""
-    even = 2 * _beside(w[::2], c, 2 * turn + 1)
-    odd = 2 * _beside(w[1::2], c, 2 * turn + 2) + 1
+    even, odd = _beside(w, 0, c, 2 * turn + 1), _beside(w, 1, c, 2 * turn + 2)
     return np.concatenate([(last_winners + AROUND_LAST) % len(w), even, odd])
 
 
@@ -54,18 +57,20 @@ def _cheapest(j: Ints, costs: Floats) -> Ints:
     return j[costs.argmin(axis=0), np.arange(j.shape[1])]
 
 
-def _beside(w: Points, c: Points, turn: int) -> Ints:
-    """For each city, a column of the neurons next to it on a curve that fills the plane.
+def _beside(w: Points, first: int, c: Points, turn: int) -> Ints:
+    """For each city, a column of every second neuron next to it on a curve that fills the plane.
 
     Near points may lie either side of a seam in the curve, so each turn shifts the plane.
     """
+    w = w[first::2]
     shift = complex(turn * 0.7548776662 % 1, turn * 0.5698402910 % 1)
     order = _z_order(np.concatenate([w, c]) + shift)
     is_neuron = order < len(w)
     cities = (~is_neuron).nonzero()[0]
     neurons_before = np.empty_like(cities)
     neurons_before[order[cities] - len(w)] = cities - np.arange(len(c))
-    return order.compress(is_neuron).take(neurons_before + ALONG_CURVE, mode="clip")
+    neurons = first + 2 * order.compress(is_neuron)
+    return neurons.take(neurons_before + ALONG_CURVE, mode="clip")
 
 
 def _z_order(points: Points) -> Ints:
