@@ -11,27 +11,27 @@ from neurotour.engine.reference.optimum import find_optimum
 from neurotour.tui.lessons.lesson import BUILT_IN, load_lesson
 from neurotour.tui.main import main
 from neurotour.tui.screens.lesson import fill_in
+from neurotour.tui.stepper import FLAT_OUT
 
 
 async def play(name):
     """The snapshot at the end of each step. Every text must fit whole at 80 × 24."""
     ends = []
     async with open_app() as app:
-        await app.press("L", *["down"] * BUILT_IN.index(name), "enter")
+        await app.press(*"---L", *["down"] * BUILT_IN.index(name), "enter")
         page = app.app.screen
         for step in page.lesson.steps:
             assert page.step is step
             if step.ask:
                 assert step.ask in app.prose(page.notes) and "running" not in app.status
                 await app.press("enter")
-            if not page.arrived(app.now):
-                await app.press("space")
-                assert step.caption in app.prose(page.notes) or page.arrived(app.now)
-                await app.press("+", "+", "+", "space")
+            assert fill_in(step.caption, page.scene()) in app.prose(page.notes)
+            app.session.stepper.change_speed(2 * FLAT_OUT)
             await app.until("enter: next")
+            app.session.stepper.change_speed(-2 * FLAT_OUT)  # slow enough to read the next caption
             assert fill_in(step.result or step.caption, page.scene()) in app.prose(page.notes)
             ends.append(app.now)
-            await app.press("-", "-", "-", "enter")
+            await app.press("enter")
         assert "Lessons" in app.text
     return ends
 
