@@ -32,7 +32,7 @@ SHOTS = {
     "5-edit": (SMALL, "circle:12", ["iter", "e", "Arrows", "\t " + RIGHT * 9]),
     "6-count": (
         MEDIUM,
-        "hopfield-tank-10 --net hopfield --at 999",
+        "hopfield-tank-10 --net hopfield --at 1000",
         ["ambiguous", "b", "100 of", RIGHT],
     ),
     "7-race": (MEDIUM, "random:30 --net hopfield", ["iter", "v", "Race", "\r", "proven", "G"]),

@@ -81,6 +81,11 @@ class Grid(Network[G]):
         winners = self.winners(state)
         return winners.argmax(axis=0) if is_permutation(winners) else None
 
+    def settled_cities(self, state: G) -> int:
+        """How many winners are alone in both their row and their column."""
+        winners = self.winners(state)
+        return int(winners[winners.sum(axis=1) == 1][:, winners.sum(axis=0) == 1].sum())
+
     def clear_edges(self, state: G) -> Ints:
         """Pairs of cities at neighbouring stops that each have exactly one winner."""
         winners = self.winners(state)

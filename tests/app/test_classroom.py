@@ -212,7 +212,9 @@ async def test_a_random_walk_over_keys_clicks_and_resizes(seed, source, net):
         for _ in range(120):
             chance = rng.random()
             if chance < 0.08:
-                await app.pilot.resize_terminal(*rng.choice(SIZES))
+                size = rng.choice(SIZES)
+                await app.pilot.resize_terminal(*size)
+                await app.until(lambda size=size: app.app.screen._compositor.size == size)
             elif chance < 0.14 and app.app.size.height > 2:
                 width, height = app.app.size  # not the footer, where a click may quit
                 await app.pilot.click(offset=(rng.randrange(width), rng.randrange(height - 1)))

@@ -50,6 +50,7 @@ def draw_chart(
 
     values += [level.value for level in levels]
     low, high = min(values), max(values)
+    highest = high
     if headroom:
         latest = [*main[1, -1:], *earlier[1, -1:], *(level.value for level in levels)]
         high = min(high, headroom * max(latest))
@@ -59,7 +60,7 @@ def draw_chart(
     # plotext sees only the unit square, where its arithmetic is safe at any magnitude.
     origin, extent = np.array([[0], [low]]), np.array([[right], [high - low]])
     heights = np.linspace(0, 1, 3 if canvas.height > 9 or canvas.height in (6, 8) else 2)
-    labels = _tick_labels(low + heights * (high - low))
+    labels = _tick_labels(low + heights * (high - low), clipped=high < highest)
 
     plot = Plot()
     # plot_size alone would clip to the size of the process's terminal.
@@ -109,7 +110,7 @@ def round_up(iteration: int) -> int:
     return next(int(each * power) for each in ROUND_NUMBERS if each * power >= iteration)
 
 
-def _tick_labels(values: Floats) -> list[str]:
+def _tick_labels(values: Floats, clipped: bool) -> list[str]:
     """With as few digits as tell them apart."""
     largest = np.abs(values).max()
     values = np.where(np.abs(values) < 1e-3 * largest, 0, values)
@@ -121,6 +122,7 @@ def _tick_labels(values: Floats) -> list[str]:
             labels = [f"{value:z.{digits}g}".replace("e-0", "e-") for value in values]
         if len(set(labels)) == len(labels):
             break
+    labels[-1] = ">" * clipped + labels[-1]
     return [label.rjust(max(5, *map(len, labels))) for label in labels]
 
 

@@ -76,7 +76,7 @@ class EditorPage(LivePage):
             )
         else:
             assert self.cities.coordinates is not None
-            doing = "Arrows carry" if self.carrying else "City"
+            doing = "Arrows carry" if self.carrying else "Arrows move the cursor, now on"
             place = ", ".join(f"{value:.6g}" for value in self.cities.coordinates[city])
             canvas.heading(f"{doing} {self.cities.label(city)}", (place, Ink.MUTED))
         area, view = canvas.part(0, 1), self._view()

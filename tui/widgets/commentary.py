@@ -60,11 +60,9 @@ def paint_commentary(canvas: Canvas, scene: Scene) -> None:
 def _progress(snapshot: Snapshot) -> str:
     network, state = snapshot.network, snapshot.state
     if isinstance(network, Grid):
-        winners = int(network.winners(state).sum())
-        return (
-            f"Largest activation {short_number(state.a.max())}. "
-            f"Winners above {network.threshold:g}: {winners}, where a tour has {network.n}."
-        )
+        settled = f"{network.settled_cities(state)} of {network.n}"
+        largest = short_number(state.a.max())
+        return f"The largest activation is {largest}, and {settled} cities have won a stop."
     assert isinstance(network, Ring)
     schedule = network.schedule(snapshot.iteration).items()
     settings = ", ".join(f"{name} {short_number(value)}" for name, value in schedule)
