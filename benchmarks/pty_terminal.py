@@ -44,8 +44,8 @@ class Terminal:
         self.answers = answers
         self._bytes_per_second = bits_per_second and bits_per_second / 8
         self._master, self.slave = os.openpty()
-        self._screen = pyte.Screen(*size)
-        self._stream, self._fed = pyte.ByteStream(self._screen), 0
+        self.last_seen = pyte.Screen(*size)
+        self._stream, self._fed = pyte.ByteStream(self.last_seen), 0
         self.resize(*size)
         unset = (
             "NO_COLOR",
@@ -110,13 +110,13 @@ class Terminal:
                 data = data.replace(code, b"")
             self._stream.feed(data)
             self._fed += 1
-            yield when, self._screen
+            yield when, self.last_seen
 
     @property
     def screen(self) -> pyte.Screen:
         for _ in self.playback():
             pass
-        return self._screen
+        return self.last_seen
 
     @property
     def text(self) -> str:

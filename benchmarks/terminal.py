@@ -60,7 +60,7 @@ def open_app(arguments: list[str], link: int | None, flat_out: bool = True) -> T
 
 def changes(terminal: Terminal, pattern: str, lines: int = SIZE[1]) -> list[tuple[float, str]]:
     """When the text that matches `pattern` changed, since the screen was last looked at."""
-    screen, seen = terminal._screen, []
+    screen, seen = terminal.last_seen, []
     rows = [line_of(screen, y) for y in range(lines)]
     last = re.findall(pattern, "\n".join(rows))[:1]
     for when, _ in terminal.playback():
@@ -79,7 +79,7 @@ def key_delays(work: str, screen: str, link: int | None, presses: int) -> list[f
         for key in [" ", *opening]:
             terminal.send(key)
             time.sleep(0.7)
-        terminal.screen  # noqa: B018 (catches the emulator up)
+        changes(terminal, pattern)  # those so far are not ours
         pressed = []
         for press in range(presses):
             pressed.append(terminal.send(keys[press % len(keys)]))
@@ -115,8 +115,12 @@ def share_of_run_speed(work: str, shrink: int) -> float:
     seconds = json.loads(subprocess.check_output(command))["seconds"]
     with open_app(arguments, None) as terminal:
         began = terminal.send(" ")
-        terminal.settle()
-    return seconds / (changes(terminal, "converged|ambiguous", lines=1)[0][0] - began)
+        ended: list[tuple[float, str]] = []
+        while not ended:
+            assert terminal.process.poll() is None, terminal.text
+            terminal.settle()
+            ended = changes(terminal, "converged|ambiguous", lines=1)
+    return seconds / (ended[0][0] - began)
 
 
 def idle(seconds: float) -> list[object]:

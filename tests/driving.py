@@ -41,6 +41,7 @@ class Driver:
         for _ in range(seconds * 50):
             if wanted in self.text if isinstance(wanted, str) else wanted():
                 return await self.pilot.pause(0)
+            assert self.app.return_code is None, "the app has stopped"
             await asyncio.sleep(0.02)
         raise AssertionError(f"Never saw {wanted!r} on:\n{self.text}")
 

@@ -122,7 +122,8 @@ def _tick_labels(values: Floats, clipped: bool) -> list[str]:
             labels = [f"{value:z.{digits}g}".replace("e-0", "e-") for value in values]
         if len(set(labels)) == len(labels):
             break
-    labels[-1] = ">" * clipped + labels[-1]
+    if clipped:
+        labels[-1] = ">" + labels[-1]
     return [label.rjust(max(5, *map(len, labels))) for label in labels]
 
 
