@@ -58,7 +58,7 @@ def test_over_a_slow_ssh_link(ssh):
         terminal.send("G")
         terminal.wait_for(lambda: re.search("iter 3286 +converged", terminal.text))
         terminal.send("q")
-        terminal.wait_for("status 0")
+        terminal.wait_for(lambda: b"status 0" in terminal.output)
         assert b";2R" not in terminal.output
 
 
