@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from neurotour.engine.maps.load import load_map
 from neurotour.tui.app import NeurotourApp
 from neurotour.tui.session import Session
+from neurotour.tui.terminal.typeahead import let_it_act
 
 
 class Driver:
@@ -31,7 +32,10 @@ class Driver:
         return " ".join(" ".join(strip.text for strip in strips).split())
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        for key in keys:
+            before = self.app.screen_stack
+            await self.pilot.press(key)
+            await let_it_act(self.app, before)
         await self.pilot.pause(0)
 
     async def type(self, text):
