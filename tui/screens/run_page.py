@@ -18,7 +18,7 @@ from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.chart_panel import paint_charts
 from neurotour.tui.widgets.neuron_panel import paint_neurons
 from neurotour.tui.widgets.picture import Board, Picture
-from neurotour.tui.widgets.status import paint_status
+from neurotour.tui.widgets.status import status_painter
 from neurotour.tui.widgets.tour_panel import paint_tour
 
 CHART_SECONDS = 0.2  # plotext is the dearest part of a frame, and a curve grows slowly
@@ -110,7 +110,7 @@ class RunPage(LivePage):
         if (plan := self.plan(self.board.size)) != self._plan:
             self._plan = plan
             self.board.replan()
-        self.title_line.show(partial(paint_status, stepper=self.stepper))
+        self.title_line.show(status_painter(self.stepper))
         self.neurons.show(partial(paint_neurons, scene=scene))
         self.tour.show(partial(paint_tour, scene=scene))
         self.notes.show(partial(self.paint_notes, scene=scene))

@@ -60,7 +60,8 @@ class Board(Widget):
         return self._planned
 
     def replan(self) -> None:
-        self.children[0].refresh(layout=True)
+        for child in self.children:  # none are left if a frame falls due as the screen closes
+            child.refresh(layout=True)
 
 
 class _PlannedLayout(Layout):

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten, width_of
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.stepper import Stepper
+from neurotour.tui.widgets.picture import Painter
 from neurotour.tui.wording import OUTCOME_INKS, describe_network
 
 GAP = "  "
@@ -21,11 +23,13 @@ def progress_spans(stepper: Stepper) -> list[Span]:
     ]
 
 
-def paint_status(canvas: Canvas, stepper: Stepper) -> None:
+def status_painter(stepper: Stepper) -> Painter:
+    """For the run as it stands now, so that the line agrees with the rest of its frame."""
     network, rate = stepper.recording.network, stepper.rate
     pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
     right = [*progress_spans(stepper), (f"{pace:>9}", Ink.MUTED)]
-    paint_title(canvas, describe_network(network), network.cities.name, right)
+    subject = describe_network(network)
+    return partial(paint_title, subject=subject, place=network.cities.name, right=right)
 
 
 def paint_title(canvas: Canvas, subject: str, place: str, right: Sequence[Span]) -> None:
