@@ -22,9 +22,9 @@ from neurotour.tui.terminal.paced_app import PacedApp
 from neurotour.tui.widgets.picture import Picture
 
 SMALLEST = 60, 16
-FRAME_SECONDS = 1 / 62
-FLAT_OUT_FRAME_SECONDS = 1 / 30
-REST_AFTER_PAINTING = 3  # times as long as painting took, so that the network keeps its pace
+# The least time between frames: in seconds, and as a multiple of the time that painting took.
+PACED_FRAMES = 1 / 62, 2
+FLAT_OUT_FRAMES = 1 / 28, 7
 
 BACK = Binding("escape", "dismiss", "back", key_display="esc")
 
@@ -108,8 +108,8 @@ class LivePage(Page):
             return
         self._frame_wanted = True
         flat_out = any(stepper.flat_out for stepper in self.steppers())
-        period = FLAT_OUT_FRAME_SECONDS if flat_out else FRAME_SECONDS
-        period = max(period, REST_AFTER_PAINTING * sum(each.seconds for each in self._pictures))
+        period, multiple = FLAT_OUT_FRAMES if flat_out else PACED_FRAMES
+        period = max(period, multiple * sum(each.seconds for each in self._pictures))
         now = time.monotonic()
         self._due = max(self._due + period, now)
         when_ready = cast(PacedApp, self.app).when_link_is_ready

@@ -1,5 +1,7 @@
 """Choosing the network to race against."""
 
+from contextlib import suppress
+
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.registry import NETWORKS, counterpart, make_network
 from neurotour.tui.screens.networks import NetworkDialog
@@ -14,10 +16,11 @@ class RivalDialog(NetworkDialog):
         return {name: text for name, text in super().choices().items() if name in NETWORKS}
 
     def first_choice(self) -> str:
-        try:
-            return counterpart(self.session.network.name)
-        except InputError:
-            return self.session.network.name
+        name = self.session.network.name
+        with suppress(InputError):
+            NETWORKS[counterpart(name)].check_map(self.session.cities)
+            return counterpart(name)
+        return name
 
     def chosen(self, name: str) -> None:
         self.app.switch_screen(RacePage(self.session, make_network(self.session.cities, name)))

@@ -21,7 +21,7 @@ from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import status_painter
 from neurotour.tui.widgets.tour_panel import paint_tour
 
-CHART_SECONDS = 0.2  # plotext is the dearest part of a frame, and a curve grows slowly
+CHART_SECONDS = 0.25  # plotext is the dearest part of a frame, and a curve grows slowly
 STRIDES_IN_A_RUN = 10
 FEWEST_CHART_LINES = 6
 
