@@ -98,14 +98,18 @@ def frames_a_second(
     return len(changes(terminal, r"iter (\d+)", lines=1)) / seconds
 
 
-def first_frame(command: list[str], tries: int) -> float:
-    def once() -> float:
+def first_frames(arguments: list[str], tries: int) -> tuple[float, float]:
+    """Seconds for the app and for an empty one. They take turns, so both meet the same machine."""
+
+    def once(command: list[str]) -> float:
         with Terminal(command, SIZE) as terminal:
             terminal.wait_for(lambda: b"seed" in terminal.output)
         return changes(terminal, "seed 0", lines=1)[0][0] - terminal.started
 
-    once()  # fills the bytecode and disk caches
-    return median(once() for _ in range(tries))
+    commands = [NEUROTOUR, *arguments], [sys.executable, "-c", EMPTY_APP]
+    # The first pair fills the bytecode and disk caches.
+    ours, empty = zip(*[list(map(once, commands)) for _ in range(tries + 1)][1:], strict=True)
+    return median(ours), median(empty)
 
 
 def share_of_run_speed(work: str, shrink: int) -> float:
@@ -155,13 +159,12 @@ def tables(quick: bool) -> Iterator[Table]:
         "Each cell: the 95th percentile locally; the median over 1 Mbit/s behind a 2 MB buffer.",
     )
 
-    seconds, tries = (0.5, 1) if quick else (5, 7)
-    empty = first_frame([sys.executable, "-c", EMPTY_APP], tries)
+    seconds, tries = (0.5, 1) if quick else (5, 11)
     rows = []
     for work in works:
         endless = [*WORK[work], *ENDLESS]
         rates = [frames_a_second(endless, link, True, seconds) for link in (None, LINK)]
-        first = first_frame([NEUROTOUR, *WORK[work]], tries)
+        first, empty = first_frames(WORK[work], tries)
         share = share_of_run_speed(work, 30 if quick else 1)
         rows.append(
             [
@@ -178,7 +181,7 @@ def tables(quick: bool) -> Iterator[Table]:
         [
             "Work",
             "Frames a second flat out: local; link",
-            f"First frame, against an empty Textual app's {empty:.2f} s",
+            "First frame, and against an empty Textual app",
             "Iterations a second, against `run`",
         ],
         rows,

@@ -13,12 +13,8 @@ from neurotour.engine.maps.checks import check_count, check_latlon, tidy_names
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import GENERATORS, Recipe
 from neurotour.engine.maps.metrics import GREAT_CIRCLE, PLAIN
-from neurotour.engine.maps.sections import is_tsplib
 from neurotour.engine.maps.spelling import LARGEST
-from neurotour.engine.maps.table import read_table
 from neurotour.engine.maps.text import Document, clean
-from neurotour.engine.maps.tours import with_known_optimum
-from neurotour.engine.maps.tsplib import read_tsplib
 
 
 def load_map(source: str | Path) -> CityMap:
@@ -32,6 +28,8 @@ def load_map(source: str | Path) -> CityMap:
     cities = replace(_read(Document.read(path), clean(stem)), source=_argument_for(path))
     for suffix in (".opt.tour", ".opt.tour.gz"):
         if os.path.isfile(beside := path.with_name(stem + suffix)):
+            from neurotour.engine.maps.tours import with_known_optimum
+
             return with_known_optimum(cities, beside)
     return cities
 
@@ -64,6 +62,11 @@ def make_map(
 
 
 def _read(document: Document, name: str | None) -> CityMap:
+    # The readers load here, so that the app's first frame on a generated map need not wait.
+    from neurotour.engine.maps.sections import is_tsplib
+    from neurotour.engine.maps.table import read_table
+    from neurotour.engine.maps.tsplib import read_tsplib
+
     if is_tsplib(document):
         return read_tsplib(document, name)
     return read_table(document, name or "cities")

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 from textual import on
@@ -11,7 +11,9 @@ from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import VerticalGroup
 from textual.events import Resize
+from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Footer, Static
 
@@ -24,7 +26,7 @@ from neurotour.tui.widgets.picture import Picture
 SMALLEST = 60, 16
 # The least time between frames: in seconds, and as a multiple of the time that painting took.
 PACED_FRAMES = 1 / 62, 2
-FLAT_OUT_FRAMES = 1 / 28, 7
+FLAT_OUT_FRAMES = 1 / 29, 6
 
 BACK = Binding("escape", "dismiss", "back", key_display="esc")
 
@@ -90,7 +92,9 @@ class LivePage(Page):
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        self._pictures = list(self.query(Picture))
+        self._pictures = [
+            each for each in self.query(Picture) if each.id != "chart"
+        ]  # drawn seldom
         self.draw()
 
     def on_screen_resume(self) -> None:
@@ -125,11 +129,20 @@ class Dialog(Page, ModalScreen[None]):
     BINDINGS = [BACK, Binding("q", "app.quit")]
     heading = ""
     hint = "esc back"
+    _backdrop: Sequence[Strip] = ()
 
     def fields(self) -> Iterable[Widget]:
         raise NotImplementedError
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """A still of the screen beneath, which is far cheaper than showing it through."""
+        strips = self._backdrop
+        if not strips or (strips[0].cell_length, len(strips)) != self.outer_size:
+            return super().render_lines(crop)
+        return [strip.crop(crop.x, crop.right) for strip in strips[crop.y : crop.bottom]]
+
     def content(self) -> Iterable[Widget]:
+        self._backdrop = cast(PacedApp, self.app).still_of_screen_beneath()
         self._message = Static(id="message", markup=False)
         box = VerticalGroup(*self.fields(), self._message, id="dialog")
         box.border_title, box.border_subtitle = self.heading, self.hint

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from textual.binding import Binding
-from textual.containers import HorizontalGroup, VerticalScroll
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
 from textual.events import DescendantFocus
 from textual.widget import Widget
 from textual.widgets import Input, Static
@@ -27,12 +27,19 @@ class ParameterDialog(Dialog):
 
     def fields(self) -> Iterable[Widget]:
         network = self.session.network
-        rows = [
-            _row(name, format_value(network.params[name]), declared.meaning)
-            for name, declared in network.parameters().items()
-        ]
-        rows.append(_row("seed", str(self.session.recording.seed), SEED_MEANING))
-        yield VerticalScroll(*rows, can_focus=False)
+        meanings = {name: declared.meaning for name, declared in network.parameters().items()}
+        meanings["seed"] = SEED_MEANING
+        values = network.params | {"seed": self.session.recording.seed}
+        inputs = (
+            TextField(format_value(values[name]), name=name, max_length=40) for name in meanings
+        )
+        # Three columns, not a row each: the fewer widgets, the sooner the form opens.
+        columns = HorizontalGroup(
+            Static("\n".join(meanings), id="names"),
+            VerticalGroup(*inputs, id="values"),
+            Static("\n".join(meanings.values()), id="meanings", markup=False),
+        )
+        yield VerticalScroll(columns, can_focus=False)
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         if declared := self.session.network.parameters().get(str(event.widget.name)):
@@ -57,15 +64,6 @@ class ParameterDialog(Dialog):
         else:
             self.session.stepper.play()
             self.dismiss()
-
-
-def _row(name: str, value: str, meaning: str) -> Widget:
-    return HorizontalGroup(
-        Static(name, classes="name"),
-        TextField(value, name=name, max_length=40),
-        Static(meaning, classes="meaning", markup=False),
-        classes="row",
-    )
 
 
 open_page = ParameterDialog

@@ -117,8 +117,6 @@ class RunPage(LivePage):
         if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
             self._charted_at = now
             self.chart.show(partial(paint_charts, scene=scene))
-        else:
-            self.chart.seconds = 0
 
     def redraw(self) -> None:
         """Everything, at once: the answer to a key."""

@@ -10,6 +10,7 @@ from rich.color import ColorSystem
 from textual.app import App
 from textual.driver import Driver
 from textual.screen import Screen
+from textual.strip import Strip
 
 from neurotour.tui.drawing.glyphs import AsciiFilter
 from neurotour.tui.drawing.look import Depth, Look
@@ -62,6 +63,9 @@ class PacedApp(App[None]):
             callback()
         else:
             self._waiting.append(callback)
+
+    def still_of_screen_beneath(self) -> list[Strip]:
+        return self.screen_stack[-2]._compositor.render_strips()
 
     def on_resize(self) -> None:
         if self._link:
