@@ -101,7 +101,8 @@ def _matrices(quick: bool) -> Table:
         found = quality("softassign", [cities])
         outcome = "converged" if found.converged else "read-out"
         rows.append([cities.name, f"{found.gap:.1%}", outcome, f"{found.seconds:.1f}"])
-    return Table("`softassign` on bare matrices", ["Map", "Gap", "Tour", "Seconds"], rows)
+    note = "These maps were used while making `softassign` stable, so they are not held out."
+    return Table("`softassign` on bare matrices", ["Map", "Gap", "Tour", "Seconds"], rows, note)
 
 
 def _hopfield_by_size(quick: bool) -> Table:

@@ -16,6 +16,7 @@ SPEED_FACTOR = 3
 FLAT_OUT = 3  # the speed, in steps up from the default, that has no pace at all
 MOST_MESSAGES = 500  # a second; beyond that, one message carries several iterations
 WORK_SECONDS = 0.004
+LONGEST_LAG = 0.05
 JUMP_SECONDS = 0.025
 TURNS_FOR_OTHERS = 10  # a key takes about this many turns of the event loop to reach its action
 
@@ -66,7 +67,9 @@ class Stepper:
 
     @property
     def flat_out(self) -> bool:
-        return self._goal is not None or (self.running and self.speed >= FLAT_OUT)
+        """Whether the network wants all the time there is, as a large one does at any pace."""
+        behind = self.speed >= FLAT_OUT or self._due < time.monotonic() - LONGEST_LAG
+        return self._goal is not None or (self.running and behind)
 
     def change_speed(self, steps: int) -> None:
         if steps > 0 or self.rate > 1:
@@ -114,7 +117,7 @@ class Stepper:
         stop = self.pause_at if self.pause_at > began else MOST_ITERATIONS
         self.recording.seek(min(began + count, stop), WORK_SECONDS)
         # Time lost to drawing is made up, but a long stall is not.
-        self._due = max(self._due, time.monotonic() - 0.1)
+        self._due = max(self._due, time.monotonic() - 2 * LONGEST_LAG)
         self._due += (self.recording.iteration - began) / rate
         self.paused = self.recording.iteration == self.pause_at
 
