@@ -123,7 +123,7 @@ class Terminal:
         screen = self.screen
         return "\n".join(line_of(screen, y) for y in range(screen.lines))
 
-    def wait_for(self, wanted: str | Callable[[], object], seconds: float = 60) -> None:
+    def wait_for(self, wanted: str | Callable[[], object], seconds: float = 40) -> None:
         deadline = time.monotonic() + seconds
         while not (wanted in self.text if isinstance(wanted, str) else wanted()):
             if time.monotonic() > deadline:

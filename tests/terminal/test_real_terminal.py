@@ -172,6 +172,21 @@ def test_keys_that_arrive_together_reach_the_screens_they_open():
         )
 
 
+def test_every_screen_opens_and_closes(tmp_path):
+    routes = {
+        "?": "Help", "m": "Choose the network", "p": "Parameters", "l": "Load a map",
+        "i": "net input", "w": "why ─", "b": "runs by seed", "v\r": "baseline", "e": "lift",
+        "y": "Share this run", "\x10": "Search for commands", "L\r": "1/5",
+    }  # fmt: skip
+    with Terminal([NEUROTOUR, "lesson"], cwd=tmp_path) as terminal:
+        terminal.wait_for("Lessons")
+        for keys, sign in routes.items():
+            terminal.send("\x1b[27u" + keys)
+            terminal.wait_for(sign, 20)
+        terminal.send("q")
+        assert_clean(terminal)
+
+
 def test_the_mouse_edits_a_map_and_quitting_keeps_it(tmp_path):
     with Terminal([NEUROTOUR, "circle:6", "--paused"], cwd=tmp_path) as terminal:
         terminal.wait_for("iter 0")

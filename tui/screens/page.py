@@ -142,7 +142,7 @@ class Dialog(Page, ModalScreen[None]):
         return [strip.crop(crop.x, crop.right) for strip in strips[crop.y : crop.bottom]]
 
     def content(self) -> Iterable[Widget]:
-        self._backdrop = cast(PacedApp, self.app).still_of_screen_beneath()
+        self._backdrop = cast(PacedApp, self.app).still_beneath(self)
         self._message = Static(id="message", markup=False)
         box = VerticalGroup(*self.fields(), self._message, id="dialog")
         box.border_title, box.border_subtitle = self.heading, self.hint

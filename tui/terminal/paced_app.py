@@ -64,8 +64,10 @@ class PacedApp(App[None]):
         else:
             self._waiting.append(callback)
 
-    def still_of_screen_beneath(self) -> list[Strip]:
-        return self.screen_stack[-2]._compositor.render_strips()
+    def still_beneath(self, dialog: Screen[Any]) -> list[Strip]:
+        # From Python 3.12 tasks start eagerly, so the dialog may not be on the stack yet.
+        others = [screen for screen in self.screen_stack if screen is not dialog]
+        return others[-1]._compositor.render_strips() if others else []
 
     def on_resize(self) -> None:
         if self._link:
