@@ -5,10 +5,10 @@ from typing import Any
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_settings
+from neurotour.engine.phrases import percent
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.tui.drawing.look import Ink
 
-ROUNDING = 5e-6  # a given optimum is often copied to six digits
 OUTCOME_INKS = {
     "running": Ink.TOUR,
     "paused": Ink.TEXT,
@@ -35,13 +35,13 @@ def describe_network(network: Network[Any]) -> str:
 
 def describe_gap(length: float | None, optimum: Optimum | None) -> str:
     gap = optimum.gap(length) if optimum and length is not None else None
-    return "" if gap is None else f"{gap:.1%}" if gap == 0 or abs(gap) > 5e-4 else f"{gap:z.2%}"
+    return percent(gap, digits=2 if gap and abs(gap) <= 5e-4 else 1)
 
 
 def describe_length(cities: CityMap, length: float | None, optimum: Optimum | None = None) -> str:
     if length is None:
         return "no tour"
-    if optimum and (optimum.gap(length) or 0) < -ROUNDING:
+    if optimum and optimum.is_beaten_by(length):
         return f"{cities.format_length(length)}, beats --optimum"
     gap = describe_gap(length, optimum)
     return cities.format_length(length) + (f", gap {gap}" if gap else "")

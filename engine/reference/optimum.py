@@ -11,6 +11,7 @@ from neurotour.engine.maps.city_map import CityMap
 
 # Summing a tour from another city, or backwards, changes its last digits.
 SAME_LENGTH = 1e-12
+ROUNDING = 5e-6  # a given optimum is often copied to six digits
 MOST_CITIES_PROVED = 60
 
 
@@ -26,6 +27,10 @@ class Optimum:
         if not math.isfinite(gap):
             return None
         return 0.0 if abs(gap) < SAME_LENGTH else gap
+
+    def is_beaten_by(self, length: float) -> bool:
+        """Whether a tour of this length shows that the figure is not the optimum."""
+        return (self.gap(length) or 0) < -ROUNDING
 
 
 # Each map's proof, or None if it ran out of time, with the seconds it was allowed.

@@ -18,7 +18,6 @@ from neurotour.tui.commands.output import safe, table, warn, wrap
 MOST_CITIES_FOR_BASELINES = 20_000  # up to here they add less than a second
 MOST_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8
 MOST_REASONS = 4
-ROUNDED_OPTIMUM = 5e-6  # a given optimum is often copied to six digits
 
 
 def describe(last: Snapshot, result: Result, written: Sequence[str]) -> str:
@@ -42,8 +41,7 @@ def warn_if_beaten(results: Sequence[Result], others: Mapping[str, float] | None
         lengths = [result.length, result.polished.length if result.polished else None]
         lengths += (others or {}).values()
         shortest = min((each for each in lengths if each is not None), default=None)
-        gap = result.gap_of(shortest)
-        if gap is not None and gap < -ROUNDED_OPTIMUM:
+        if shortest is not None and result.reference and result.reference.is_beaten_by(shortest):
             warn(
                 f"Warning: a tour of {shortest:.10g} beats the given optimum, "
                 f"{result.optimum:.10g}, so that figure and the gaps are wrong."

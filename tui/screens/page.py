@@ -92,9 +92,8 @@ class LivePage(Page):
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        self._pictures = [
-            each for each in self.query(Picture) if each.id != "chart"
-        ]  # drawn seldom
+        # The chart is drawn too seldom for its cost to set the frame rate.
+        self._pictures = [each for each in self.query(Picture) if each.id != "chart"]
         self.draw()
 
     def on_screen_resume(self) -> None:

@@ -56,9 +56,10 @@ class RacePage(LivePage):
     def plan(self, size: Size) -> dict[Widget, Region]:
         upper, lower = size.region.split_horizontal(size.height - TABLE_LINES)
         left, right = upper.split_vertical(size.width // 2)
-        gap = (0, 1, 0, 0), (0, 0, 0, 1)
-        return {self.tracks[0]: left.shrink(gap[0]), self.tracks[1]: right.shrink(gap[1])} | {
-            self.table: lower
+        return {
+            self.tracks[0]: left.shrink((0, 1, 0, 0)),
+            self.tracks[1]: right.shrink((0, 0, 0, 1)),
+            self.table: lower,
         }
 
     def on_mount(self) -> None:
