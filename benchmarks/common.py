@@ -10,11 +10,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
 
+from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 
 T = TypeVar("T")
 

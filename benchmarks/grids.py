@@ -12,9 +12,9 @@ from typing import Any
 
 from benchmarks.common import Table, generated_maps, quality, timed, tsplib_maps
 from benchmarks.dense_grid import DenseFuzzy, DenseHopfield
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 
 TUNED = ("fuzzy-tuned", "hopfield-tuned", "softassign")
 DENSE: dict[str, Any] = {"fuzzy": DenseFuzzy, "hopfield": DenseHopfield}

@@ -10,10 +10,10 @@ from math import log
 from benchmarks.common import Table, generated_maps, quality, timed, tsplib_maps
 from benchmarks.ring_baselines import minisom_ring, plain_ring
 from neurotour.engine.arrays import Ints
+from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 
 TUNED = "kohonen-tuned"
 # Every EUC_2D instance of TSPLIB with at most 200 cities.
@@ -28,9 +28,9 @@ LARGE = {"qa194": 20, "uy734": 20, "fl3795": 3, "fi10639": 3, "d18512": 1, "pla8
 # The child reads its own peak, since the kernel's figure for a child counts the parent's too.
 PEAK_MEMORY = """
 import re, sys
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 Run(make_network(load_map(sys.argv[1]), sys.argv[2])).finish().length
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 # Each name loads on first use, so that importing one module does not import them all.
 _HOMES = {
-    "load_map": "maps.load",
-    "make_map": "maps.load",
+    "load_map": "files.load",
+    "make_map": "files.load",
     "solve": "api",
     "steps": "api",
     "run_batch": "api",
     "add_network": "api",
-    "Batch": "batch_runner",
+    "Batch": "batch.runner",
     "CityMap": "maps.city_map",
     "InputError": "errors",
-    "Result": "result",
-    "Snapshot": "snapshot",
-    "Summary": "batch",
+    "Result": "runs.result",
+    "Snapshot": "runs.snapshot",
+    "Summary": "batch.summary",
 }
 
 if TYPE_CHECKING:
@@ -24,14 +24,14 @@ if TYPE_CHECKING:
     from neurotour.engine.api import run_batch as run_batch
     from neurotour.engine.api import solve as solve
     from neurotour.engine.api import steps as steps
-    from neurotour.engine.batch import Summary as Summary
-    from neurotour.engine.batch_runner import Batch as Batch
+    from neurotour.engine.batch.runner import Batch as Batch
+    from neurotour.engine.batch.summary import Summary as Summary
     from neurotour.engine.errors import InputError as InputError
+    from neurotour.engine.files.load import load_map as load_map
+    from neurotour.engine.files.load import make_map as make_map
     from neurotour.engine.maps.city_map import CityMap as CityMap
-    from neurotour.engine.maps.load import load_map as load_map
-    from neurotour.engine.maps.load import make_map as make_map
-    from neurotour.engine.result import Result as Result
-    from neurotour.engine.snapshot import Snapshot as Snapshot
+    from neurotour.engine.runs.result import Result as Result
+    from neurotour.engine.runs.snapshot import Snapshot as Snapshot
 else:
     __all__ = list(_HOMES)
 

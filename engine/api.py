@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.batch_runner import Batch, usable_cores
+from neurotour.engine.batch.runner import Batch, usable_cores
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.result import Result
-from neurotour.engine.run import Run
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.snapshot import Snapshot
 
 MapLike = CityMap | str | Path
 N = TypeVar("N", bound=type[Network[Any]])

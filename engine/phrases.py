@@ -1,9 +1,18 @@
 """Text that the commands, the report and the readers must all treat alike."""
 
 import re
+import unicodedata
 
 # Control characters, line breaks, the marks that reverse what follows them, and stray surrogates.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
+
+
+def clean(text: str) -> str:
+    """One line that is safe to show: no control characters, and single spaces."""
+    if not text.isprintable():
+        text = UNPRINTABLE.sub(" ", _COLOUR_CODES.sub("", text))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def percent(share: float | None, digits: int = 2, *, unknown: str = "") -> str:

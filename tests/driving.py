@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.tui.app import NeurotourApp
 from neurotour.tui.session import Session
 from neurotour.tui.terminal.typeahead import let_it_act

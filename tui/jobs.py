@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from neurotour.engine.batch import run_seeds
+from neurotour.engine.batch.seeds import run_seeds
+from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map
 from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.reference.optimum import Optimum, find_optimum
-from neurotour.engine.result import Result
+from neurotour.engine.runs.result import Result
 
 SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from neurotour.engine.networks.network import Network
-from neurotour.engine.recording import Curve, Recording
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.result import Result
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.runs.recording import Curve, Recording
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.snapshot import Snapshot
 
 VIEWS = ("sorted", "fixed", "optimal", "length")
 """The switches: rows by the tour, a fixed colour scale, the optimal tour, the length chart."""

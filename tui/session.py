@@ -14,10 +14,10 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.fuzzy import Fuzzy
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.phases import reference_tours
-from neurotour.engine.recording import Recording
 from neurotour.engine.reference.optimum import Optimum, find_optimum
-from neurotour.engine.run import MOST_SEED
+from neurotour.engine.reference.wolfe_tours import reference_tours
+from neurotour.engine.runs.recording import Recording
+from neurotour.engine.runs.run import MOST_SEED
 from neurotour.tui.scene import Earlier, Scene, Tally
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.wording import describe_setup

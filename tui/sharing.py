@@ -6,11 +6,11 @@ from itertools import count
 from pathlib import Path
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import write_whole
+from neurotour.engine.files.saving import format_map
+from neurotour.engine.files.writing import write_whole
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.saving import format_map
 from neurotour.engine.networks.parameters import format_value
-from neurotour.engine.replay import replay_command
+from neurotour.engine.runs.setup import replay_command
 from neurotour.tui import jobs
 from neurotour.tui.background import in_background
 from neurotour.tui.scene import VIEWS

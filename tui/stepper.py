@@ -9,7 +9,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.recording import Recording
+from neurotour.engine.runs.recording import Recording
 
 EVENTFUL_SECONDS = 12  # at the default pace; all that follows takes at most a third as long again
 SPEED_FACTOR = 3

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from neurotour.engine.check.program import Program
 from neurotour.engine.check.slips import UPDATE_PARAMETERS, Slip, diagnose
 from neurotour.engine.check.step import Comparison, Step
+from neurotour.engine.check.student_program import StudentProgram
 from neurotour.engine.check.trace import Printed, read_trace
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 
 CHECKED_NETWORKS = tuple(network.name for network in UPDATE_PARAMETERS)
@@ -59,7 +59,7 @@ def _follow(network: Grid[Any], steps: Iterator[Step]) -> tuple[Verdict, list[St
     The reference starts afresh from each printed state. Run freely, it would drift from a correct
     program, because these networks magnify the digits that were not printed.
     """
-    verdict, reference = Verdict(network), Program(network)
+    verdict, reference = Verdict(network), StudentProgram(network)
     anchor: Printed | None = None
     agreed: list[Step] = []
     blunt = 0  # iterations since the anchor that were too coarse to judge one at a time
@@ -91,7 +91,7 @@ def _follow(network: Grid[Any], steps: Iterator[Step]) -> tuple[Verdict, list[St
     return verdict, agreed
 
 
-def _judge(step: Step, reference: Program) -> Comparison:
+def _judge(step: Step, reference: StudentProgram) -> Comparison:
     """Two probes clear nearly every step. An alarm must survive many more."""
     found = step.compare(reference, probes=2)
     return step.compare(reference, probes=24) if found.wrong.any() else found

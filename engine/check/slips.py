@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from neurotour.engine.check.program import Program
 from neurotour.engine.check.step import Step
+from neurotour.engine.check.student_program import StudentProgram
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.fuzzy import Fuzzy
-from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.hopfield import Hopfield
 
 UPDATE_PARAMETERS: dict[type[Grid[Any]], tuple[str, ...]] = {
@@ -29,7 +29,7 @@ LONGEST_SPAN_FOR_PAIRS = 50
 class Slip:
     name: str
     detail: str
-    make: Callable[[Program], Program]
+    make: Callable[[StudentProgram], StudentProgram]
 
 
 def diagnose(network: Grid[Any], evidence: list[Step]) -> list[list[Slip]]:
@@ -37,7 +37,7 @@ def diagnose(network: Grid[Any], evidence: list[Step]) -> list[list[Slip]]:
 
     The first step of the evidence is one where the reference is wrong.
     """
-    reference = Program(network)
+    reference = StudentProgram(network)
     misses = [np.abs(step.compare(reference, 0).miss).max() for step in evidence]
 
     def fits(*slips: Slip) -> bool:
@@ -112,7 +112,7 @@ def _usual_slips(network: Grid[Any]) -> Iterator[Slip]:
 
 
 def _constant(network: Grid[Any], name: str, value: float, spelling: str = "") -> Slip:
-    def make(program: Program) -> Program:
+    def make(program: StudentProgram) -> StudentProgram:
         if name == "m":
             altered = copy(network)
             vars(altered)["m"] = value
@@ -129,7 +129,7 @@ def _constant(network: Grid[Any], name: str, value: float, spelling: str = "") -
 
 
 def _other_constants(
-    reference: Program, evidence: list[Step], *, with_minimum: bool
+    reference: StudentProgram, evidence: list[Step], *, with_minimum: bool
 ) -> Iterator[list[Slip]]:
     """For each constant, the value that suits the trace best, roundest spelling first."""
     network = reference.network
@@ -146,7 +146,7 @@ def _other_constants(
         yield slips
 
 
-def _best_value(reference: Program, name: str, steps: list[Step]) -> float:
+def _best_value(reference: StudentProgram, name: str, steps: list[Step]) -> float:
     """Least squares, by the secant method."""
 
     def misses(value: float) -> Any:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats
-from neurotour.engine.check.program import Program
+from neurotour.engine.check.student_program import StudentProgram
 from neurotour.engine.check.trace import Printed
 
 # A correct program's rounding in one iteration, as a share of the largest value. Even in 64 bits
@@ -30,7 +30,7 @@ class Step:
     def change(self) -> Floats:
         return self.after.values - self.before.values
 
-    def compare(self, program: Program, probes: int) -> "Comparison":
+    def compare(self, program: StudentProgram, probes: int) -> "Comparison":
         """The digits not printed are unknown, so `probes` nearby starts show what they could do."""
         start = self.before.values
         doubt = self._doubt(self.before)

@@ -10,7 +10,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.text import decode, describe, open_bytes, quote
+from neurotour.engine.files.text import decode, describe, open_bytes, quote
 from neurotour.engine.networks.network import MOST_ITERATIONS
 
 PUNCTUATION = ",;:|[](){}\"'\ufeff"

@@ -9,22 +9,23 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.metrics import EXPLICIT
-from neurotour.engine.maps.text import Document, clean
+from neurotour.engine.phrases import clean
 
 FEWEST_CITIES = 3
 MOST_CITIES = 200_000
 MOST_CITIES_IN_MATRIX = 2_000
 LONGEST_NAME = 200
+LARGEST = 1e300  # Leaves room to add up the longest tour.
 
 
 def check_count(
-    document: Document, count: int, line: int | None = None, *, matrix: bool = False
+    count: int, error: Callable[[str], InputError] = InputError, *, matrix: bool = False
 ) -> None:
     kind, most = ("matrix", MOST_CITIES_IN_MATRIX) if matrix else ("map", MOST_CITIES)
     if count < FEWEST_CITIES:
-        raise document.error(f"a tour needs at least {FEWEST_CITIES} cities, not {count}.", line)
+        raise error(f"a tour needs at least {FEWEST_CITIES} cities, not {count}.")
     if count > most:
-        raise document.error(f"a {kind} holds at most {most:,} cities.", line)
+        raise error(f"a {kind} holds at most {most:,} cities.")
 
 
 def check_latlon(coordinates: Floats, error: Callable[[int, str], InputError]) -> None:

@@ -14,10 +14,8 @@ from numpy.typing import ArrayLike
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.checks import check_count
+from neurotour.engine.maps.checks import LARGEST, check_count
 from neurotour.engine.maps.city_map import CityMap, default_label
-from neurotour.engine.maps.spelling import LARGEST
-from neurotour.engine.maps.text import Document
 
 EDITED = " (edited)"
 
@@ -78,7 +76,7 @@ def _unused_label(labels: Sequence[str]) -> str:
 
 def _edited(cities: CityMap, coordinates: Floats, labels: list[str]) -> CityMap:
     n = len(coordinates)
-    check_count(Document(cities.name, ""), n)
+    check_count(n, lambda cause: InputError(f"{cities.name}: {cause}"))
     automatic = all(label == default_label(city, n) for city, label in enumerate(labels))
     name = cities.name.removesuffix(EDITED) + EDITED
     return CityMap(name, coordinates, cities.metric, None if automatic else tuple(labels))

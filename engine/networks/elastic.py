@@ -11,7 +11,7 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.kohonen import Kohonen
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring import Ring, RingState, shrinking, stretch, with_ends
+from neurotour.engine.networks.ring.ring import Ring, RingState, shrinking, stretch, with_ends
 
 SETTLING = 0.85  # the share of the run after which every city pulls and K falls fast
 BATCH_BEFORE_SETTLING = 0.9

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.networks.grid import Grid, GridState, constant, dot
+from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
+from neurotour.engine.networks.grid.readout import fuzzy_tour
+from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Whole
-from neurotour.engine.networks.readout import fuzzy_tour
-from neurotour.engine.networks.weights import Weights
 
 
 class Fuzzy(Grid[GridState]):

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.annealing import DISTANCE_EQUATIONS
-from neurotour.engine.networks.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
 from neurotour.engine.networks.fuzzy import Fuzzy
+from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS
+from neurotour.engine.networks.grid.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
+from neurotour.engine.networks.grid.schedule import Schedule
 from neurotour.engine.networks.parameters import Rule
-from neurotour.engine.networks.schedule import Schedule
 
 LOWEST, HIGHEST = 0.006, 0.978  # of a uniform grid's V, and of the full range
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid import constant, dot
+from neurotour.engine.networks.grid.grid import constant, dot
+from neurotour.engine.networks.grid.potentials import Potentials, PotentialState
+from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.potentials import Potentials, PotentialState
-from neurotour.engine.networks.weights import Weights
 
 PENALTY = Rule("max(500, 50n)", lambda cities: max(500, 50 * len(cities)))
 

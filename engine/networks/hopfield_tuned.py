@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.annealing import DISTANCE_EQUATIONS
-from neurotour.engine.networks.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
+from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS
+from neurotour.engine.networks.grid.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
+from neurotour.engine.networks.grid.potentials import Potentials, PotentialState
+from neurotour.engine.networks.grid.schedule import Schedule
 from neurotour.engine.networks.hopfield import Hopfield
-from neurotour.engine.networks.potentials import Potentials, PotentialState
-from neurotour.engine.networks.schedule import Schedule
 
 
 @dataclass

@@ -8,7 +8,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints, as_points
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring import DRAW, Ring, RingState, shrinking
+from neurotour.engine.networks.ring.ring import DRAW, Ring, RingState, shrinking
 
 
 class Kohonen(Ring[RingState]):

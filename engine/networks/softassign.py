@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.annealing import DISTANCE_EQUATIONS, Annealed, AnnealedState
+from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed, AnnealedState
+from neurotour.engine.networks.grid.potentials import Potentials, PotentialState
+from neurotour.engine.networks.grid.schedule import Schedule
 from neurotour.engine.networks.hopfield import Hopfield
 from neurotour.engine.networks.parameters import Rule, Whole
-from neurotour.engine.networks.potentials import Potentials, PotentialState
-from neurotour.engine.networks.schedule import Schedule
 
 # Each update's sweeps go on from the last one's, so a few are enough.
 SWEEPS = Rule("min(20, 3 + n // 12)", lambda cities: min(20, 3 + len(cities) // 12))

@@ -16,7 +16,7 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.baselines import nearest_neighbour
 from neurotour.engine.reference.cuts import SLACK
 from neurotour.engine.reference.local_search import LocalSearch
-from neurotour.engine.reference.program import Branch, Program, Relaxed, UnprovedError
+from neurotour.engine.reference.relaxation import Branch, Relaxation, Relaxed, UnprovedError
 
 # HiGHS's tolerances are absolute, and at most 1e-6, so tours are scaled to about this length.
 SCALED_LENGTH = 1e7
@@ -50,7 +50,7 @@ class _Proof:
         self.first_length = table.tour_length(tour)
         # No shorter tour can use an edge longer than this tour; capping them keeps costs in range.
         lengths = table.matrix.clip(max=2 * self.first_length)
-        self.program = Program(lengths / self.first_length * SCALED_LENGTH, deadline)
+        self.program = Relaxation(lengths / self.first_length * SCALED_LENGTH, deadline)
         # When lengths are whole numbers, a shorter tour is shorter by at least one.
         step = SCALED_LENGTH / self.first_length if (table.matrix % 1 == 0).all() else 0
         self.least_gain = max(TOLERANCE, step - 100 * TOLERANCE)

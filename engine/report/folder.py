@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import check_writable, whole_file
+from neurotour.engine.files.saving import format_map
+from neurotour.engine.files.writing import check_writable, whole_file
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.saving import format_map
 
 PAGE = "index.html"
 Files = dict[str, bytes]

@@ -6,10 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from neurotour.engine.batch_plan import check_size
+from neurotour.engine.batch.plan import check_size
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.registry import make_network, network_class
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.report import tables
@@ -17,7 +17,7 @@ from neurotour.engine.report.folder import PAGE, filling, with_source
 from neurotour.engine.report.page import csv_file, render, run_file_names, run_files
 from neurotour.engine.report.record import record_run
 from neurotour.engine.report.study import MapSet, Study
-from neurotour.engine.run import Stack
+from neurotour.engine.runs.run import Stack
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

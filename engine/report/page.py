@@ -12,8 +12,8 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.explain import explain
-from neurotour.engine.networks.grid import Grid
+from neurotour.engine.files.spreadsheet import format_csv
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import counted, percent
@@ -21,7 +21,7 @@ from neurotour.engine.report import tables
 from neurotour.engine.report.folder import Files
 from neurotour.engine.report.record import Record
 from neurotour.engine.report.source import network_sources
-from neurotour.engine.spreadsheet import format_csv
+from neurotour.engine.runs.explanation import explain
 
 REMARKS = re.compile(r'("""[\s\S]*?"""|(?<= )# .*)')
 

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.report.canvas import (
     BLUE,
     FAINT,
@@ -22,7 +22,7 @@ from neurotour.engine.report.canvas import (
 )
 from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Study
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.runs.snapshot import Snapshot
 
 SQUARE, WIDE = (3.7, 3.4), (7.6, 1.9)
 MOST_LABELS, MOST_TICKS = 60, 30

@@ -7,9 +7,9 @@ from typing import Any
 from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
-from neurotour.engine.replay import replay_command
-from neurotour.engine.run import Run
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import replay_command
+from neurotour.engine.runs.snapshot import Snapshot
 
 
 @dataclass(frozen=True)

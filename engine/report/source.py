@@ -16,7 +16,7 @@ def network_sources(network: base.Network[Any]) -> dict[str, str]:
     for module in modules:
         sources[f"{module.__name__.rpartition('.')[2]}.py"] = inspect.getsource(module)
         for used in map(inspect.getmodule, vars(module).values()):
-            related = used and used.__package__ == base.__package__
+            related = used and used.__name__.startswith(f"{base.__package__}.")
             if used and related and used not in modules and used.__name__ not in PLUMBING:
                 modules.append(used)
     return sources

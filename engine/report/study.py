@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from neurotour.engine.batch import Summary, summarise
-from neurotour.engine.batch_runner import Batch
+from neurotour.engine.batch.runner import Batch
+from neurotour.engine.batch.summary import Summary, summarise
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.record import command_for
-from neurotour.engine.result import Result
+from neurotour.engine.runs.result import Result
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -6,11 +6,11 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.grid import Grid
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Trial
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.runs.snapshot import Snapshot
 
 Rows = Iterator[Iterable[object]]
 RUN_FIELDS = ("map", "net", "seed", "outcome", "iterations", "length", "optimum", "gap")

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from driving import open_app
 
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 from neurotour.tui.commands import watch
 from neurotour.tui.main import main
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.color import Color
 
-from neurotour.engine.recording import Curve
+from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.chart import Level, draw_chart, reduce_curve
 from neurotour.tui.drawing.cities import Viewport

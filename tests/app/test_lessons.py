@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from driving import open_app
 
-from neurotour.engine.batch import run_seeds, summarise
+from neurotour.engine.batch.seeds import run_seeds
+from neurotour.engine.batch.summary import summarise
 from neurotour.engine.errors import InputError
-from neurotour.engine.explain import explain
 from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.runs.explanation import explain
 from neurotour.tui.lessons.lesson import BUILT_IN, load_lesson
 from neurotour.tui.main import main
 from neurotour.tui.screens.lesson import fill_in

@@ -3,11 +3,11 @@ import random
 import numpy as np
 import pytest
 
-from neurotour.engine import recording as module
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import NETWORKS, make_network
-from neurotour.engine.recording import Recording
-from neurotour.engine.run import Run
+from neurotour.engine.runs import recording as module
+from neurotour.engine.runs.recording import Recording
+from neurotour.engine.runs.run import Run
 
 
 @pytest.mark.parametrize("net", NETWORKS)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from driving import open_app
 
-from neurotour.engine.maps.load import load_map, make_map
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.registry import NETWORKS, make_network
-from neurotour.engine.recording import Recording
+from neurotour.engine.runs.recording import Recording
 from neurotour.tui.main import main
 from neurotour.tui.stepper import Stepper
 

@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor
 import pytest
 
 from neurotour.engine import InputError, load_map
-from neurotour.engine.batch_pool import process_pool
+from neurotour.engine.processes import process_pool
 
 
 def test_values_and_errors_come_back_from_other_processes():

@@ -7,12 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from neurotour.engine import batch, load_map, solve
-from neurotour.engine.batch import run_seeds, stack_size, summarise, wilson_interval
+from neurotour.engine import load_map, solve
+from neurotour.engine.batch import seeds as batch
+from neurotour.engine.batch.seeds import run_seeds, stack_size
+from neurotour.engine.batch.summary import summarise, wilson_interval
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.result import Result
-from neurotour.engine.run import Run, Stack
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.run import Run, Stack
 
 
 def timeless(results):

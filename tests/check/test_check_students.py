@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from neurotour.engine.check.check import check_trace
 from neurotour.engine.check.wording import describe
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
 
 MAP = "random:8:3"

@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import check_writable, whole_file, write_whole
+from neurotour.engine.files.writing import check_writable, whole_file, write_whole
 
 
 def test_a_failed_write_leaves_what_was_there(tmp_path):

@@ -8,8 +8,8 @@ import pytest
 
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.networks.registry import NETWORKS
-from neurotour.tui.commands.output import safe
 from neurotour.tui.main import COMMANDS
+from neurotour.tui.text import safe
 
 SHOW_MODULES = (
     "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.__stderr__))"

@@ -91,7 +91,7 @@ def test_a_trace_holds_every_digit(neurotour, options, kept):
 
 
 def test_a_large_trace_thins_out_unless_told_not_to(neurotour, monkeypatch):
-    monkeypatch.setattr("neurotour.engine.trace.BYTES_BEFORE_THINNING", 10_000)
+    monkeypatch.setattr("neurotour.engine.runs.trace.BYTES_BEFORE_THINNING", 10_000)
     line = ("run", "random:5", "--set", "max_iterations=777", "--trace", "t.csv")
     assert "skips iterations" in neurotour(*line).err
     kept = np.loadtxt("t.csv", delimiter=",")[:, 0].tolist()

@@ -5,9 +5,9 @@ import pickle
 import numpy as np
 import pytest
 
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run, Stack
+from neurotour.engine.runs.run import Run, Stack
 
 pytestmark = pytest.mark.parametrize(
     "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign"]

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from neurotour.engine.explain import explain
-from neurotour.engine.maps.load import load_map, make_map
-from neurotour.engine.networks.grid import GridState
+from neurotour.engine.files.load import load_map, make_map
+from neurotour.engine.networks.grid.grid import GridState
 from neurotour.engine.networks.registry import NETWORKS, make_network
-from neurotour.engine.phases import reference_tours
-from neurotour.engine.run import Run
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.reference.wolfe_tours import reference_tours
+from neurotour.engine.runs.explanation import explain
+from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.snapshot import Snapshot
 
 
 def explain_grid(changes, n=8):

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.load import load_map
-from neurotour.engine.networks.grid import is_permutation
-from neurotour.engine.networks.readout import centres_of_mass, fuzzy_tour
+from neurotour.engine.files.load import load_map
+from neurotour.engine.networks.grid.grid import is_permutation
+from neurotour.engine.networks.grid.readout import centres_of_mass, fuzzy_tour
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run, Stack
+from neurotour.engine.runs.run import Run, Stack
 
 
 def fuzzy_weight(network, x, i, y, j):

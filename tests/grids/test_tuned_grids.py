@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from neurotour.engine.maps.load import load_map, make_map
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 
 pytestmark = pytest.mark.parametrize("net", ["fuzzy-tuned", "hopfield-tuned", "softassign"])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map, make_map
 from neurotour.engine.maps.metrics import EXPLICIT, TSPLIB_METRICS, euclidean
 
 TRIANGLE = np.array([(0, 0), (4, 0), (4, 3)], dtype=float)

@@ -4,12 +4,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.load import load_map
+from neurotour.engine.files.saving import format_map
 from neurotour.engine.maps.checks import tidy_names
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import add_city, delete_city, move_city, point_of
-from neurotour.engine.maps.load import load_map
 from neurotour.engine.maps.metrics import EXPLICIT, GREAT_CIRCLE, PLAIN, TSPLIB_METRICS
-from neurotour.engine.maps.saving import format_map
 
 METRICS = [PLAIN, GREAT_CIRCLE, *(each for each in TSPLIB_METRICS.values() if each != EXPLICIT)]
 PLACES = np.array([(-12.2, 5.1), (30.4, -8.3), (41.15, 33.0), (-3.0, 27.45)])

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.numbers import read_matrix
-from neurotour.engine.spreadsheet import format_csv, unguard
+from neurotour.engine.files.spreadsheet import format_csv, unguard
+from neurotour.engine.files.starting_state import read_matrix
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 
 PLACES = [[1.5, 2.25], [1400.75, -3.0], [16.0, 12.5]]
 NAMES = ("Mühle", "Alter Hof", "Süd")
@@ -149,7 +149,7 @@ def test_distances_between_cities_called_x_and_y_are_not_coordinates(load):
 
 
 def test_too_many_cities_stop_the_reading_early(load, monkeypatch):
-    monkeypatch.setattr("neurotour.engine.maps.table.MOST_CITIES", 100)
+    monkeypatch.setattr("neurotour.engine.files.table.MOST_CITIES", 100)
     with pytest.raises(InputError, match="line 151: a map holds at most"):
         load("1,2\n" * 100_000)
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.load import load_map
-from neurotour.engine.maps.tours import format_tour, read_tour
+from neurotour.engine.files.load import load_map
+from neurotour.engine.files.tours import format_tour, read_tour
 from neurotour.engine.reference.optimum import find_optimum
 
 SQUARE = """NAME : square

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map, make_map
 from neurotour.engine.maps.metrics import EXPLICIT, GREAT_CIRCLE, PLAIN, TSPLIB_METRICS
 from neurotour.engine.reference.baselines import baselines, nearest_neighbour, polish, two_opt
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map, make_map
 from neurotour.engine.maps.metrics import EXPLICIT, GREAT_CIRCLE, PLAIN, TSPLIB_METRICS
 from neurotour.engine.reference import proof
 from neurotour.engine.reference.optimum import Optimum, find_optimum

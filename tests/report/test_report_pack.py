@@ -14,15 +14,16 @@ import numpy as np
 import pytest
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.load import load_map, make_map
-from neurotour.engine.networks import fuzzy, readout, weights
+from neurotour.engine.files.load import load_map, make_map
+from neurotour.engine.networks import fuzzy
+from neurotour.engine.networks.grid import readout, weights
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import folder as folder_module
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.canvas import drawn_labels
 from neurotour.engine.report.export import export_run
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 from neurotour.tui.main import main
 
 NAMES = ["<script>alert(1)</script>", "=1+1", r"$\frac$", "東京", "Tom & {{ 7 * 7 }}", "Zürich"]

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.load import load_map, make_map
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.run import Run, Stack
+from neurotour.engine.runs.run import Run, Stack
 
 RINGS = ["kohonen", "kohonen-tuned", "elastic"]
 every_ring = pytest.mark.parametrize("net", RINGS)

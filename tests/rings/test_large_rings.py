@@ -4,10 +4,10 @@ import sys
 import numpy as np
 import pytest
 
-from neurotour.engine.maps.load import load_map, make_map
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.baselines import baselines
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 
 
 @pytest.mark.parametrize(
@@ -44,9 +44,9 @@ def test_a_large_circle_is_toured_in_order():
 def test_the_rings_run_without_scipy():
     script = """
 import sys
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 for net in ("kohonen", "kohonen-tuned", "elastic"):
     assert Run(make_network(load_map("random:900"), net, {"max_iterations": 5})).finish().length
 print("scipy" in sys.modules)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neurotour.engine.maps.load import load_map
+from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import Run
+from neurotour.engine.runs.run import Run
 
 seeds = st.integers(0, 10**6)
 

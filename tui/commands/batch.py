@@ -9,14 +9,14 @@ from pathlib import Path
 
 import click
 
-from neurotour.engine.batch_plan import check_size
-from neurotour.engine.batch_runner import Batch, usable_cores
+from neurotour.engine.batch.plan import check_size
+from neurotour.engine.batch.runner import Batch, usable_cores
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import write_whole
+from neurotour.engine.files.spreadsheet import format_csv
+from neurotour.engine.files.writing import write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.replay import replay_command
-from neurotour.engine.spreadsheet import format_csv
+from neurotour.engine.runs.setup import replay_command
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.batch_text import describe
 from neurotour.tui.commands.paths import check_outputs, open_map
@@ -154,7 +154,7 @@ def _work(batch: Batch, jobs: int | None) -> str:
             stack.enter_context(output.solver_silenced())
             pool = None
             if jobs > 1:
-                from neurotour.engine.batch_pool import process_pool
+                from neurotour.engine.processes import process_pool
 
                 pool = stack.enter_context(process_pool(jobs))
             show = stack.enter_context(output.progress("runs", at_once=slow))

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TextIO
 
-from neurotour.engine.batch import Summary
-from neurotour.engine.batch_plan import Combination
+from neurotour.engine.batch.plan import Combination
+from neurotour.engine.batch.summary import Summary
 from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.tui.commands.output import WIDEST_PROSE, width, wrap
 

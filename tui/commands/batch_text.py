@@ -4,16 +4,17 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from neurotour.engine.batch import Summary, summarise
-from neurotour.engine.batch_plan import Combination
-from neurotour.engine.batch_runner import Batch
+from neurotour.engine.batch.plan import Combination
+from neurotour.engine.batch.runner import Batch
+from neurotour.engine.batch.summary import Summary, summarise
 from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.phrases import counted, percent
-from neurotour.engine.replay import replay_command
-from neurotour.engine.result import Result
-from neurotour.engine.snapshot import OUTCOMES, Outcome
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.setup import replay_command
+from neurotour.engine.runs.snapshot import OUTCOMES, Outcome
 from neurotour.tui.commands.batch_chart import sweep_chart
-from neurotour.tui.commands.output import safe, table, width, wrap
+from neurotour.tui.commands.output import table, width, wrap
+from neurotour.tui.text import safe
 
 Rows = Sequence[tuple[Combination, Summary]]
 

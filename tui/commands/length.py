@@ -3,8 +3,8 @@
 import click
 
 from neurotour.engine.arrays import Ints
+from neurotour.engine.files.tours import read_tour
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.tours import read_tour
 from neurotour.engine.networks.parameters import format_value
 from neurotour.tui.commands.options import map_argument
 from neurotour.tui.commands.output import say, warn

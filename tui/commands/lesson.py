@@ -2,7 +2,7 @@
 
 import click
 
-from neurotour.engine.maps.text import read_text
+from neurotour.engine.files.text import read_text
 from neurotour.tui.commands import output
 from neurotour.tui.commands.launch import launch, require_terminal, screen_options
 from neurotour.tui.lessons.lesson import BUILT_IN, lesson_path, load_lesson

@@ -13,22 +13,14 @@ from contextlib import ExitStack, contextmanager
 from typing import TextIO
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import STDOUT
-from neurotour.engine.phrases import UNPRINTABLE
+from neurotour.engine.files.writing import STDOUT
+from neurotour.tui.text import safe, spelt_out
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 WIDEST_PROSE = 100
 QUIET_SECONDS = 0.5  # shorter work shows no progress bar
 REDRAW_SECONDS = 0.1
 TIDYING_SECONDS = 3
-
-# Transliterated as letters, these would lose their meaning in an equation.
-MATHS = {"×": "x", "·": "*", "→": "->", "←": "<-", "²": "^2", "Σ": "sum ", "π": "pi", "λ": "lambda"}
-
-
-def safe(text: str) -> str:
-    """One line that cannot command the terminal: control characters show as escapes."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(text: str = "", stream: TextIO | None = None) -> None:
@@ -158,13 +150,6 @@ def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:
     for stream in streams:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell")
-
-
-def spelt_out(text: str) -> str:
-    """Prose or equations in ASCII."""
-    from anyascii import anyascii
-
-    return anyascii(text.replace("Σ ", "Σ").translate(str.maketrans(MATHS)))
 
 
 def _spell(error: UnicodeError) -> tuple[str, int]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TextIO
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import STDIN, check_writable, is_open_as, is_stdout, same_file
+from neurotour.engine.files.load import load_map
+from neurotour.engine.files.writing import STDIN, check_writable, is_open_as, is_stdout, same_file
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.maps.load import load_map
 from neurotour.tui.commands.output import warn
 
 

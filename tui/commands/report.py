@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from neurotour.engine.batch_pool import process_pool
-from neurotour.engine.batch_runner import usable_cores
+from neurotour.engine.batch.runner import usable_cores
+from neurotour.engine.processes import process_pool
 from neurotour.engine.report.pack import write_pack
 from neurotour.tui.commands import output
 from neurotour.tui.commands.options import (

@@ -9,17 +9,17 @@ import click
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import whole_file, write_whole
+from neurotour.engine.files.starting_state import read_matrix
+from neurotour.engine.files.tours import format_tour
+from neurotour.engine.files.writing import whole_file, write_whole
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.numbers import read_matrix
-from neurotour.engine.maps.tours import format_tour
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.result import Result
-from neurotour.engine.run import Run
-from neurotour.engine.trace import TraceWriter
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.trace import TraceWriter
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import check_outputs, open_map
 from neurotour.tui.commands.run_text import describe, warn_if_beaten

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.explain import Explanation, explain
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.phrases import percent
 from neurotour.engine.reference.baselines import baselines
-from neurotour.engine.replay import replay_command
-from neurotour.engine.result import Result
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.runs.explanation import Explanation, explain
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.setup import replay_command
+from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.commands.length import rounding_note
-from neurotour.tui.commands.output import safe, table, warn, wrap
+from neurotour.tui.commands.output import table, warn, wrap
+from neurotour.tui.text import safe
 
 MOST_CITIES_FOR_BASELINES = 20_000  # up to here they add less than a second
 MOST_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8

@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Watch a network find a tour of MAP, by default random:20. Press ? there for help."""
     require_terminal(f"Use neurotour run {source} for a run with no screen.")
-    from neurotour.engine.maps.load import load_map
+    from neurotour.engine.files.load import load_map
     from neurotour.tui.session import Session
 
     cities = load_map(source)

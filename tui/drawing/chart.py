@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.recording import Curve
+from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas, Span, width_of
 from neurotour.tui.drawing.look import Ink
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from neurotour.engine.errors import InputError, unknown_name
+from neurotour.engine.files.load import load_map
+from neurotour.engine.files.text import read_text
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.maps.load import load_map
-from neurotour.engine.maps.text import read_text
 from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.run import MOST_SEED
+from neurotour.engine.runs.run import MOST_SEED
 from neurotour.tui.scene import VIEWS
 
 VERSION = 1

@@ -10,8 +10,8 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.result import Result
-from neurotour.engine.run import MOST_SEED
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.run import MOST_SEED
 from neurotour.tui import jobs
 from neurotour.tui.background import in_background
 from neurotour.tui.drawing.look import Ink

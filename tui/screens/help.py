@@ -9,11 +9,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from neurotour.engine.networks.ring import Ring
-from neurotour.tui.commands.output import spelt_out
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.screens.run_page import TIME_KEYS, VIEW_KEYS
 from neurotour.tui.screens.watch import SETUP_KEYS, STUDY_KEYS
+from neurotour.tui.text import spelt_out
 
 PALETTE = Binding("ctrl+p", "", tooltip="Search all commands")
 GRID_PANELS = {

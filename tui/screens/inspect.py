@@ -8,8 +8,8 @@ from textual.binding import Binding
 from textual.events import Click
 from textual.geometry import Size
 
-from neurotour.engine.networks.grid import Grid
-from neurotour.engine.networks.ring import Ring
+from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import BACK

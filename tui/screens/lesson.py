@@ -8,14 +8,14 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.snapshot import Snapshot
-from neurotour.tui.commands.output import safe
+from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.lessons.lesson import Lesson, Step
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
+from neurotour.tui.text import safe
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import describe_gap
 

@@ -19,8 +19,8 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import HOPFIELD_TANK, Recipe
 from neurotour.tui import jobs
 from neurotour.tui.background import in_background
-from neurotour.tui.commands.output import safe
 from neurotour.tui.screens.page import Dialog
+from neurotour.tui.text import safe
 from neurotour.tui.widgets.text_field import TextField
 
 KINDS = {

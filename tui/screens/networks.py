@@ -8,8 +8,8 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.generators import HOPFIELD_TANK
-from neurotour.engine.maps.load import load_map
 from neurotour.engine.networks.hopfield import Hopfield
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.tui.screens.page import Dialog

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS, Network
-from neurotour.engine.recording import Recording
+from neurotour.engine.runs.recording import Recording
 from neurotour.tui import jobs
 from neurotour.tui.background import in_background
 from neurotour.tui.drawing.canvas import Canvas, shorten

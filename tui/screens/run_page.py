@@ -9,7 +9,7 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.networks.ring import Ring
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import LivePage

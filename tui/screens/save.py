@@ -9,9 +9,9 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files import same_file, write_whole
+from neurotour.engine.files.saving import format_map
+from neurotour.engine.files.writing import same_file, write_whole
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.saving import format_map
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.session import Session
 from neurotour.tui.sharing import unused_path

@@ -6,10 +6,10 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Static
 
-from neurotour.tui.commands.output import safe
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.session import Session
 from neurotour.tui.sharing import share_command
+from neurotour.tui.text import safe
 
 
 class ShareDialog(Dialog):

@@ -3,7 +3,7 @@
 from textual.binding import Binding
 from textual.geometry import Size
 
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene

@@ -1,6 +1,6 @@
 """Energy by iteration, with the tour's length beside it when there is room."""
 
-from neurotour.engine.recording import Recording
+from neurotour.engine.runs.recording import Recording
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.chart import Level, draw_chart, round_up
 from neurotour.tui.drawing.heat import short_number

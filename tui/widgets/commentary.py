@@ -3,10 +3,10 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from neurotour.engine.explain import Explanation, explain
-from neurotour.engine.networks.grid import Grid
-from neurotour.engine.networks.ring import Ring
-from neurotour.engine.snapshot import Snapshot
+from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.ring.ring import Ring
+from neurotour.engine.runs.explanation import Explanation, explain
+from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.heat import short_number
 from neurotour.tui.drawing.look import BOLD, Ink

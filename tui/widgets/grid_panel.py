@@ -6,8 +6,8 @@ import numpy as np
 from rich.cells import cell_len
 
 from neurotour.engine.arrays import Ints
-from neurotour.engine.networks.grid import Grid
-from neurotour.engine.networks.readout import fuzzy_tour
+from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink

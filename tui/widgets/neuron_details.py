@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from neurotour.engine.networks.grid import Grid
-from neurotour.engine.networks.ring import Ring
+from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene

@@ -1,6 +1,6 @@
 """The neurons of whichever kind of network is running."""
 
-from neurotour.engine.networks.ring import Ring
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.grid_panel import paint_grid

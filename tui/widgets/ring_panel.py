@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.networks.ring import Ring
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from neurotour.engine.batch import summarise
+from neurotour.engine.batch.summary import summarise
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.snapshot import OUTCOMES
+from neurotour.engine.runs.snapshot import OUTCOMES
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Viewport, draw_cities
 from neurotour.tui.drawing.lines import draw_loop

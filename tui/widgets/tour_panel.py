@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from neurotour.engine.arrays import as_pairs
-from neurotour.engine.networks.grid import Grid
-from neurotour.engine.networks.ring import Ring
+from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.cities import (
     Viewport,

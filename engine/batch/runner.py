@@ -1,0 +1,160 @@
+"""Running a whole batch, in this process or on any executor, and keeping what has finished."""
+
+import math
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from heapq import merge
+from itertools import islice, repeat
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from neurotour.engine.batch.plan import Combination, check_size, combine
+from neurotour.engine.batch.seeds import run_seeds, stack_size, state_bytes
+from neurotour.engine.batch.summary import Summary, summarise
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.reference.optimum import Optimum, find_optimum
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.run import Stack
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+MOST_PENDING = 2000  # tasks handed to an executor at once
+# Rough costs, good enough to tell a batch that is worth starting workers for.
+SECONDS_AN_UPDATE, SECONDS_A_BYTE, SECONDS_A_PROOF = 2e-5, 5e-10, 0.03
+
+
+class Task(NamedTuple):
+    map_index: int
+    combination: int | None
+    """None for the proof of the map's optimum."""
+    work: Callable[[], Iterable[Any]]
+
+
+class Batch:
+    """Every combination on every map and seed. Bad input is refused here, before any run."""
+
+    def __init__(
+        self,
+        maps: Sequence[CityMap],
+        nets: Sequence[str | None],
+        settings: Mapping[str, Sequence[object]],
+        seeds: range,
+        optimum: float | None = None,
+        prove: bool = True,
+    ) -> None:
+        if not maps or not nets:
+            raise InputError("A batch needs at least one map and one network.")
+        if optimum is not None and len(maps) > 1:
+            raise InputError("A given optimum belongs to one map, and this batch has several.")
+        self.maps, self.seeds, self.prove = maps, seeds, prove
+        self.combinations = combine(maps, nets, settings)
+        self.total = len(self.combinations) * len(maps) * max(0, seeds.stop - seeds.start)
+        largest = max(maps, key=len)
+        check_size(self.total, len(largest))
+        Stack(self.combinations[0].on(largest), [seeds[0], seeds[-1]])  # refuses bad seeds
+        self._stack_sizes: list[int] = []
+        self.rough_seconds = 0.0
+        for network in (each.on(largest) for each in self.combinations):
+            self._stack_sizes.append(stack_size(network))
+            an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(network) * len(seeds)
+            self.rough_seconds += len(maps) * network.eventful_iterations * an_update
+        self.optima = [find_optimum(cities, optimum, prove=False) for cities in maps]
+        self.rough_seconds += prove * SECONDS_A_PROOF * self.optima.count(None)
+        self._finished: list[tuple[int, int, Result]] = []
+
+    def run(
+        self, executor: "Executor | None" = None, workers: int = 1
+    ) -> Generator[int, None, None]:
+        """Do the work, yielding the count of finished runs as it grows.
+
+        Stopping early keeps those runs. `workers` only guides how the seeds are shared out.
+        """
+        tasks = self._tasks(workers)
+        done = _on(executor, tasks) if executor else ((task, task.work()) for task in tasks)
+        for task, products in done:
+            for product in products:
+                if task.combination is None:
+                    self.optima[task.map_index] = product
+                else:
+                    self._finished.append((task.combination, task.map_index, product))
+                yield len(self._finished)
+
+    def finished(self) -> Iterator[tuple[Combination, list[Result]]]:
+        """Each combination that has finished runs, with those runs by map and seed."""
+        groups: dict[int, list[Result]] = {}
+        self._finished.sort(key=lambda entry: (entry[0], entry[1], entry[2].seed))
+        for combination, map_index, result in self._finished:
+            groups.setdefault(combination, []).append(result.against(self.optima[map_index]))
+        return ((self.combinations[index], results) for index, results in groups.items())
+
+    @property
+    def runs(self) -> list[Result]:
+        return [result for _, results in self.finished() for result in results]
+
+    @property
+    def summary(self) -> list[Summary]:
+        return [summarise(results) for _, results in self.finished()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "summary": [each.to_json() for each in self.summary],
+            "runs": [each.to_json() for each in self.runs],
+        }
+
+    def _tasks(self, workers: int) -> Iterator[Task]:
+        for map_index, cities in enumerate(self.maps):
+            if self.prove and self.optima[map_index] is None:
+                yield Task(map_index, None, partial(_prove, cities))
+            # Early seeds first, so that a batch stopped part-way still compares its combinations.
+            shares = [
+                zip(self._shares(size, workers), repeat(index))
+                for index, size in enumerate(self._stack_sizes)
+            ]
+            for seeds, index in merge(*shares, key=lambda share: share[0].start):
+                yield Task(map_index, index, partial(_run, self.combinations[index], cities, seeds))
+
+    def _shares(self, most: int, workers: int) -> Iterator[range]:
+        """The seeds in even stacks of up to `most`, and enough of them to go round the workers."""
+        count, set_ups = len(self.seeds), len(self.maps) * len(self.combinations)
+        rounds = math.ceil(set_ups * math.ceil(count / most) / workers)
+        stacks = min(count, math.ceil(rounds * workers / set_ups))
+        for place in range(stacks):
+            yield self.seeds[place * count // stacks : (place + 1) * count // stacks]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _prove(cities: CityMap) -> list[Optimum | None]:
+    return [find_optimum(cities)]
+
+
+def _run(combination: Combination, cities: CityMap, seeds: range) -> Iterator[Result]:
+    return run_seeds(combination.on(cities), seeds)
+
+
+def _collect(work: Callable[[], Iterable[Any]]) -> list[Any]:
+    return list(work())
+
+
+def _on(executor: "Executor", tasks: Iterator[Task]) -> Iterator[tuple[Task, list[Any]]]:
+    """Each task with what it made, as they finish."""
+    pending: dict[Future[list[Any]], Task] = {}
+    done: SimpleQueue[Future[list[Any]]] = SimpleQueue()
+    try:
+        while True:
+            for task in islice(tasks, MOST_PENDING - len(pending)):
+                future = executor.submit(_collect, task.work)
+                pending[future] = task
+                future.add_done_callback(done.put)
+            if not pending:
+                return
+            future = done.get()
+            yield pending.pop(future), future.result()
+    finally:
+        for future in pending:
+            future.cancel()

@@ -1,0 +1,82 @@
+"""What many results add up to."""
+
+import math
+import statistics
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.snapshot import OUTCOMES, Outcome
+
+Z_95 = 1.959963984540054
+
+
+def wilson_interval(count: int, runs: int) -> tuple[float, float]:
+    """The 95% interval for a share. It stays honest at none and at all."""
+    z2 = Z_95**2
+    centre, spread = count + z2 / 2, Z_95 * math.sqrt(count * (runs - count) / runs + z2 / 4)
+    low, high = (centre - spread) / (runs + z2), (centre + spread) / (runs + z2)
+    return (0.0 if count == 0 else low), (1.0 if count == runs else high)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The runs of one network at one set of parameter values."""
+
+    net: str
+    params: dict[str, float | None]
+    """None where a default differs from map to map."""
+    runs: int
+    converged: int
+    ambiguous: int
+    diverged: int
+    tours: int
+    """The runs that have a tour, read-outs included. Lengths cover these."""
+    mean_length: float | None
+    best_length: float | None
+    gaps: int
+    """The runs with a tour whose gap is known. Gaps cover these."""
+    mean_gap: float | None
+    best_gap: float | None
+    median_iterations: float
+    mean_seconds: float
+
+    def count(self, outcome: Outcome) -> int:
+        return getattr(self, outcome)
+
+    def share(self, outcome: Outcome) -> float:
+        return self.count(outcome) / self.runs
+
+    def interval(self, outcome: Outcome) -> tuple[float, float]:
+        """The 95% Wilson interval of the outcome's share."""
+        return wilson_interval(self.count(outcome), self.runs)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"intervals": {each: list(self.interval(each)) for each in OUTCOMES}}
+
+
+def summarise(results: Sequence[Result]) -> Summary:
+    """`results` holds at least one run, all of one network."""
+    outcomes = [result.outcome for result in results]
+    lengths = [result.length for result in results if result.length is not None]
+    gaps = [gap for result in results if (gap := result.gap) is not None]
+    return Summary(
+        net=results[0].net,
+        params={
+            name: value if all(result.params[name] == value for result in results) else None
+            for name, value in results[0].params.items()
+        },
+        runs=len(results),
+        converged=outcomes.count("converged"),
+        ambiguous=outcomes.count("ambiguous"),
+        diverged=outcomes.count("diverged"),
+        tours=len(lengths),
+        mean_length=statistics.mean(lengths) if lengths else None,
+        best_length=min(lengths, default=None),
+        gaps=len(gaps),
+        mean_gap=statistics.mean(gaps) if gaps else None,
+        best_gap=min(gaps, default=None),
+        median_iterations=statistics.median(result.iterations for result in results),
+        mean_seconds=statistics.fmean(result.seconds for result in results),
+    )

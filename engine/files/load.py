@@ -1,0 +1,91 @@
+"""From a MAP argument, or an array, to a map."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from neurotour.engine.errors import InputError, unknown_name
+from neurotour.engine.files.text import Document
+from neurotour.engine.maps.checks import LARGEST, check_count, check_latlon, tidy_names
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.generators import GENERATORS, Recipe
+from neurotour.engine.maps.metrics import GREAT_CIRCLE, PLAIN
+from neurotour.engine.phrases import clean
+
+
+def load_map(source: str | Path) -> CityMap:
+    """A generated map such as random:20, a file, or standard input for "-"."""
+    if source == "-":
+        return _read(Document.read(source), None)
+    path = Path(os.path.expanduser(source))
+    if isinstance(source, str) and (recipe := _recipe(source, path)):
+        return recipe.make()
+    stem = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+    cities = replace(_read(Document.read(path), clean(stem)), source=_argument_for(path))
+    for suffix in (".opt.tour", ".opt.tour.gz"):
+        if os.path.isfile(beside := path.with_name(stem + suffix)):
+            from neurotour.engine.files.tours import with_known_optimum
+
+            return with_known_optimum(cities, beside)
+    return cities
+
+
+def make_map(
+    coordinates: ArrayLike,
+    names: Iterable[object] | None = None,
+    *,
+    latlon: bool = False,
+    name: str = "cities",
+) -> CityMap:
+    """A map from a row of (x, y) per city, or of (latitude, longitude) in degrees."""
+    name = clean(name) or "cities"
+    given = Document(name, "")
+    try:
+        rows = np.array(coordinates, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise given.error(f"the coordinates must be rows of two numbers ({error}).") from error
+    if rows.shape[1:] != (2,):
+        raise given.error(f"the coordinates must have shape (cities, 2), not {rows.shape}.")
+    check_count(len(rows), given.error)
+    for city, _ in np.argwhere(~(abs(rows) <= LARGEST))[:1]:
+        raise given.error(f"city {city + 1} needs finite coordinates within ±{LARGEST:g}.")
+    if latlon:
+        check_latlon(rows, lambda city, cause: given.error(f"for city {city + 1}, {cause}"))
+    labels = None if names is None else list(names)
+    if labels is not None and len(labels) != len(rows):
+        raise given.error(f"there are {len(labels)} names for {len(rows)} cities.")
+    return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, tidy_names(labels or ()))
+
+
+def _read(document: Document, name: str | None) -> CityMap:
+    # The readers load here, so that the app's first frame on a generated map need not wait.
+    from neurotour.engine.files.table import read_table
+    from neurotour.engine.files.tsplib import read_tsplib
+    from neurotour.engine.files.tsplib_sections import is_tsplib
+
+    if is_tsplib(document):
+        return read_tsplib(document, name)
+    return read_table(document, name or "cities")
+
+
+def _recipe(source: str, path: Path) -> Recipe | None:
+    try:
+        recipe = Recipe.parse(source)
+    except InputError:
+        if os.path.isfile(path):
+            return None
+        raise
+    kind, _, size = source.partition(":")
+    if not recipe and kind.isalpha() and size[:1].isdigit() and not os.path.isfile(path):
+        raise unknown_name("kind of map", kind, GENERATORS)
+    return recipe
+
+
+def _argument_for(path: Path) -> str:
+    """A file called random:20 or "-" must not be taken for something else on a replay."""
+    text = str(path)
+    return f"./{text}" if text.lower().partition(":")[0] in (*GENERATORS, "-") else text

@@ -1,0 +1,102 @@
+"""Numbers as people spell them: 1234.5, 1234,5, 1,234.5, 1.234,5 or 1 234,5."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.errors import InputError
+from neurotour.engine.files.text import quote
+from neurotour.engine.maps.checks import LARGEST
+
+
+def _form(mark: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{thousands} '’]\d{{3}})+)"
+    fraction = r"\.\d*" if mark == "." else r",\d+"  # "5," is a number and a separator.
+    return re.compile(rf"[+-]?(?:{whole}(?:{fraction})?|[{mark}]\d+)(?:[eE][+-]?\d+)?")
+
+
+_FORMS = {".": _form(".", ","), ",": _form(",", ".")}
+_PART = r"(\d+(?:\.\d+)?) ?"
+_SECONDS = rf"{_PART}(?:[\"”]|['′]{{2}}) ?"
+_MINUTES = rf"{_PART}['′’] ?(?:{_SECONDS})?"
+_ANGLE = re.compile(rf"([NSEW]?) ?([+-]?){_PART}(?:° ?(?:{_MINUTES})?)?([NSEW]?)")
+_WITH_MARK = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def normalise(cell: str) -> str:
+    """Full-width digits, no-break spaces and the typographic minus, as their ASCII selves."""
+    return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")
+
+
+def is_number(cell: str) -> bool:
+    text = normalise(cell)
+    return bool(_FORMS["."].fullmatch(text) or _FORMS[","].fullmatch(text))
+
+
+def in_degrees(cell: str, compass: str) -> str:
+    """33.9° S or 33°54′S as -33.9, given the compass "NS". Any other text comes back as it is."""
+    plain = cell[-1:].isdigit() and not cell[0].isalpha()
+    match = None if plain else _ANGLE.fullmatch(normalise(cell.replace("º", "°")).replace(",", "."))
+    if match is None:  # No angle reaches a thousand, so a comma is the decimal mark.
+        return cell.replace(",", ".") if "," in cell and is_number(cell) else cell
+    before, sign, *parts, after = match.groups("")
+    degrees, minutes, seconds = (float(part or 0) for part in parts)
+    letter = before + after
+    if letter not in ("", *compass) or max(minutes, seconds) > 60:
+        return cell
+    negative = sign == "-" or letter == compass[1]
+    return "-" * negative + repr(degrees + minutes / 60 + seconds / 3600)
+
+
+def parse_numbers(
+    cells: Sequence[str], error: Callable[[int, str], InputError], usual_mark: str | None
+) -> Floats:
+    """Cells of one file. `error` takes the index of a bad one, and what is wrong with it.
+
+    A cell such as 1,234 reads either way. The other cells decide, and failing them `usual_mark`.
+    """
+    try:
+        numbers = np.array(cells, dtype=np.float64)
+        plain = usual_mark != "," and "_" not in "".join(cells) and (abs(numbers) <= LARGEST).all()
+    except ValueError:
+        plain = False
+    if plain:
+        return numbers
+    readings = [_readings(normalise(cell)) for cell in cells]
+    marks = {mark for each in readings if len(each) == 1 for mark in each}
+    for index, each in enumerate(readings):
+        if not each:
+            raise error(
+                index, f"{quote(cells[index])} is not a number" if cells[index] else "no value"
+            )
+    mark = marks.pop() if len(marks) == 1 else None if marks else _likely_mark(cells, usual_mark)
+    numbers = np.empty(len(cells))
+    for index, each in enumerate(readings):
+        values = {each[mark]} if mark in each else set(each.values())
+        if len(values) > 1:
+            low, high = (f"{value:g}" for value in sorted(values, key=abs))
+            advice = "write it with no thousands separator and another number of decimals"
+            raise error(index, f"{quote(cells[index])} could be {low} or {high}; {advice}")
+        numbers[index] = values.pop()
+        if not abs(numbers[index]) <= LARGEST:
+            raise error(index, f"{quote(cells[index])} is beyond the limit of {LARGEST:g}")
+    return numbers
+
+
+def _readings(text: str) -> dict[str, float]:
+    """The value under each decimal mark that can have written it."""
+    return {
+        mark: float(text.translate(_WITH_MARK[mark]))
+        for mark, form in _FORMS.items()
+        if form.fullmatch(text)
+    }
+
+
+def _likely_mark(cells: Sequence[str], usual_mark: str | None) -> str | None:
+    """The decimal mark, when every cell reads either way."""
+    if usual_mark and any(usual_mark in cell for cell in cells):
+        return usual_mark
+    return "." if all("." in cell for cell in cells) else None

@@ -1,0 +1,148 @@
+"""What the tuned grids share: weights that change over the run, from coarse to fine.
+
+At first a stop feels the cities at many stops either side, so that the tour's outline settles
+before its detail. That reach narrows to the two neighbouring stops while noise dies away, and each
+neuron's weight to itself turns from inhibition to excitation until one wins in every row.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.grid.grid import Grid, GridState, dot
+from neurotour.engine.networks.grid.readout import fuzzy_tour
+from neurotour.engine.networks.grid.schedule import STAGES, Costs, Schedule, Stage
+from neurotour.engine.networks.network import MOST_ITERATIONS, generator
+from neurotour.engine.networks.parameters import Real, Rule, Whole
+
+# A run's noise is a window on one fixed pool, moved by a Lehmer generator that the state holds.
+MULTIPLIER, MODULUS, WINDOW_BITS = 48271, 2**31 - 1, 16
+
+# An update's cost grows as n³, so large maps get a shorter schedule.
+ITERATIONS = Rule(
+    "400000/n within 800 to 4000", lambda cities: min(max(400_000 / len(cities), 800), 4000)
+)
+
+DISTANCE_EQUATIONS = (
+    "N(x,i) = Σy Σj c(x,y) · k(i − j) · V(y,j),  c = distance × a gain that follows the schedule",
+    "k is a bell over the stops, which narrows to the two neighbours; g rises through 0",
+    "E = ½ Σ V N / gain",
+)
+
+
+@dataclass
+class AnnealedState(GridState):
+    earlier_net: Floats
+    """The net input one iteration ago."""
+    distance_energy: Floats
+    age: Ints
+    """The iteration, on which the weights depend."""
+    draw: Ints
+
+
+A = TypeVar("A", bound=AnnealedState)
+
+
+class Annealed(Grid[A]):
+    energy_name = "energy (distance term)"
+    schedule: ClassVar[Schedule]
+
+    reach = Real(1, "stops felt at first, × the tuned number; 0 is two", 0, 4)
+    noise_level = Real(1, "noise in the net input, × the tuned level", 0, 10)
+    length_weight = Real(1, "weight of the tour's length, × the tuned weight", 0.01, 100)
+    base = Whole(2, "stops beyond the reach that the read-out weighs", 0, 1000)
+    max_iterations = Whole(ITERATIONS, "most updates; the schedule takes half", 1, MOST_ITERATIONS)
+
+    def prepare(self) -> None:
+        super().prepare()  # type: ignore[safe-super]
+        self.costs = Costs.of(self.cities.unit_distances, self.schedule.finest)
+        self._pool = generator(0, stream=2).uniform(-1, 1, 2**WINDOW_BITS + self.n**2)
+        self._latest = self._make_stage(0)
+
+    def stage(self, iteration: int) -> Stage:
+        """The weights in force. Making them costs several updates, so the last is kept."""
+        stage, number = self._latest, 2 * STAGES * iteration // self.max_iterations
+        if stage.number != number:
+            stage = self._latest = self._make_stage(number)
+        return stage
+
+    def _make_stage(self, number: int) -> Stage:
+        return self.schedule.stage(number, self.costs, reach=self.reach, weight=self.length_weight)
+
+    def fresh_fields(self, seeds: Sequence[int]) -> dict[str, Any]:
+        """A stack's fields at iteration 0, before `drive` has filled them in."""
+        count = len(seeds)
+        return {
+            "net": np.zeros((count, self.n, self.n)),
+            "earlier_net": np.zeros((count, self.n, self.n)),
+            "distance_energy": np.zeros(count),
+            "age": np.zeros(count, np.intp),
+            "draw": np.array([generator(seed, stream=1).integers(1, MODULUS) for seed in seeds]),
+        }
+
+    def levels(self, a: Floats) -> Floats:
+        """The activations on a scale of 0 to 1: the V of the equations."""
+        return a
+
+    def drive(self, stack: A, iteration: int) -> None:
+        """Set the net input that the activations cause at this iteration."""
+        stack.age.fill(iteration)
+        stack.draw = stack.draw * MULTIPLIER % MODULUS
+        stack.earlier_net = stack.net
+        stage, V = self.stage(iteration), self.levels(stack.a)
+        self.adapt(stack, V, stage)
+        net, *others = self.inputs(stack, V, stage).values()
+        stack.distance_energy[:] = -0.5 / stage.gain * dot(V, net)
+        for term in others:
+            net += term
+        stack.net = net
+
+    def adapt(self, stack: A, V: Floats, stage: Stage) -> None:
+        """Update whatever else the inputs depend on."""
+
+    def inputs(self, stack: A, V: Floats, stage: Stage) -> dict[str, Floats]:
+        """The terms of the net input, distance first. Each broadcasts to the stack."""
+        # Single precision doubles the speed of the only n³ work, and the noise is far coarser.
+        distance = stage.by_city @ (V.astype(np.float32) @ stage.by_stop)
+        noise = np.empty(V.shape)
+        for grid, draw in zip(noise.reshape(len(V), -1), stack.draw.tolist(), strict=True):
+            first = draw % 2**WINDOW_BITS
+            grid[:] = self._pool[first : first + len(grid)]
+        noise *= self.noise_level * stage.noise
+        return {
+            "distance": distance.astype(np.float64),
+            "self": stage.itself * V,
+            "inertia": self.schedule.inertia * stack.earlier_net,
+            "noise": noise,
+        }
+
+    def input_terms(self, state: A, city: int, stop: int) -> dict[str, float]:
+        stack = state[np.newaxis]  # type: ignore[index]
+        inputs = self.inputs(stack, self.levels(stack.a), self.stage(int(state.age)))
+        shape = stack.a.shape
+        return {name: np.broadcast_to(term, shape)[0, city, stop] for name, term in inputs.items()}
+
+    def weights_into(self, state: A, city: int, stop: int) -> Floats:
+        low, high = self.bounds
+        return self.level_weights(self.stage(int(state.age)), city, stop) / (high - low)
+
+    def level_weights(self, stage: Stage, city: int, stop: int) -> Floats:
+        """The weights from every neuron's V to one neuron."""
+        table = np.outer(stage.by_city[city], stage.by_stop[stop]).astype(np.float64)
+        table[city, stop] += stage.itself
+        return table
+
+    def tour(self, state: A) -> Ints:
+        if (decided := Grid.tour(self, state)) is not None:
+            return decided
+        return fuzzy_tour(state.a, self.base + round(2 * self.stage(int(state.age)).width))
+
+    def energy(self, state: A) -> Floats:
+        return self.costs.unit * state.distance_energy
+
+    @property
+    def eventful_iterations(self) -> int:
+        return max(1, round(0.4 * self.max_iterations))

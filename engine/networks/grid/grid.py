@@ -1,0 +1,110 @@
+"""What the grid networks share: a neuron for each city (row) and stop (column)."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.networks.grid.weights import Weights
+from neurotour.engine.networks.network import Network, State, generator
+from neurotour.engine.networks.parameters import Real
+
+
+@dataclass
+class GridState(State):
+    a: Floats
+    """The activations."""
+    net: Floats
+    """The net input that these activations cause."""
+
+
+G = TypeVar("G", bound=GridState)
+
+
+def constant(value: float) -> Floats:
+    """numpy converts a Python number on every use, which on a small grid costs half a sum."""
+    return np.array(value, dtype=np.float64)
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Σ a·b over each grid. A lone grid gives a scalar, which is far cheaper to work with."""
+    if a.ndim == 2 or len(a) == 1:
+        return np.vdot(a, b)  # type: ignore[return-value]
+    flat = (*a.shape[:-2], -1)
+    return np.vecdot(a.reshape(flat), b.reshape(flat))
+
+
+class Grid(Network[G]):
+    convergence_rule = "exactly one neuron above the threshold in every row and every column"
+    energy_is_cheap = True
+    most_cities = 300
+
+    threshold = Real(0.8, "activation above which a neuron counts as a winner", 0.01, 0.9999)
+
+    weights: Weights
+
+    @property
+    @abstractmethod
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and highest activation a neuron is meant to take."""
+
+    def noise(self, seeds: Sequence[int]) -> Floats:
+        """A grid for each seed, uniform in [0, 1)."""
+        return np.stack([generator(seed).random((self.n, self.n)) for seed in seeds])
+
+    def output(self, state: G) -> Floats:
+        return state.a
+
+    def winners(self, state: G) -> Bools:
+        return state.a > self._threshold
+
+    @cached_property
+    def _threshold(self) -> Floats:
+        return constant(self.threshold)
+
+    def converged(self, stack: G, iteration: int) -> list[int]:
+        winners = stack.a > self._threshold
+        # Counting first spares nearly every iteration the row and column checks.
+        if np.count_nonzero(winners) < self.n:
+            return []
+        if len(winners) == 1:
+            return [0] if is_permutation(winners[0]) else []
+        counts = np.bincount(np.flatnonzero(winners) // self.n**2)
+        full = np.flatnonzero(counts == self.n).tolist()
+        return [place for place in full if is_permutation(winners[place])]
+
+    def tour(self, state: G) -> Ints | None:
+        winners = self.winners(state)
+        return winners.argmax(axis=0) if is_permutation(winners) else None
+
+    def settled_cities(self, state: G) -> int:
+        """How many winners are alone in both their row and their column."""
+        winners = self.winners(state)
+        return int(winners[winners.sum(axis=1) == 1][:, winners.sum(axis=0) == 1].sum())
+
+    def clear_edges(self, state: G) -> Ints:
+        """Pairs of cities at neighbouring stops that each have exactly one winner."""
+        winners = self.winners(state)
+        clear, city = winners.sum(axis=0) == 1, winners.argmax(axis=0)
+        edges: Ints = np.column_stack([city, np.roll(city, -1)])[clear & np.roll(clear, -1)]
+        return edges
+
+    def input_terms(self, state: G, city: int, stop: int) -> dict[str, float]:
+        """The named parts of one neuron's net input. They add up to `state.net[city, stop]`."""
+        return self.weights.terms(state.a, city, stop)
+
+    def weights_into(self, state: G, city: int, stop: int) -> Floats:
+        """The weights from every neuron to one, as they stand in this state."""
+        return self.weights.into(city, stop)
+
+
+def is_permutation(winners: Bools) -> bool:
+    n = len(winners)
+    if np.count_nonzero(winners) != n:
+        return False
+    cities, stops = winners.nonzero()
+    return len(set(cities.tolist())) == n == len(set(stops.tolist()))

@@ -1,0 +1,123 @@
+"""The tour as a linear program: a variable per edge, two edges a city, and cuts as they break."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+
+from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.reference.cuts import SLACK, broken_cuts
+
+INFEASIBLE = 2
+
+
+class UnprovedError(Exception):
+    """Time ran out, or the solver gave up."""
+
+
+@dataclass(frozen=True)
+class Branch:
+    """The tours that use only `allowed` edges and every `forced` one."""
+
+    allowed: Bools
+    forced: Bools
+    cuts: Ints
+    """Which of the program's cuts to hand to the solver."""
+
+
+@dataclass(frozen=True)
+class Relaxed:
+    """A branch's cheapest solution when part of an edge may be used."""
+
+    branch: Branch
+    used: Floats
+    bound: float
+    reduced: Floats
+    """What using an edge adds to the bound or, if negative, what leaving it out does."""
+    tight: Ints
+
+    def narrowed(self, target: float) -> Branch:
+        """The part of the branch that can hold a tour costing `target` or less."""
+        room, branch = target - self.bound, self.branch
+        allowed = branch.allowed & ((self.reduced <= room) | branch.forced)
+        forced = branch.forced | ((self.reduced < -room) & allowed)
+        return replace(branch, allowed=allowed, forced=forced)
+
+
+class Relaxation:
+    def __init__(self, costs: Floats, deadline: float) -> None:
+        self.n, self.deadline = len(costs), deadline
+        self.a, self.b = np.triu_indices(self.n, 1)
+        self.costs = costs[self.a, self.b]
+        cities = np.arange(self.n)[:, None]
+        self.ends = (self.a == cities) | (self.b == cities)
+        self.cuts: list[Bools] = []
+        self.limits: list[int] = []
+
+    def relax(self, branch: Branch, edges: Bools) -> Relaxed | None:
+        """Solves over `edges`, but bounds the whole branch. None if they hold no solution."""
+        cuts, limits = self._rows(branch)
+        answer = linprog(
+            self.costs[edges], cuts[:, edges], limits, self.ends[:, edges], np.full(self.n, 2),
+            bounds=np.column_stack([branch.forced[edges], edges[edges]]), options=self._options(),
+        )  # fmt: skip
+        if (used := self._spread(answer, edges)) is None:
+            return None
+        # This bound holds whatever the multipliers are, so it does not rest on the solver.
+        tolls, fines = answer.eqlin.marginals, answer.ineqlin.marginals.clip(max=0)
+        reduced = self.costs - tolls[self.a] - tolls[self.b] - fines[fines < 0] @ cuts[fines < 0]
+        taken = branch.forced | (branch.allowed & (reduced < 0))
+        bound = 2 * tolls.sum() + fines @ limits + reduced[taken].sum()
+        return Relaxed(branch, used, bound, reduced, branch.cuts[answer.slack < SLACK])
+
+    def solve(self, branch: Branch) -> Floats | None:
+        """The branch's cheapest choice of whole edges, which may make several loops."""
+        edges, (cuts, limits) = branch.allowed, self._rows(branch)
+        answer = milp(
+            self.costs[edges],
+            integrality=1,
+            bounds=Bounds(branch.forced[edges], 1),
+            constraints=[
+                LinearConstraint(self.ends[:, edges], 2, 2),
+                LinearConstraint(cuts[:, edges], ub=limits),
+            ],
+            options=self._options() | {"mip_rel_gap": 0},
+        )
+        used = self._spread(answer, edges)
+        return None if used is None else used.round()
+
+    def cut_off(self, used: Floats) -> Ints:
+        """Record the cuts that a solution breaks, and return their numbers."""
+        known = len(self.cuts)
+        for edges, most in broken_cuts(self.square(used)):
+            self.cuts.append(edges[self.a, self.b])
+            self.limits.append(most)
+        return np.arange(known, len(self.cuts))
+
+    def square(self, values: Floats) -> Floats:
+        square = np.zeros((self.n, self.n))
+        square[self.a, self.b] = values
+        return square + square.T
+
+    def _rows(self, branch: Branch) -> tuple[Bools, Floats]:
+        cuts = np.array([self.cuts[cut] for cut in branch.cuts], dtype=bool)
+        limits = np.array([self.limits[cut] for cut in branch.cuts], dtype=np.float64)
+        return cuts.reshape(-1, len(self.costs)), limits
+
+    def _options(self) -> dict[str, float]:
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            raise UnprovedError
+        return {"time_limit": left, "presolve": False}
+
+    def _spread(self, answer: Any, edges: Bools) -> Floats | None:
+        """A solver's answer about some edges, as a value for every edge."""
+        if answer.status == INFEASIBLE:
+            return None
+        if not answer.success:
+            raise UnprovedError
+        used = np.zeros(len(edges))
+        used[edges] = answer.x
+        return used

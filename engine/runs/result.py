@@ -1,0 +1,116 @@
+"""The record of one finished run."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.runs.snapshot import Outcome, Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Polished:
+    """A network's tour after 2-opt and Or-opt."""
+
+    tour: Ints
+    length: float
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """It holds neither the map nor the network, so it is cheap to keep and to send."""
+
+    map: str
+    """The MAP argument that loads the map again; failing that, its name."""
+    cities: int
+    net: str
+    seed: int
+    params: dict[str, float]
+    outcome: Outcome
+    iterations: int
+    energy: float | None
+    tour: Ints | None = field(repr=False)
+    """City indices from 0."""
+    length: float | None
+    seconds: float
+    reference: Optimum | None = field(default=None, repr=False)
+    state: Floats | None = field(default=None, repr=False)
+    polished: Polished | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        snapshot: Snapshot,
+        optimum: Optimum | None = None,
+        *,
+        state: bool = False,
+        polish: bool = False,
+    ) -> Self:
+        network, cities = snapshot.network, snapshot.network.cities
+        assert snapshot.outcome is not None, "the run has not ended"
+        polished = None
+        if polish and snapshot.tour is not None:
+            from neurotour.engine.reference import baselines
+
+            better = baselines.polish(cities, snapshot.tour)
+            polished = Polished(better, cities.tour_length(better))
+        return cls(
+            map=cities.source or cities.name,
+            cities=len(cities),
+            net=network.name,
+            seed=snapshot.seed,
+            params=network.params,
+            outcome=snapshot.outcome,
+            iterations=snapshot.iteration,
+            energy=snapshot.energy,
+            tour=snapshot.tour,
+            length=snapshot.length,
+            seconds=snapshot.seconds,
+            reference=optimum,
+            state=snapshot.output if state else None,
+            polished=polished,
+        )
+
+    def against(self, optimum: Optimum | None) -> Self:
+        """The same run, measured against this optimum."""
+        return replace(self, reference=optimum)
+
+    @property
+    def optimum(self) -> float | None:
+        return self.reference.length if self.reference else None
+
+    @property
+    def gap(self) -> float | None:
+        """length / optimum − 1, or None when either is unknown or the optimum is 0."""
+        return self.gap_of(self.length)
+
+    def gap_of(self, length: float | None) -> float | None:
+        return self.reference.gap(length) if self.reference and length is not None else None
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain values with no NaN, and cities numbered from 1."""
+        record = {
+            "map": self.map,
+            "cities": self.cities,
+            "net": self.net,
+            "seed": self.seed,
+            "params": dict(self.params),
+            "outcome": self.outcome,
+            "iterations": self.iterations,
+            "energy": self.energy,
+            "tour": None if self.tour is None else (self.tour + 1).tolist(),
+            "length": self.length,
+            "optimum": self.optimum,
+            "gap": self.gap,
+            "seconds": self.seconds,
+        }
+        if self.state is not None:
+            cells = self.state.astype(object)
+            cells[~np.isfinite(self.state)] = None
+            record["state"] = cells.tolist()
+        if better := self.polished:
+            tour, gap = (better.tour + 1).tolist(), self.gap_of(better.length)
+            record["polished"] = {"tour": tour, "length": better.length, "gap": gap}
+        return record
