@@ -12,9 +12,8 @@ from typing import TypeVar
 
 from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 
 T = TypeVar("T")
 
@@ -58,7 +57,7 @@ def quality(net: str, maps: Iterable[CityMap], seeds: Sequence[int] = (0,)) -> Q
     """Single runs at the defaults, one for each seed on each map. The maps know their optima."""
 
     def solve(cities: CityMap, seed: int) -> tuple[float | None, bool]:
-        last = Run(make_network(cities, net), seed).finish()
+        last = Setup.of(cities, net, seed=seed).run().finish()
         assert cities.known_optimum
         # Summing the edges in another order can put an optimal tour a hair below the optimum.
         gap = None if last.length is None else round(last.length / cities.known_optimum - 1, 12) + 0

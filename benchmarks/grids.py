@@ -13,8 +13,7 @@ from typing import Any
 from benchmarks.common import Table, generated_maps, quality, timed, tsplib_maps
 from benchmarks.dense_grid import DenseFuzzy, DenseHopfield
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 
 TUNED = ("fuzzy-tuned", "hopfield-tuned", "softassign")
 DENSE: dict[str, Any] = {"fuzzy": DenseFuzzy, "hopfield": DenseHopfield}
@@ -31,10 +30,10 @@ def tables(quick: bool) -> Iterator[Table]:
 
 def _iteration_seconds(net: str, n: int, turns: int) -> tuple[float, float]:
     """For the dense grid and for ours. They take turns, so both meet the same machine."""
-    network = make_network(load_map(f"random:{n}"), net)
+    setup = Setup.of(load_map(f"random:{n}"), net)
     count, samples, seed = 20_000 // n**2 + 10, [], 0
     while len(samples) < turns:
-        dense, run = DENSE[net](network, seed), Run(network, seed)
+        dense, run = DENSE[net](setup.network, seed), setup.but(seed=seed).run()
         while len(samples) < turns:
             pair = [timed(partial(each.advance, count))[1] / count for each in (dense, run)]
             if run.outcome:

@@ -12,8 +12,7 @@ from benchmarks.ring_baselines import minisom_ring, plain_ring
 from neurotour.engine.arrays import Ints
 from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 
 TUNED = "kohonen-tuned"
 # Every EUC_2D instance of TSPLIB with at most 200 cities.
@@ -29,9 +28,8 @@ LARGE = {"qa194": 20, "uy734": 20, "fl3795": 3, "fi10639": 3, "d18512": 1, "pla8
 PEAK_MEMORY = """
 import re, sys
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import Run
-Run(make_network(load_map(sys.argv[1]), sys.argv[2])).finish().length
+from neurotour.engine.runs.setup import Setup
+Setup.of(load_map(sys.argv[1]), sys.argv[2]).run().finish().length
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
@@ -70,7 +68,7 @@ def public(quick: bool) -> Table:
 
 def side_by_side(quick: bool) -> Table:
     rings: dict[str, Callable[[CityMap], Ints | None]] = {
-        f"`{TUNED}`": lambda cities: Run(make_network(cities, TUNED)).finish().tour,
+        f"`{TUNED}`": lambda cities: Setup.of(cities, TUNED).run().finish().tour,
         "MiniSom": partial(minisom_ring, steps=500) if quick else minisom_ring,
         "plain ring": plain_ring,
     }
@@ -93,7 +91,7 @@ def side_by_side(quick: bool) -> Table:
 def growth(quick: bool) -> Table:
     rows = []
     for n in [500] if quick else [1000, 10_000, 100_000]:
-        run, updates = Run(make_network(load_map(f"random:{n}"), TUNED)), []
+        run, updates = Setup.of(load_map(f"random:{n}"), TUNED).run(), []
         while run.outcome is None:
             updates.append(timed(partial(run.advance, 1))[1])
         _, reading = timed(partial(run.network.tour, run.state[0]))

@@ -10,7 +10,7 @@ _HOMES = {
     "solve": "api",
     "steps": "api",
     "run_batch": "api",
-    "add_network": "api",
+    "add_network": "networks.plugins",
     "Batch": "batch.runner",
     "CityMap": "maps.city_map",
     "InputError": "errors",
@@ -20,7 +20,6 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
-    from neurotour.engine.api import add_network as add_network
     from neurotour.engine.api import run_batch as run_batch
     from neurotour.engine.api import solve as solve
     from neurotour.engine.api import steps as steps
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from neurotour.engine.files.load import load_map as load_map
     from neurotour.engine.files.load import make_map as make_map
     from neurotour.engine.maps.city_map import CityMap as CityMap
+    from neurotour.engine.networks.plugins import add_network as add_network
     from neurotour.engine.runs.result import Result as Result
     from neurotour.engine.runs.snapshot import Snapshot as Snapshot
 else:

@@ -1,27 +1,21 @@
 """The functions that `neurotour.engine` offers to Python programs."""
 
-import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.batch.runner import Batch, usable_cores
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup, Start
 from neurotour.engine.runs.snapshot import Snapshot
 
 MapLike = CityMap | str | Path
-N = TypeVar("N", bound=type[Network[Any]])
-
-BUILT_IN = frozenset(NETWORKS)
 
 
 def solve(
@@ -36,7 +30,8 @@ def solve(
     polish: bool = False,
 ) -> Result:
     """One run, as `neurotour run --state` makes it. `prove=False` saves proving the optimum."""
-    run = Run(make_network(_as_map(cities), net, settings), seed, initial)
+    start = None if initial is None else Start(initial)
+    run = Setup.of(_as_map(cities), net, settings, seed, start).run()
     best = find_optimum(run.network.cities, optimum, prove=prove)
     return Result.of(run.finish(), best, state=True, polish=polish)
 
@@ -51,7 +46,8 @@ def steps(
     every: int = 1,
 ) -> Iterator[Snapshot]:
     """A run's start, its state after each `every` updates, and its end."""
-    return Run(make_network(_as_map(cities), net, settings), seed, initial).snapshots(every)
+    start = None if initial is None else Start(initial)
+    return Setup.of(_as_map(cities), net, settings, seed, start).run().snapshots(every)
 
 
 def run_batch(
@@ -77,21 +73,6 @@ def run_batch(
     for _ in batch.run(executor, workers=usable_cores() if executor else 1):
         pass
     return batch
-
-
-def add_network(network: N) -> N:
-    """A class decorator: from now on, the network's `name` works wherever a name does."""
-    name = network.name
-    if name in BUILT_IN or name != name.lower() or "," in name:
-        raise InputError(
-            f"{network.__name__} needs a name of its own, in lower case and with no comma, "
-            f"not {name!r}."
-        )
-    if inspect.isabstract(network):
-        missing = ", ".join(sorted(network.__abstractmethods__))
-        raise InputError(f"{network.__name__} must define {missing}.")
-    NETWORKS[name] = network
-    return network
 
 
 def _as_map(cities: MapLike) -> CityMap:

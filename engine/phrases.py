@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 # Control characters, line breaks, the marks that reverse what follows them, and stray surrogates.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
+MOST_NAMED = 5
 
 
 def clean(text: str) -> str:
@@ -21,3 +23,14 @@ def percent(share: float | None, digits: int = 2, *, unknown: str = "") -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+
+
+def listed(names: Sequence[str], kind: str) -> str:
+    if len(names) > MOST_NAMED:
+        return f"{', '.join(names[: MOST_NAMED - 2])} and {len(names) - MOST_NAMED + 2} more {kind}"
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
+def short_number(value: float) -> str:
+    text = f"{value:z.2g}" if abs(value) < 100 or abs(value) >= 1e5 else f"{value:.0f}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")

@@ -1,94 +1,124 @@
-"""Worker processes that can be stopped at once, and never outlive their parent.
+"""Work in other processes, which can be stopped at once and never outlive this one.
 
-Killing a ProcessPoolExecutor's workers can hang it, because they share one pipe for results.
-Here each worker has a pipe of its own, and a thread waits on it.
+Run as a module, this is the worker. It starts afresh on every platform, and cloudpickle sends it
+whatever it could not import, such as a network defined in the user's script.
 """
 
-import multiprocessing
+import copyreg
 import os
-import signal
+import pickle
+import subprocess
+import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cached_property
 from queue import SimpleQueue
-from typing import Any
+from typing import IO, Any, TypeVar
+
+import cloudpickle
+
+T = TypeVar("T")
+GRACE_SECONDS = 0.3
+
+# In Python 3.11 it holds a lock, which cannot be sent.
+copyreg.pickle(cached_property, lambda old: (type(old), (old.func,), {"attrname": old.attrname}))
 
 
-@contextmanager
-def process_pool(workers: int) -> Iterator[Executor]:
-    """Leaving the block stops the workers, even in the middle of a task."""
-    pool, processes = _Pool(workers), []
-    try:
-        for _ in range(workers):  # before any thread starts, which a fork would not survive
-            ours, theirs = multiprocessing.Pipe()
-            with theirs, _ctrl_c_held():
-                process = multiprocessing.Process(target=_serve, args=[theirs], daemon=True)
-                process.start()
-                processes.append(process)
-            pool.idle.put(ours)
-        yield pool
-    finally:
-        for process in processes:
-            process.kill()
-        pool.shutdown(cancel_futures=True)
-        for process in processes:
-            process.join()
+class Worker:
+    def __init__(self) -> None:
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            # In a group of its own, it leaves ctrl+c to its parent.
+            process_group=None if os.name == "nt" else 0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def items(self, job: Callable[[], Iterable[T]]) -> Iterator[T]:
+        """What `job()` yields in the worker, as it comes. What it raises there is raised here."""
+        assert self._child.stdin and self._child.stdout
+        message, error = cloudpickle.dumps(job), None
+        try:
+            _send(self._child.stdin, message)
+            while not error:
+                item, error = pickle.loads(pickle.load(self._child.stdout))
+                yield from () if error else [item]
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError) as lost:
+            raise BrokenExecutor("A worker process stopped before it had finished.") from lost
+        if not isinstance(error, StopIteration):
+            raise error
+
+    def stop(self) -> None:
+        self._child.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(GRACE_SECONDS)
+        self._child.kill()
+        with suppress(OSError), self._child:  # waits, and closes the pipes
+            pass
 
 
-@contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A worker inherits the hold, so ctrl+c cannot catch it while it starts."""
-    with ExitStack() as stack:
-        if hasattr(signal, "pthread_sigmask"):
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
-        yield
+class ProcessPool(ThreadPoolExecutor):
+    """A thread waits on each worker. Leaving the block stops them, even in mid-task."""
 
-
-class _Pool(ThreadPoolExecutor):
     def __init__(self, workers: int) -> None:
         super().__init__(workers)
-        self.idle: SimpleQueue[Connection] = SimpleQueue()
+        self._workers = [Worker() for _ in range(workers)]
+        self._idle = list(self._workers)
 
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return super().submit(self._ask_worker, partial(fn, *args, **kwargs))
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        return super().submit(self._ask, lambda: [fn(*args, **kwargs)])
 
-    def _ask_worker(self, call: Callable[[], Any]) -> Any:
-        worker = self.idle.get()
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
+            worker.stop()
+        self.shutdown(cancel_futures=True)
+
+    def _ask(self, job: Callable[[], list[T]]) -> T:
+        worker = self._idle.pop()
         try:
-            worker.send(call)
-            value, error = worker.recv()
-        except (EOFError, OSError) as lost:
-            raise BrokenExecutor("A worker process was killed.") from lost
+            (value,) = worker.items(job)
+            return value
         finally:
-            self.idle.put(worker)
-        if error:
-            raise error
-        return value
+            self._idle.append(worker)
 
 
-def _serve(parent: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # ctrl+c is the parent's to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(EOFError, OSError):  # the parent has gone
-        while True:
-            parent.send(_attempt(parent.recv()))
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    """Wrapped once more, so that reading a message is apart from understanding it."""
+    pickle.dump(message, pipe)
+    pipe.flush()
 
 
-def _attempt(call: Callable[[], Any]) -> tuple[Any, Exception | None]:
+def _listen(pipe: IO[bytes], jobs: SimpleQueue[bytes]) -> None:
     try:
-        return call(), None
-    except Exception as error:
-        error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return None, error
+        while True:
+            jobs.put(pickle.load(pipe))
+    finally:  # the parent has gone
+        os._exit(0)
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _serve() -> None:
+    # Libraries print to descriptor 1, and on Windows a read that waits on 0 stalls DLL loading.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for descriptor in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, jobs), daemon=True).start()
+    while True:
+        ending: Exception = StopIteration()
+        try:
+            for item in pickle.loads(jobs.get())():
+                _send(replies, cloudpickle.dumps((item, None)))
+        except Exception as error:
+            ending = error
+            ending.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        _send(replies, cloudpickle.dumps((None, ending)))
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,3 +1,4 @@
+import asyncio
 import os
 from pathlib import Path
 
@@ -16,3 +17,10 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs ../shared")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def keys_without_waiting_for_an_idle_cpu(monkeypatch):
+    """The pilot would wait a second after each key while a network is running."""
+    for module in ("app", "pilot"):
+        monkeypatch.setattr(f"textual.{module}.wait_for_idle", lambda *_: asyncio.sleep(0.005))

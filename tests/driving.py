@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from neurotour.engine.files.load import load_map
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.app import NeurotourApp
 from neurotour.tui.session import Session
 from neurotour.tui.terminal.typeahead import let_it_act
@@ -56,11 +57,20 @@ class Driver:
 
 @asynccontextmanager
 async def open_app(
-    source="random:20", net=None, size=(80, 24), *, at=0, prove=False, ascii_only=False, **setup
+    source="random:20",
+    net=None,
+    size=(80, 24),
+    *,
+    at=0,
+    prove=False,
+    ascii_only=False,
+    settings=None,
+    seed=0,
+    **more,
 ):
     """Paused at iteration `at`. No proof is started unless asked for."""
     cities = load_map(source) if isinstance(source, str) else source
-    session = Session(cities, net, paused=True, **setup)
+    session = Session(Setup.of(cities, net, settings, seed), chosen=bool(net), paused=True, **more)
     session.proving &= prove
     session.recording.seek(at)
     app = NeurotourApp(session, ascii_only=ascii_only)

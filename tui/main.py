@@ -98,6 +98,8 @@ def cli() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
+    if click.get_current_context(silent=True):  # a script that ends with main(), as a plug-in
+        return 0
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
     output.spell_out_what_cannot_be_encoded(sys.stdout, sys.stderr)

@@ -1,13 +1,14 @@
 """What the panels are handed to draw."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Generic
 
-from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.family import N
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.runs.recording import Curve, Recording
+from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
 VIEWS = ("sorted", "fixed", "optimal", "length")
@@ -15,34 +16,29 @@ VIEWS = ("sorted", "fixed", "optimal", "length")
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """What is kept of the run before a change, to show beside the new one."""
+class Earlier(History):
+    """The run before a change, and what told it from the present one."""
 
     label: str
-    last: Snapshot
-    energy: Curve
-    length: Curve
 
 
 @dataclass(frozen=True)
-class Scene:
+class Scene(Generic[N]):
     recording: Recording
-    snapshot: Snapshot
+    snapshot: Snapshot[N]
     optimum: Optimum | None = None
     view: Set[str] = frozenset()
     earlier: Earlier | None = None
-    yardsticks: Mapping[str, float] = field(default_factory=dict)
-    """Lengths to chart the tour's against."""
     marked: tuple[int, ...] = ()
     """Cities to point out."""
     neuron: tuple[int, ...] = ()
-    """The neuron under the cursor: (city, stop) in a grid, (index,) on a ring."""
+    """The neuron under the cursor, as its family's view numbers it."""
 
 
 @dataclass(frozen=True)
 class Tally:
     """A batch of seeds, and the results so far by seed."""
 
-    network: Network[Any]
+    setup: Setup
     seeds: range
     results: dict[int, Result] = field(default_factory=dict)

@@ -3,62 +3,61 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from textual.app import App
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.fuzzy import Fuzzy
 from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import Optimum, find_optimum
-from neurotour.engine.reference.wolfe_tours import reference_tours
 from neurotour.engine.runs.recording import Recording
-from neurotour.engine.runs.run import MOST_SEED
+from neurotour.engine.runs.setup import MOST_SEED, Setup
+from neurotour.tui.background import in_background
+from neurotour.tui.keepsakes import Keepsakes
 from neurotour.tui.scene import Earlier, Scene, Tally
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.wording import describe_setup
 
+if TYPE_CHECKING:
+    from neurotour.engine.runs.result import Result
+
 MOST_CITIES_TO_PROVE = 100
 PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps starts no proofs
+SEEDS_COUNTED = 100
 
 
-def next_seed(seed: int) -> int:
-    return (seed + 1) % (MOST_SEED + 1)
+def next_seed(setup: Setup) -> Setup:
+    return setup.but(seed=(setup.seed + 1) % (MOST_SEED + 1))
 
 
 class Session:
+    """Screens read its fields, and change them only through its methods."""
+
     app: App[None]
 
     def __init__(
         self,
-        cities: CityMap,
-        net: str | None = None,
-        settings: Mapping[str, object] | None = None,
-        seed: int = 0,
+        setup: Setup,
         *,
+        chosen: bool = False,
         paused: bool = False,
         optimum: float | None = None,
         view: Iterable[str] = (),
     ) -> None:
-        self.stepper = Stepper(Recording(make_network(cities, net, settings), seed), paused=paused)
-        self.view = set(view)
-        self.chosen_net = net
-        """None while the network is only the map's default."""
+        """`chosen` is False while the network is only the map's default."""
+        self.stepper, self.keepsakes = Stepper(Recording(setup), paused=paused), Keepsakes()
+        self.view, self._chosen = frozenset(view), chosen
         self.earlier: Earlier | None = None
-        self.tally: Tally | None = None
-        self.edited: CityMap | None = None
-        """The last map made in the editor, kept so that moving on does not lose it."""
-        self.saved: WeakKeyDictionary[CityMap, Path] = WeakKeyDictionary()
-        self.parting_words: dict[str, str] = {}
-        """Commands and paths to print in the shell afterwards, by topic."""
-        self._yardsticks: dict[str, float]
-        self._settings: dict[str, dict[str, float]]
+        self._tally: Tally | None = None
+        self._settings: dict[str, Mapping[str, float]]
         self._meet_map(optimum)
+
+    @property
+    def setup(self) -> Setup:
+        return self.recording.setup
 
     @property
     def recording(self) -> Recording:
@@ -84,58 +83,71 @@ class Session:
         if self.app.screen_stack:
             self.app.screen.post_message(Changed())
 
-    def start(self, network: Network[Any], seed: int | None = None) -> None:
+    def show(self, view: Iterable[str]) -> None:
+        self.view = frozenset(view)
+
+    def start(self, setup: Setup, *, chosen: bool = False, afresh: bool = False) -> None:
         """A fresh run, paused or not as before. After a change on one map, the old run is kept."""
-        old, same_map = self.recording, network.cities is self.cities
-        new = Recording(network, old.seed if seed is None else seed)
-        if not same_map or network is old.network:
+        old, same_map = self.recording, setup.cities is self.cities
+        new = Recording(setup)
+        if afresh or not same_map or setup.but(seed=old.setup.seed) == old.setup:
             self.earlier = None
         elif old.frontier:
-            last = old.final or old.now
-            label = describe_setup(old.network, old.seed, unlike=(network, new.seed))
-            self.earlier = Earlier(label, last, old.energy_curve(), old.length_curve())
+            self.earlier = Earlier(**vars(old.history()), label=describe_setup(old.setup, setup))
+        self._chosen |= chosen
+        self._settings[old.network.name] = old.setup.settings
         self.stepper.paused &= old.outcome is None
         self.stepper.load(new)
         if not same_map:
             self._meet_map()
             self._look_for_optimum()
 
-    def choose(self, net: str, settings: Mapping[str, object] | None = None) -> None:
-        """With no `settings`, those that this network last had on this map."""
-        self._settings[self.network.name] = self.network.changed
-        settings = self._settings.get(net) if settings is None else settings
-        self.start(make_network(self.cities, net, settings))
-        self.chosen_net = net
+    def choose(self, net: str) -> None:
+        """With the settings that this network last had on this map."""
+        settings = self.setup.settings if net == self.network.name else self._settings.get(net)
+        self.start(Setup.of(self.cities, net, settings, self.setup.seed), chosen=True)
 
-    def open_map(self, cities: CityMap, net: str | None = None) -> None:
+    def open_map(self, cities: CityMap, *, same_net: bool = False) -> None:
         """Keep the chosen network and the settings, as far as the new map allows."""
-        for settings in (self.network.changed, None):
+        old = self.setup
+        for settings in (old.settings, None):
             with suppress(InputError):
-                name = self.network.name if settings else net or self.chosen_net
-                self.start(make_network(cities, name, settings))
+                name = old.net.name if settings or same_net or self._chosen else None
+                self.start(Setup.of(cities, name, settings, old.seed))
                 return
-        network = make_network(cities)
-        self.app.notify(f"{self.network.name} cannot run this map, so {network.name} does.")
-        self.start(network)
-        self.chosen_net = None
+        self.start(Setup.of(cities, seed=old.seed))
+        self.app.notify(f"{old.net.name} cannot run this map, so {self.network.name} does.")
+        self._chosen = False
 
     def scene(self) -> Scene:
-        recording = self.recording
-        yardsticks = self._wolfe_lengths() if isinstance(self.network, Fuzzy) else {}
-        view = frozenset(self.view)
-        return Scene(recording, recording.now, self.optimum, view, self.earlier, yardsticks)
+        return Scene(self.recording, self.recording.now, self.optimum, self.view, self.earlier)
 
-    def _wolfe_lengths(self) -> dict[str, float]:
-        if not self._yardsticks:
-            tours = reference_tours(self.cities)
-            self._yardsticks = {name: self.cities.tour_length(tour) for name, tour in tours.items()}
-        return self._yardsticks
+    def tally(self) -> Tally:
+        """Seeds of the present set-up, its own among them. They are counted in the background."""
+        setup, old = self.setup, self._tally
+        if old and setup.seed in old.seeds and old.setup.but(seed=setup.seed) == setup:
+            return old
+        first = min(setup.seed, MOST_SEED + 1 - SEEDS_COUNTED)
+        self._tally = Tally(setup, range(first, first + SEEDS_COUNTED))
+        self.spawn(partial(self._count, self._tally), "count")
+        return self._tally
+
+    async def _count(self, tally: Tally) -> None:
+        from neurotour.tui import jobs
+
+        def record(result: "Result") -> None:
+            tally.results[result.seed] = result
+            self.announce()
+
+        try:
+            await in_background(partial(jobs.count, tally.setup, tally.seeds), record)
+        except InputError as error:
+            self.app.notify(str(error), severity="error", markup=False)
 
     def _meet_map(self, given: float | None = None) -> None:
-        self.given_optimum = given
         self.optimum: Optimum | None = find_optimum(self.cities, given, prove=False)
         self.proving = self.optimum is None and len(self.cities) <= MOST_CITIES_TO_PROVE
-        self._yardsticks, self._settings = {}, {}
+        self._settings = {}
 
     def _look_for_optimum(self) -> None:
         if self.cities.warning:
@@ -146,12 +158,10 @@ class Session:
         if not self.proving:
             return
         await asyncio.sleep(SETTLE_SECONDS)
-        from neurotour.tui import background, jobs
+        from neurotour.tui import jobs
 
         found: list[Optimum | None] = []
         with suppress(InputError):
-            await background.in_background(
-                jobs.prove, self.cities, PROOF_SECONDS, each=found.append
-            )
+            await in_background(partial(jobs.prove, self.cities, PROOF_SECONDS), found.append)
         self.optimum, self.proving = next(iter(found), None), False
         self.announce()

@@ -7,6 +7,7 @@ from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import percent
 from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.drawing.look import Ink
 
 OUTCOME_INKS = {
@@ -18,15 +19,14 @@ OUTCOME_INKS = {
 }
 
 
-def describe_setup(network: Network[Any], seed: int, unlike: tuple[Network[Any], int]) -> str:
+def describe_setup(setup: Setup, unlike: Setup) -> str:
     """Only what tells this run from another on the same map."""
-    other, other_seed = unlike
-    if network.name != other.name:
-        words = [network.name]
+    if setup.net is not unlike.net:
+        words = [setup.net.name]
     else:
-        differing = {k: v for k, v in network.params.items() if v != other.params[k]}
+        differing = {k: v for k, v in setup.network.params.items() if v != unlike.network.params[k]}
         words = format_settings(differing).split()
-    return " ".join(words + [f"seed {seed}"] * (seed != other_seed)) or "the same"
+    return " ".join(words + [f"seed {setup.seed}"] * (setup.seed != unlike.seed)) or "the same"
 
 
 def describe_network(network: Network[Any]) -> str:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -10,27 +9,16 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.registry import network_class
+from neurotour.engine.runs.setup import Setup
 
 MOST_RUNS = 1_000_000
 MOST_TOUR_STOPS = 100_000_000  # every run's tour is kept
 
 
-@dataclass(frozen=True)
-class Combination:
-    """It holds the class, not its name, so a worker needs no registry to run an added network."""
-
-    net: type[Network[Any]]
-    settings: dict[str, float]
-
-    def on(self, cities: CityMap) -> Network[Any]:
-        # On a copy, so that the matrices a map caches go when the network does.
-        return self.net(replace(cities), self.settings)
-
-
 def combine(
     maps: Sequence[CityMap], nets: Sequence[str | None], settings: Mapping[str, Sequence[object]]
-) -> list[Combination]:
-    """Each network with each choice of values for the parameters that it has."""
+) -> list[Setup]:
+    """Each network with each choice of values for its own parameters, on the largest map."""
     largest = max(maps, key=len)
     classes = list(dict.fromkeys(network_class(name, largest) for name in nets))
     known = dict.fromkeys(name for net in classes for name in net.parameters())
@@ -46,7 +34,7 @@ def combine(
 
 def _sweep(
     net: type[Network[Any]], settings: Mapping[str, Sequence[object]], cities: CityMap
-) -> Iterator[Combination]:
+) -> Iterator[Setup]:
     declared = net.parameters()
     choices = {
         name: dict.fromkeys(declared[name].validate(value, cities) for value in values)
@@ -55,7 +43,7 @@ def _sweep(
     }
     check_size(math.prod(map(len, choices.values())), len(cities))
     for values in product(*choices.values()):
-        yield Combination(net, dict(zip(choices, values, strict=True)))
+        yield Setup(cities, net, dict(zip(choices, values, strict=True)))
 
 
 def check_size(runs: int, cities: int) -> None:

@@ -3,20 +3,21 @@
 import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from heapq import merge
 from itertools import islice, repeat
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from neurotour.engine.batch.plan import Combination, check_size, combine
+from neurotour.engine.batch.plan import check_size, combine
 from neurotour.engine.batch.seeds import run_seeds, stack_size, state_bytes
 from neurotour.engine.batch.summary import Summary, summarise
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.run import Stack
+from neurotour.engine.runs.setup import Setup
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -54,13 +55,14 @@ class Batch:
         self.total = len(self.combinations) * len(maps) * max(0, seeds.stop - seeds.start)
         largest = max(maps, key=len)
         check_size(self.total, len(largest))
-        Stack(self.combinations[0].on(largest), [seeds[0], seeds[-1]])  # refuses bad seeds
+        for seed in (seeds[0], seeds[-1]):
+            self.combinations[0].but(seed=seed)  # refuses a bad one
         self._stack_sizes: list[int] = []
         self.rough_seconds = 0.0
-        for network in (each.on(largest) for each in self.combinations):
-            self._stack_sizes.append(stack_size(network))
-            an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(network) * len(seeds)
-            self.rough_seconds += len(maps) * network.eventful_iterations * an_update
+        for setup in map(_apart, self.combinations):
+            self._stack_sizes.append(stack_size(setup))
+            an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(setup) * len(seeds)
+            self.rough_seconds += len(maps) * setup.network.eventful_iterations * an_update
         self.optima = [find_optimum(cities, optimum, prove=False) for cities in maps]
         self.rough_seconds += prove * SECONDS_A_PROOF * self.optima.count(None)
         self._finished: list[tuple[int, int, Result]] = []
@@ -82,7 +84,7 @@ class Batch:
                     self._finished.append((task.combination, task.map_index, product))
                 yield len(self._finished)
 
-    def finished(self) -> Iterator[tuple[Combination, list[Result]]]:
+    def finished(self) -> Iterator[tuple[Setup, list[Result]]]:
         """Each combination that has finished runs, with those runs by map and seed."""
         groups: dict[int, list[Result]] = {}
         self._finished.sort(key=lambda entry: (entry[0], entry[1], entry[2].seed))
@@ -114,7 +116,8 @@ class Batch:
                 for index, size in enumerate(self._stack_sizes)
             ]
             for seeds, index in merge(*shares, key=lambda share: share[0].start):
-                yield Task(map_index, index, partial(_run, self.combinations[index], cities, seeds))
+                setup = self.combinations[index].but(cities=cities)
+                yield Task(map_index, index, partial(_run, setup, seeds))
 
     def _shares(self, most: int, workers: int) -> Iterator[range]:
         """The seeds in even stacks of up to `most`, and enough of them to go round the workers."""
@@ -133,8 +136,13 @@ def _prove(cities: CityMap) -> list[Optimum | None]:
     return [find_optimum(cities)]
 
 
-def _run(combination: Combination, cities: CityMap, seeds: range) -> Iterator[Result]:
-    return run_seeds(combination.on(cities), seeds)
+def _apart(setup: Setup) -> Setup:
+    """On a copy of the map, so that the matrices which it caches go when the network does."""
+    return setup.but(cities=replace(setup.cities))
+
+
+def _run(setup: Setup, seeds: range) -> Iterator[Result]:
+    return run_seeds(_apart(setup), seeds)
 
 
 def _collect(work: Callable[[], Iterable[Any]]) -> list[Any]:

@@ -2,38 +2,37 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.run import Stack
+from neurotour.engine.runs.setup import Setup
 
 STACK_BYTES = 512 * 1024  # with an update's temporary arrays, about what a core's cache holds
 SPARE_BYTES = 16 * 1024 * 1024
 
 
-def state_bytes(network: Network[Any]) -> int:
-    return Stack(network, [0]).state.nbytes
+def state_bytes(setup: Setup) -> int:
+    return Stack(setup, [0]).state.nbytes
 
 
-def stack_size(network: Network[Any]) -> int:
+def stack_size(setup: Setup) -> int:
     """How many seeds to update together."""
-    return max(1, STACK_BYTES // state_bytes(network))
+    return max(1, STACK_BYTES // state_bytes(setup))
 
 
 def run_seeds(
-    network: Network[Any], seeds: Iterable[int], optimum: Optimum | None = None
+    setup: Setup, seeds: Iterable[int], optimum: Optimum | None = None
 ) -> Iterator[Result]:
     """A result for each seed, in the order they finish."""
     # Having once freed a large block, glibc keeps that much to hand. Otherwise it returns an
     # update's temporary arrays to the system and fetches them again, which can double the time.
     np.empty(SPARE_BYTES, np.uint8)
-    waiting, size = iter(seeds), stack_size(network)
+    waiting, size = iter(seeds), stack_size(setup)
     while some := list(islice(waiting, size)):
-        stack = Stack(network, some)
+        stack = Stack(setup, some)
         while stack.seeds:
             stack.advance()
             for snapshot in stack.take_finished():

@@ -1,7 +1,6 @@
 """W. J. Wolfe's fuzzy Hopfield-Tank network (INFORMS Journal on Computing 11(4), 1999)."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
@@ -18,11 +17,12 @@ class Fuzzy(Grid[GridState]):
         "Faint noise grows into a wave that runs across the grid. The fuzzy read-out sorts the "
         "cities by where the wave crosses their row, so there is a tour even if no neuron wins."
     )
-    equations: ClassVar[tuple[str, ...]] = (
+    equations = (
         "net(x,i) = Σa / n² − (Σ row x + Σ column i) / n − Σy d(x,y) · (a(y,i−1) + a(y,i+1)) / n",
         "a ← a + step · (a − m) · (M − a) · net,  with M = 1 and m = −1 / (n − 1)",
         "E = −½ Σ a · net",
     )
+    wolfe_phases = True
 
     step = Real(1, "size of each update", 1e-6, 1000)
     base = Whole(2, "stops either side of a peak that the read-out weighs", 0, 1000)

@@ -7,15 +7,17 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.fuzzy import Fuzzy
-from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS
-from neurotour.engine.networks.grid.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
-from neurotour.engine.networks.grid.schedule import Schedule
+from neurotour.engine.networks.grid import balancing
+from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed
+from neurotour.engine.networks.grid.balancing import BalancedState
+from neurotour.engine.networks.grid.grid import constant
+from neurotour.engine.networks.grid.schedule import Schedule, Stage
 from neurotour.engine.networks.parameters import Rule
 
 LOWEST, HIGHEST = 0.006, 0.978  # of a uniform grid's V, and of the full range
 
 
-class FuzzyTuned(Balanced[BalancedState], Fuzzy):  # type: ignore[misc]
+class FuzzyTuned(Annealed[BalancedState]):
     name = "fuzzy-tuned"
     parent = Fuzzy.name
     title = "Fuzzy, annealed"
@@ -26,9 +28,10 @@ class FuzzyTuned(Balanced[BalancedState], Fuzzy):  # type: ignore[misc]
     )
     equations = (
         "a ← a + step · (a − m) · (M − a) · net,  kept just inside m and M;  V = (a − m) / (M − m)",
-        *BALANCE_EQUATIONS,
+        *balancing.EQUATIONS,
         *DISTANCE_EQUATIONS,
     )
+    wolfe_phases = True
     schedule = Schedule(
         finest=0.6,
         gain=(0.4, 0.09),
@@ -46,22 +49,51 @@ class FuzzyTuned(Balanced[BalancedState], Fuzzy):  # type: ignore[misc]
     )
 
     step = replace(Fuzzy.step, default=Rule("1 - 1/n", lambda cities: 1 - 1 / len(cities)))
+    penalty, integration = balancing.PENALTY, balancing.INTEGRATION
 
     def prepare(self) -> None:
         super().prepare()
+        self.m, self.M = map(constant, self.bounds)
         span = self.M - self.m
         self._floor, self._ceiling = self.m + span * LOWEST / self.n, self.m + span * HIGHEST
         self._scale = 1 / span
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> BalancedState:
-        stack = BalancedState(a=super().start(seeds, initial).a, **self.fresh_fields(seeds))
-        self.drive(stack, 0)
+        a = 1e-10 * self.noise(seeds) if initial is None else initial
+        fields = self.fresh_fields(seeds) | balancing.first_balance(seeds, self.stage(0))
+        stack = BalancedState(a=a, **fields)
+        self.respond(stack, 0)
         return stack
 
-    def respond(self, stack: BalancedState, iteration: int) -> None:  # type: ignore[override]
+    def update(self, stack: BalancedState, iteration: int) -> None:
+        a = stack.a
+        a += self.step * (a - self.m) * (self.M - a) * stack.net
         # A neuron that reached a bound could never leave it.
-        np.minimum(np.maximum(stack.a, self._floor), self._ceiling, out=stack.a)
-        self.drive(stack, iteration)
+        np.minimum(np.maximum(a, self._floor), self._ceiling, out=a)
+        self.respond(stack, iteration + 1)
+
+    def respond(self, stack: BalancedState, iteration: int) -> None:
+        V = self.levels(stack.a)
+        stack.integrate(V, self.stage(iteration).integration)
+        self.drive(stack, V, iteration)
+
+    def inputs(self, stack: BalancedState, V: Floats, stage: Stage) -> dict[str, Floats]:
+        return {
+            "distance": stage.distance_input(V),
+            "self": stage.itself * V,
+            "inertia": self.schedule.inertia * stack.earlier_net,
+            "noise": self.jitter(stack, stage),
+            "row": -stage.penalty * stack.row_excess - stack.row_integral,
+            "column": -stage.penalty * stack.column_excess - stack.column_integral,
+            "global": stage.penalty / self.n * stack.total_excess,
+        }
 
     def levels(self, a: Floats) -> Floats:
         return (a - self.m) * self._scale
+
+    def variables(self, state: BalancedState) -> Floats:
+        return state.a
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return -1 / (self.n - 1), 1.0

@@ -1,12 +1,14 @@
 """Hopfield and Tank's network (Biological Cybernetics 52, 1985)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid.grid import constant, dot
-from neurotour.engine.networks.grid.potentials import Potentials, PotentialState
+from neurotour.engine.networks.family import Remedy
+from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
+from neurotour.engine.networks.grid.potentials import first_potentials, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Rule, Whole
@@ -14,7 +16,13 @@ from neurotour.engine.networks.parameters import Real, Rule, Whole
 PENALTY = Rule("max(500, 50n)", lambda cities: max(500, 50 * len(cities)))
 
 
-class Hopfield(Potentials[PotentialState]):
+@dataclass
+class PotentialState(GridState):
+    u: Floats
+    """The potentials. The activations `a` are the paper's V."""
+
+
+class Hopfield(Grid[PotentialState]):
     name = "hopfield"
     title = "Hopfield and Tank, 1985"
     about = (
@@ -36,24 +44,32 @@ class Hopfield(Potentials[PotentialState]):
     D = Real(500, "weight of the tour's length", 0, 1e6)
     n_prime = Real(Rule("n + 5", lambda cities: len(cities) + 5), "total aimed for", 0, 1e4)
     max_iterations = Whole(1000, "updates before the run ends ambiguous", 1, MOST_ITERATIONS)
+    u0 = Real(0.02, "width of the sigmoid", 1e-6, 100)
+    tau = Real(1, "time constant of the leak", 1e-6, 1e6)
+    dt = Real(1e-5, "size of each time step", 1e-9, 10)
 
     def prepare(self) -> None:
-        super().prepare()
         A, B, d = self.A, self.B, self.cities.unit_distances
         self.weights = Weights(
             d, row=-A, column=-B, itself=A + B, overall=-self.C, distance=-self.D
         )
         self.bias = self.C * self.n_prime
-        self._input = constant(self.bias)
+        constants = self.bias, 1 / self.u0, 1 - self.dt / self.tau, self.dt
+        self._input, self.steepness, self._kept, self._dt = map(constant, constants)
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> PotentialState:
-        u = self.first_potentials(seeds, initial)
+        u = first_potentials(self.noise(seeds), self.u0) if initial is None else initial
         stack = PotentialState(a=np.empty_like(u), net=np.empty_like(u), u=u)
         self.respond(stack, 0)
         return stack
 
+    def update(self, stack: PotentialState, iteration: int) -> None:
+        stack.u *= self._kept
+        stack.u += self._dt * stack.net
+        self.respond(stack, iteration + 1)
+
     def respond(self, stack: PotentialState, iteration: int) -> None:
-        stack.a = self.sigmoid(stack.u)
+        stack.a = sigmoid(stack.u * self.steepness)
         stack.net = self.weights @ stack.a + self._input
 
     def energy(self, state: PotentialState) -> Floats:
@@ -67,6 +83,13 @@ class Hopfield(Potentials[PotentialState]):
             "global": terms["global"] + self.bias,
             "distance": terms["distance"],
         }
+
+    def variables(self, state: PotentialState) -> Floats:
+        return state.u
+
+    def last_resort(self) -> Remedy | None:
+        text = "Double A and B: more runs end valid, but with longer tours"
+        return None if self.changed else (text, {"A": 2 * self.A, "B": 2 * self.B})
 
     @property
     def eventful_iterations(self) -> int:

@@ -6,19 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS
-from neurotour.engine.networks.grid.balancing import BALANCE_EQUATIONS, Balanced, BalancedState
-from neurotour.engine.networks.grid.potentials import Potentials, PotentialState
-from neurotour.engine.networks.grid.schedule import Schedule
+from neurotour.engine.networks.grid import balancing
+from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed
+from neurotour.engine.networks.grid.balancing import BalancedState
+from neurotour.engine.networks.grid.potentials import first_potentials, sigmoid
+from neurotour.engine.networks.grid.schedule import Schedule, Stage
 from neurotour.engine.networks.hopfield import Hopfield
 
 
 @dataclass
-class TunedState(BalancedState, PotentialState):
-    pass
+class TunedState(BalancedState):
+    u: Floats
 
 
-class HopfieldTuned(Balanced[TunedState], Potentials[TunedState]):
+class HopfieldTuned(Annealed[TunedState]):
     name = "hopfield-tuned"
     parent = Hopfield.name
     title = "Hopfield and Tank, annealed"
@@ -29,7 +30,7 @@ class HopfieldTuned(Balanced[TunedState], Potentials[TunedState]):
     )
     equations = (
         "V = ½ (1 + tanh(u / u0)),  u ← u + dt · (net − u / tau)",
-        *BALANCE_EQUATIONS,
+        *balancing.EQUATIONS,
         *DISTANCE_EQUATIONS,
     )
     schedule = Schedule(
@@ -47,16 +48,38 @@ class HopfieldTuned(Balanced[TunedState], Potentials[TunedState]):
         integration=(0.11, 0.08),
     )
 
-    u0 = replace(Potentials.u0, default=2)
-    tau = replace(Potentials.tau, default=16)
-    dt = replace(Potentials.dt, default=1)
+    u0 = replace(Hopfield.u0, default=2)
+    tau = replace(Hopfield.tau, default=16)
+    dt = replace(Hopfield.dt, default=1)
+    penalty, integration = balancing.PENALTY, balancing.INTEGRATION
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> TunedState:
-        u = self.first_potentials(seeds, initial)
-        stack = TunedState(a=np.empty_like(u), u=u, **self.fresh_fields(seeds))
+        u = first_potentials(self.noise(seeds), self.u0) if initial is None else initial
+        fields = self.fresh_fields(seeds) | balancing.first_balance(seeds, self.stage(0))
+        stack = TunedState(a=np.empty_like(u), u=u, **fields)
         self.respond(stack, 0)
         return stack
 
+    def update(self, stack: TunedState, iteration: int) -> None:
+        stack.u *= 1 - self.dt / self.tau
+        stack.u += self.dt * stack.net
+        self.respond(stack, iteration + 1)
+
     def respond(self, stack: TunedState, iteration: int) -> None:
-        stack.a = self.sigmoid(stack.u)
-        self.drive(stack, iteration)
+        V = stack.a = sigmoid(stack.u * (1 / self.u0))
+        stack.integrate(V, self.stage(iteration).integration)
+        self.drive(stack, V, iteration)
+
+    def inputs(self, stack: TunedState, V: Floats, stage: Stage) -> dict[str, Floats]:
+        return {
+            "distance": stage.distance_input(V),
+            "self": stage.itself * V,
+            "inertia": self.schedule.inertia * stack.earlier_net,
+            "noise": self.jitter(stack, stage),
+            "row": -stage.penalty * stack.row_excess - stack.row_integral,
+            "column": -stage.penalty * stack.column_excess - stack.column_integral,
+            "global": stage.penalty / self.n * stack.total_excess,
+        }
+
+    def variables(self, state: TunedState) -> Floats:
+        return state.u

@@ -1,14 +1,13 @@
 """Kohonen's self-organising ring."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, as_points
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring.ring import DRAW, Ring, RingState, shrinking
+from neurotour.engine.networks.ring.ring import DRAW, Ring, RingState, shrinking, strength
 
 
 class Kohonen(Ring[RingState]):
@@ -18,7 +17,7 @@ class Kohonen(Ring[RingState]):
         "One random city at a time pulls the nearest neuron, and its neighbours on the ring, "
         "towards itself. As the neighbourhood narrows, the ring stretches into a tour."
     )
-    equations: ClassVar[tuple[str, ...]] = (
+    equations = (
         "j = the neuron whose weight w is nearest to a random city c",
         "r(i,j) = exp(−dist(i,j)² / (2 theta)),  with dist(i,j) = sin(π |i − j| / k)",
         "w(i) ← w(i) + phi · r(i,j) · (c − w(i))",
@@ -64,14 +63,3 @@ class Kohonen(Ring[RingState]):
 
     def draw(self, rng: np.random.Generator) -> Ints:
         return rng.integers(self.n, size=DRAW)
-
-    def neighbourhood(self, state: RingState, iteration: int) -> Floats:
-        k = len(state.w)
-        if iteration == 0:
-            return np.zeros(k)
-        return strength(np.arange(k) - state.winner, k, self.schedule(iteration - 1)["theta"])
-
-
-def strength(apart: Ints, k: int, theta: float) -> Floats:
-    """r, for neurons that many places apart on a ring of k."""
-    return np.exp(np.sin(np.pi / k * apart) ** 2 / (-2 * theta))

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
+from neurotour.engine.arrays import Floats, Ints, as_points
 from neurotour.engine.maps.checks import MOST_CITIES
-from neurotour.engine.networks.kohonen import Kohonen, strength
+from neurotour.engine.networks.kohonen import Kohonen
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring.ring import Ring, RingState, flat, shrinking
+from neurotour.engine.networks.ring.pull import mean_pull
+from neurotour.engine.networks.ring.ring import Ring, RingState, shrinking
 from neurotour.engine.networks.ring.winners import least_stretched, nearest
 
 # The neighbourhood's width is counted in cities along the ring: n √theta / π.
@@ -26,7 +27,7 @@ class GrowingState(RingState):
     """The neuron that each city pulled most recently: its search starts there."""
 
 
-class KohonenTuned(Kohonen):
+class KohonenTuned(Ring[GrowingState]):
     name = "kohonen-tuned"
     parent = "kohonen"
     title = "Growing Kohonen ring"
@@ -63,9 +64,10 @@ class KohonenTuned(Kohonen):
     )
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> GrowingState:
-        if initial is None:
-            initial = as_pairs(self.circles(seeds, min(self.neurons_start, self.neurons)))
-        fields = vars(super().start(seeds, initial))
+        first = min(self.neurons_start, self.neurons)
+        fields = self.untrained(
+            seeds, self.circles(seeds, first) if initial is None else as_points(initial)
+        )
         return GrowingState(**fields, last_winners=np.zeros((len(seeds), self.n), np.int32))
 
     def schedule(self, iteration: int) -> dict[str, float]:
@@ -81,8 +83,7 @@ class KohonenTuned(Kohonen):
             theta = shrinking(narrow, last, (done - SETTLING) / (1 - SETTLING))
         return {"theta": theta, "phi": shrinking(self.phi, self.phi_end, done)}
 
-    def update(self, stack: RingState, iteration: int) -> None:
-        assert isinstance(stack, GrowingState)
+    def update(self, stack: GrowingState, iteration: int) -> None:
         theta, phi = self.schedule(iteration).values()
         width = self.n * math.sqrt(theta) / math.pi
         self._grow(stack, min(self.neurons, round(NEURONS_PER_WIDTH * self.n / width)))
@@ -94,10 +95,7 @@ class KohonenTuned(Kohonen):
         stack.last_winners[each, cities] = j
         stack.record(cities, j)
 
-    draw = Ring.draw  # whole passes, not the textbook's independent draws
-
-    def nearest_neurons(self, state: RingState) -> Ints:
-        assert isinstance(state, GrowingState)
+    def nearest_neurons(self, state: GrowingState) -> Ints:
         if len(state.w) <= 64 or self.n * len(state.w) <= 1_000_000:  # measuring all is as quick
             return super().nearest_neurons(state)
         return nearest(state.w, self.places, state.last_winners)
@@ -112,17 +110,3 @@ class KohonenTuned(Kohonen):
         so_far = [np.interp(new, old, np.append(0, wins.cumsum())) for wins in stack.wins]
         stack.wins = np.diff(np.rint(so_far)).astype(np.intp)
         stack.last_winners[:] = stack.last_winners * (wanted / k)
-
-
-def mean_pull(w: Points, c: Points, j: Ints, theta: float) -> Points:
-    """Σ r (c − w) / max(1, Σ r) for each neuron, where r is taken as 0 beyond three widths."""
-    k = w.shape[1]
-    reach = min(1 + int(k / math.pi * math.asin(min(1, 3 * math.sqrt(theta)))), k // 2)
-    apart = np.arange(-reach, reach + 1)[:k]
-    r = strength(apart, k, theta)
-    pulled = flat((j[..., None] + apart) % k, w)
-    total = np.bincount(pulled, r[None].repeat(j.size, axis=0).ravel(), w.size).reshape(w.shape)
-    pull = w * -total
-    np.add.at(pull.ravel(), pulled, (c[..., None] * r).ravel())
-    pull *= 1 / np.maximum(1, total)
-    return pull

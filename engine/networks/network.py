@@ -10,17 +10,19 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.parameters import Parameter
+from neurotour.engine.networks.family import Family
+from neurotour.engine.networks.parameters import Parameter, Whole
 
 MOST_ITERATIONS = 1_000_000
+RESERVED = ("name", "cities", "n", "params", "changed", "weights", "places", "seed")
 
 
 @dataclass
 class State:
     """All that changes during a run. Every field is an array whose first axis is the seed."""
 
-    def __getitem__(self, seeds: int | slice | list[int]) -> Self:
-        """A copy of some seeds' state. A single index drops the seed axis."""
+    def __getitem__(self, seeds: int | slice | list[int] | None) -> Self:
+        """A copy of some seeds' state. A single index drops the seed axis, and None adds it."""
         return replace(self, **{name: array[seeds].copy() for name, array in vars(self).items()})
 
     @property
@@ -43,20 +45,33 @@ class Network(ABC, Generic[S]):
     """
 
     name: ClassVar[str]
-    title: ClassVar[str]
-    about: ClassVar[str]
+    title: ClassVar[str] = "A network for the travelling salesman"
+    about: ClassVar[str] = ""
     """Two sentences: what it is or, for a tuned network, what was changed and why."""
-    equations: ClassVar[tuple[str, ...]]
+    equations: ClassVar[tuple[str, ...]] = ()
     """Lines of plain text for the help screen and the report."""
-    convergence_rule: ClassVar[str]
+    convergence_rule: ClassVar[str] = "its own test for the end is met"
     energy_name: ClassVar[str] = "energy"
-    energy_is_cheap: ClassVar[bool]
+    energy_is_cheap: ClassVar[bool] = False
     """Whether the energy costs less than an update, so that every iteration's is kept."""
     parent: ClassVar[str | None] = None
     """The textbook network that this one improves on."""
-    most_cities: ClassVar[int]
+    most_cities: ClassVar[int] = 1000
+    family: ClassVar[Family[Any]] = Family()
+    plugin: ClassVar[str | None] = None
+    """The user's file that defines it."""
 
-    max_iterations: Parameter[int]
+    max_iterations = Whole(1000, "updates before the run ends ambiguous", 1, MOST_ITERATIONS)
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name in (name for name, each in vars(cls).items() if isinstance(each, Parameter)):
+            inherited = (vars(base)[name] for base in cls.__mro__[1:] if name in vars(base))
+            if name in RESERVED or not all(isinstance(each, Parameter) for each in inherited):
+                raise InputError(
+                    f"{cls.__name__} cannot have a parameter called {name}: a network already "
+                    "uses that name for something else. Choose another."
+                )
 
     def __init__(self, cities: CityMap, settings: Mapping[str, object] | None = None) -> None:
         self.check_map(cities)
@@ -89,7 +104,6 @@ class Network(ABC, Generic[S]):
                 f"and {cities.name} has {len(cities):,}.{instead}"
             )
 
-    @abstractmethod
     def prepare(self) -> None:
         """Work out the constants that follow from the map and the parameters."""
 

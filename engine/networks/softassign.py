@@ -7,25 +7,24 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed, AnnealedState
-from neurotour.engine.networks.grid.potentials import Potentials, PotentialState
-from neurotour.engine.networks.grid.schedule import Schedule
+from neurotour.engine.networks.grid.potentials import first_potentials
+from neurotour.engine.networks.grid.schedule import Schedule, Stage
+from neurotour.engine.networks.grid.sinkhorn import normalised
 from neurotour.engine.networks.hopfield import Hopfield
 from neurotour.engine.networks.parameters import Rule, Whole
 
 # Each update's sweeps go on from the last one's, so a few are enough.
 SWEEPS = Rule("min(20, 3 + n // 12)", lambda cities: min(20, 3 + len(cities) // 12))
-# Deep enough that an empty stop goes to its best candidate, not to all cities alike.
-LOWEST_EXPONENT = -200
-TINY = 1e-20  # keeps slow subnormal numbers out of the single-precision product
 
 
 @dataclass
-class SoftassignState(AnnealedState, PotentialState):
+class SoftassignState(AnnealedState):
+    u: Floats
     column_shift: Floats
     """The logarithm of the factor that each column needed last time."""
 
 
-class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
+class Softassign(Annealed[SoftassignState]):
     name = "softassign"
     parent = Hopfield.name
     title = "Softassign, annealed"
@@ -54,30 +53,34 @@ class Softassign(Annealed[SoftassignState], Potentials[SoftassignState]):
         inertia=0.48,
     )
 
-    u0 = replace(Potentials.u0, default=1, meaning="temperature: higher is fuzzier")
-    tau = replace(Potentials.tau, default=1.7)
-    dt = replace(Potentials.dt, default=1)
+    u0 = replace(Hopfield.u0, default=1, meaning="temperature: higher is fuzzier")
+    tau = replace(Hopfield.tau, default=1.7)
+    dt = replace(Hopfield.dt, default=1)
     sweeps = Whole(SWEEPS, "row and column scalings in each update", 1, 1000)
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> SoftassignState:
-        u, shift = self.first_potentials(seeds, initial), np.zeros((len(seeds), 1, self.n))
-        fields = self.fresh_fields(seeds)
+        u = first_potentials(self.noise(seeds), self.u0) if initial is None else initial
+        fields, shift = self.fresh_fields(seeds), np.zeros((len(seeds), 1, self.n))
         stack = SoftassignState(a=np.empty_like(u), u=u, column_shift=shift, **fields)
         self.respond(stack, 0)
         return stack
 
+    def update(self, stack: SoftassignState, iteration: int) -> None:
+        stack.u *= 1 - self.dt / self.tau
+        stack.u += self.dt * stack.net
+        self.respond(stack, iteration + 1)
+
     def respond(self, stack: SoftassignState, iteration: int) -> None:
-        V = stack.u * self.steepness
-        V += stack.column_shift
-        V -= V.max(axis=2, keepdims=True)
-        np.exp(np.maximum(V, LOWEST_EXPONENT, out=V), out=V)
-        columns = np.ones_like(stack.column_shift)
-        for _ in range(self.sweeps):
-            rows = np.reciprocal(V @ columns.mT)
-            columns = np.reciprocal(rows.mT @ V)
-        V *= rows
-        V *= columns
-        V += TINY
-        stack.column_shift += np.log(columns)
-        stack.a = V
-        self.drive(stack, iteration)
+        V = stack.a = normalised(stack.u * (1 / self.u0), stack.column_shift, self.sweeps)
+        self.drive(stack, V, iteration)
+
+    def inputs(self, stack: SoftassignState, V: Floats, stage: Stage) -> dict[str, Floats]:
+        return {
+            "distance": stage.distance_input(V),
+            "self": stage.itself * V,
+            "inertia": self.schedule.inertia * stack.earlier_net,
+            "noise": self.jitter(stack, stage),
+        }
+
+    def variables(self, state: SoftassignState) -> Floats:
+        return state.u

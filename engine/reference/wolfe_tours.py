@@ -1,5 +1,7 @@
 """The three tours that Wolfe likens the fuzzy read-out to, in the order a run passes them."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from neurotour.engine.arrays import Ints
@@ -16,3 +18,8 @@ def reference_tours(cities: CityMap) -> dict[str, Ints]:
         "axis": np.argsort(offsets @ principal_axis, kind="stable"),
         "nearest": nearest_neighbour(cities),
     }
+
+
+@lru_cache(maxsize=1)
+def reference_lengths(cities: CityMap) -> dict[str, float]:
+    return {name: cities.tour_length(tour) for name, tour in reference_tours(cities).items()}

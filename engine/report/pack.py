@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING
 from neurotour.engine.batch.plan import check_size
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.grid.grid import Grid
-from neurotour.engine.networks.registry import make_network, network_class
+from neurotour.engine.networks.registry import network_class
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.report import tables
 from neurotour.engine.report.folder import PAGE, filling, with_source
 from neurotour.engine.report.page import csv_file, render, run_file_names, run_files
 from neurotour.engine.report.record import record_run
 from neurotour.engine.report.study import MapSet, Study
-from neurotour.engine.runs.run import Stack
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -45,8 +43,8 @@ def write_pack(
     cities, saved = with_source(cities, folder) if cities else (None, {})
     studies = [Study(each, net, settings or {}) for each in _map_sets(cities, net, seed, runs)]
     network, trials = studies[0].network, [trial for each in studies for trial in each.trials]
-    Stack(network, [seed, seed + max(SHOWN_RUNS, len(studies[0].on.seeds)) - 1])  # refuses a seed
-    shown = [(study.on, turn) for study in studies for turn in range(SHOWN_RUNS)]
+    studies[0].setup.but(seed=seed + max(SHOWN_RUNS, len(studies[0].on.seeds)) - 1)  # in range?
+    shown = [(study, turn) for study in studies for turn in range(SHOWN_RUNS)]
     prefixes = [f"run-{number}" for number in range(1, len(shown) + 1)]
     names = [name for prefix in prefixes for name in run_file_names(network, prefix)]
     measured = sum(len(trial.on.maps) * len(trial.on.seeds) for trial in trials)
@@ -64,10 +62,10 @@ def write_pack(
             for _ in trial.run(executor, workers):
                 progress(next(done), total)
         records = {}
-        for place, (prefix, (on, turn)) in enumerate(zip(prefixes, shown, strict=True), start=1):
-            which = turn % len(on.maps)
-            on_map = make_network(on.maps[which], network.name, settings)
-            records[prefix] = record_run(on_map, seed + turn, on.optima[which])
+        for place, (prefix, (study, turn)) in enumerate(zip(prefixes, shown, strict=True), 1):
+            which = turn % len(study.on.maps)
+            setup = study.setup.but(cities=study.on.maps[which], seed=seed + turn)
+            records[prefix] = record_run(setup, study.on.optima[which])
             files |= run_files(records[prefix], prefix)
             progress(measured + weight * place, total)
         sheets = csv_file(tables.summary_rows(trials)), csv_file(tables.result_rows(trials))
@@ -92,5 +90,5 @@ def _map_sets(cities: CityMap | None, net: str | None, seed: int, runs: int | No
 
 def _affordable_runs(cities: CityMap, net: str | None) -> int:
     """A hundred at twenty cities, and fewer as each run costs more."""
-    power = 2 if issubclass(network_class(net, cities), Grid) else 1
+    power = network_class(net, cities).family.cost_power
     return min(100, math.ceil(100 * CITIES**power / len(cities) ** power))

@@ -13,7 +13,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.files.spreadsheet import format_csv
-from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import counted, percent
@@ -27,7 +26,7 @@ REMARKS = re.compile(r'("""[\s\S]*?"""|(?<= )# .*)')
 
 
 def run_file_names(network: Network[Any], prefix: str) -> list[str]:
-    state = "activations" if isinstance(network, Grid) else "ring"
+    state = network.family.state_name
     pictures = [f"{prefix}-{part}.png" for part in ("tour", state, "energy")]
     return pictures + [f"{prefix}-{part}.csv" for part in ("cities", "tour", state, "energy")]
 
@@ -38,7 +37,7 @@ def run_files(record: Record, prefix: str) -> Files:
     last = record.last
     contents = [
         pictures.tour_picture(record),
-        pictures.state_picture(last),
+        pictures.state_picture(last.network, last),
         pictures.energy_picture(record),
         csv_file(tables.city_rows(last.network.cities)),
         csv_file(tables.tour_rows(last)),
@@ -74,7 +73,7 @@ def render(template: str, network: Network[Any], files: Files, **content: object
     }
     environment.globals |= {
         "network": network,
-        "is_grid": isinstance(network, Grid),
+        "family": network.family,
         "sources": network_sources(network),
         "version": version("neurotour"),
         "explain": explain,

@@ -1,5 +1,6 @@
 """The pictures of one run, and of a study, as PNG files."""
 
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,9 @@ from matplotlib.ticker import MaxNLocator
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.family import Table
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.report.canvas import (
     BLUE,
     FAINT,
@@ -22,6 +25,7 @@ from neurotour.engine.report.canvas import (
 )
 from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Study
+from neurotour.engine.runs.recording import Curve
 from neurotour.engine.runs.snapshot import Snapshot
 
 SQUARE, WIDE = (3.7, 3.4), (7.6, 1.9)
@@ -37,26 +41,32 @@ def tour_picture(record: Record) -> bytes:
             axes.plot(*_closed(points[record.optimum.tour]), color=GOLD, linewidth=4.5 * weight)
         if last.tour is not None:
             axes.plot(*_closed(points[last.tour]), color=BLUE, linewidth=1.3 * weight)
-        elif isinstance(last.network, Grid) and last.outcome != "diverged":
-            for edge in last.network.clear_edges(last.state):
+        elif last.outcome != "diverged":
+            for edge in last.network.family.clear_edges(last.network, last.state):
                 axes.plot(*points[edge].T, color=BLUE, linewidth=1.3 * weight)
         if len(cities) <= MOST_LABELS:
             _label_cities(axes, cities, last.tour)
         return png(figure)
 
 
-def state_picture(last: Snapshot) -> bytes:
-    """A grid's activations as a heat map, or a ring over its cities."""
-    cities = last.network.cities
+@singledispatch
+def state_picture(network: Network[Any], last: Snapshot) -> bytes:
+    """A heat map of the state's table, unless the family registers a picture of its own."""
+    table = network.family.table(network, last.state)
+    order = last.tour if table.row == "city" and last.tour is not None else None
     with canvas(*SQUARE) as figure:
-        axes, values = figure.subplots(), _plottable(last.output)
-        if isinstance(last.network, Grid):
-            _heat_map(axes, values, last)
-        else:
-            weight = _line_weight(cities)
-            dots = {"marker": "o", "markersize": 2.2 * weight, "markeredgewidth": 0}
-            shape: dict[str, Any] = dots if len(values) <= 2000 else {}
-            _map(axes, cities).plot(*_closed(values), color=ORANGE, linewidth=weight, **shape)
+        _heat_map(figure.subplots(), table, order, network.cities)
+        return png(figure)
+
+
+@state_picture.register(Ring)
+def _ring_picture(network: Ring[Any], last: Snapshot) -> bytes:
+    values, weight = _plottable(last.output), _line_weight(network.cities)
+    dots = {"marker": "o", "markersize": 2.2 * weight, "markeredgewidth": 0}
+    shape: dict[str, Any] = dots if len(values) <= 2000 else {}
+    with canvas(*SQUARE) as figure:
+        axes = _map(figure.subplots(), network.cities)
+        axes.plot(*_closed(values), color=ORANGE, linewidth=weight, **shape)
         return png(figure)
 
 
@@ -64,9 +74,9 @@ def energy_picture(record: Record) -> bytes:
     name = record.last.network.energy_name
     with canvas(*WIDE) as figure:
         panels = figure.subplots(1, 1 + record.had_a_tour, sharex=True, squeeze=False)[0]
-        _curve(panels[0], name[0].upper() + name[1:], record.energies, INK)
+        _curve(panels[0], name[0].upper() + name[1:], record.energy, INK)
         for axes in panels[1:]:
-            _curve(axes, "Tour length", record.lengths, BLUE)
+            _curve(axes, "Tour length", record.length, BLUE)
             if record.optimum:
                 axes.axhline(record.optimum.length, color=GOLD, linewidth=3, zorder=1.9)
         return png(figure)
@@ -147,28 +157,28 @@ def _label_cities(axes: Axes, cities: CityMap, tour: Ints | None) -> None:
         )
 
 
-def _heat_map(axes: Axes, values: Floats, last: Snapshot) -> None:
-    n = len(values)
-    order = np.arange(n) if last.tour is None else last.tour
-    extent = (0.5, n + 0.5, n + 0.5, 0.5)
-    image = axes.imshow(values[order], "Blues", interpolation="nearest", extent=extent)
+def _heat_map(axes: Axes, table: Table, order: Ints | None, cities: CityMap) -> None:
+    n, columns = table.values.shape
+    order, extent = np.arange(n) if order is None else order, (0.5, columns + 0.5, n + 0.5, 0.5)
+    values = _plottable(table.values)[order]
+    image = axes.imshow(values, "Blues", interpolation="nearest", extent=extent, aspect="auto")
     bar = axes.figure.colorbar(image, ax=axes, fraction=0.04, aspect=24, pad=0.03)
     bar.outline.set_visible(False)
-    if n <= MOST_TICKS:
-        labels = drawn_labels(last.network.cities)
+    if n <= MOST_TICKS and table.row == "city":
+        labels = drawn_labels(cities)
         axes.set_yticks(range(1, n + 1), [labels[city] for city in order], fontsize=6.5)
     else:
-        axes.set(yticks=[], ylabel="cities")
+        axes.set(yticks=[], ylabel=table.row)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-    axes.set_xlabel("stop")
+    axes.set_xlabel(table.across)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(True)
 
 
-def _curve(axes: Axes, title: str, series: dict[int, float | None], colour: str) -> None:
-    values = _plottable(list(series.values()))
-    axes.plot(list(series), values, color=colour, linewidth=1.2, solid_capstyle="round")
-    axes.plot(max(series), values[-1], "o", color=colour, markersize=3.5)
+def _curve(axes: Axes, title: str, curve: Curve, colour: str) -> None:
+    values = _plottable(curve.values)
+    axes.plot(curve.iterations, values, color=colour, linewidth=1.2, solid_capstyle="round")
+    axes.plot(curve.iterations[-1], values[-1], "o", color=colour, markersize=3.5)
     axes.set(title=title, xlabel="iteration", axisbelow=True)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.grid(axis="y")

@@ -9,13 +9,12 @@ from neurotour.engine.batch.runner import Batch
 from neurotour.engine.batch.summary import Summary, summarise
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
-from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.record import command_for
 from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.setup import Setup
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -35,11 +34,11 @@ class MapSet:
     seeds: range
     optima: list[Optimum | None] = field(default_factory=list)
 
-    def command(self, network: Network[Any], *options: str) -> str:
+    def command(self, setup: Setup, *options: str) -> str:
         options += ("--runs", str(len(self.seeds)))
         if len(self.maps) > 1:
             options += ("--maps", str(len(self.maps)))
-        return command_for(network, self.seeds[0], self.optima[0], "batch", *options)
+        return setup.command("batch", *options, optimum=self.optima[0])
 
 
 @dataclass(eq=False)
@@ -47,9 +46,13 @@ class Trial:
     """One network, at one choice of settings, on every map and seed of a set."""
 
     on: MapSet
-    network: Network[Any]
-    """On the set's first map."""
+    setup: Setup
+    """With the set's first map and seed."""
     results: list[Result] = field(default_factory=list)
+
+    @property
+    def network(self) -> Network[Any]:
+        return self.setup.network
 
     def run(self, executor: "Executor | None", workers: int) -> Iterator[None]:
         """Yields as each run finishes."""
@@ -74,16 +77,16 @@ class Study:
     """What to measure on one set of maps. A trial that two tables show is run once."""
 
     def __init__(self, on: MapSet, net: str | None, settings: Mapping[str, object]) -> None:
-        self.on, self.network = on, make_network(on.maps[0], net, settings)
-        self.base = Trial(on, self.network)
+        self.on, self.setup = on, Setup.of(on.maps[0], net, settings, on.seeds[0])
+        self.network, self.base = self.setup.network, Trial(on, self.setup)
         own = (name for name in PACES if name in self.network.params)
         self.pace = "max_iterations" if self.network.parent else next(own)
         usual = self.network.params[self.pace]
         others = [float(f"{usual * factor:.3g}") for factor in PACES[self.pace]]
         self.paces = self._sweep(self.pace, sorted({usual, *others}))
         self.thresholds = []
-        if isinstance(self.network, Grid):
-            values = sorted({self.network.threshold, *THRESHOLDS}, reverse=True)
+        if "threshold" in self.network.params:
+            values = sorted({self.network.params["threshold"], *THRESHOLDS}, reverse=True)
             self.thresholds = self._sweep("threshold", values)
         self.relatives = [
             trial
@@ -105,8 +108,7 @@ class Study:
         """The one batch that runs these values of a parameter."""
         rest = {key: value for key, value in self.network.changed.items() if key != name}
         values = ",".join(format_value(trial.network.params[name]) for trial in trials)
-        network = make_network(self.network.cities, self.network.name, rest)
-        return self.on.command(network, "--set", f"{name}={values}")
+        return self.on.command(self.setup.but(settings=rest), "--set", f"{name}={values}")
 
     def _sweep(self, name: str, values: list[float]) -> list[Trial]:
         trials = (self._trial(self.network.name, self.network.changed | {name: v}) for v in values)
@@ -115,11 +117,10 @@ class Study:
     def _trial(self, net: str, settings: Mapping[str, float]) -> Trial | None:
         """None if a value is out of range, or the map is too large for that network."""
         try:
-            network = make_network(self.network.cities, net, settings)
+            setup = Setup.of(self.setup.cities, net, settings, self.setup.seed)
         except InputError:
             return None
-        same = (net, network.params) == (self.network.name, self.network.params)
-        return self.base if same else Trial(self.on, network)
+        return self.base if setup == self.setup else Trial(self.on, setup)
 
 
 def _rank(trial: Trial) -> tuple[float, int, float]:

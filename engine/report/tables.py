@@ -6,7 +6,6 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Trial
@@ -49,26 +48,23 @@ def tour_rows(last: Snapshot) -> Rows:
 
 
 def state_rows(last: Snapshot) -> Rows:
-    cities, rows = last.network.cities, enumerate(last.output.tolist())
-    if isinstance(last.network, Grid):
-        yield "city", *(f"stop {stop + 1}" for stop in range(len(cities)))
-        yield from ((cities.label(city), *row) for city, row in rows)
-    else:
-        yield "neuron", "wx", "wy"
-        yield from ((neuron + 1, *row) for neuron, row in rows)
+    table = last.network.family.table(last.network, last.state)
+    yield table.row, *table.headings()
+    yield from ((label, *row) for label, row in table.rows())
 
 
 def energy_rows(record: Record) -> Rows:
     yield "iteration", record.last.network.energy_name, "tour length"
-    for iteration, energy in record.energies.items():
-        yield iteration, energy, record.lengths.get(iteration)
+    lengths = dict(record.length.points())
+    for iteration, energy in record.energy.points():
+        yield iteration, energy, lengths.get(iteration)
 
 
 def summary_rows(trials: list[Trial]) -> Rows:
     yield "maps", "net", "settings", *SUMMARY_FIELDS, "command"
     for trial in trials:
         figures = (getattr(trial.summary, name) for name in SUMMARY_FIELDS)
-        command = trial.on.command(trial.network)
+        command = trial.on.command(trial.setup)
         settings = format_settings(trial.network.changed)
         yield trial.on.title, trial.network.name, settings, *figures, command
 

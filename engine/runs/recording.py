@@ -1,15 +1,17 @@
 """A run that remembers its past, for rewinding and for charts."""
 
+import math
 import time
 from bisect import bisect_right, insort
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
 MOST_BYTES = 96_000_000
@@ -24,12 +26,25 @@ class Curve:
     values: Floats
     """NaN where there was no value."""
 
+    def points(self) -> Iterator[tuple[int, float | None]]:
+        for iteration, value in zip(self.iterations.tolist(), self.values.tolist(), strict=True):
+            yield int(iteration), value if math.isfinite(value) else None
+
+
+@dataclass(frozen=True)
+class History:
+    """What is kept of a run for a page, or to show beside the next run."""
+
+    last: Snapshot
+    energy: Curve
+    length: Curve
+
 
 class Recording(Run):
     """Keeps checkpoints, and recomputes from them: a run is a function of its state alone."""
 
-    def __init__(self, network: Network[Any], seed: int = 0) -> None:
-        super().__init__(network, seed)
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
         self.frontier = 0
         """The furthest iteration reached."""
         self.final: Snapshot | None = None
@@ -39,7 +54,7 @@ class Recording(Run):
         self._seconds_at_checkpoint = 0.0
         self._samples: list[tuple[int, float | None, float | None]] = []
         # A sample costs about as much as visiting every city, so large maps get fewer.
-        self._samples_wanted = min(100, max(12, 50_000 // network.n))
+        self._samples_wanted = min(100, max(12, 100_000 // self.network.n))
         self._next_sample = 0
         self._slice = 1
         self._now: Snapshot | None = None
@@ -76,6 +91,11 @@ class Recording(Run):
                 break
         return self.iteration == target or bool(self.endings)
 
+    def history(self) -> History:
+        if self._samples[-1][0] < self.iteration:
+            self._sample()
+        return History(self.final or self.now, self.energy_curve(), self.length_curve())
+
     def energy_curve(self) -> Curve:
         if self.energies is None:
             return self._sampled(2)
@@ -91,14 +111,17 @@ class Recording(Run):
         table = np.array(self._samples, dtype=float).reshape(-1, 3)
         return Curve(table[:, 0], table[:, column])
 
+    def _sample(self) -> None:
+        energy = None if self.energies is not None else self.now.energy
+        self._samples.append((self.iteration, self.now.length, energy))
+
     def _record(self) -> None:
         self.frontier = max(self.frontier, self.iteration)
         ending = bool(self.endings) and self.final is None
         if ending:
             self.final = self.now
         if ending or self.iteration == self._next_sample:
-            energy = None if self.energies is not None else self.now.energy
-            self._samples.append((self.iteration, self.now.length, energy))
+            self._sample()
             span = max(self.iteration, self.network.eventful_iterations)
             self._next_sample = self.iteration + max(1, span // self._samples_wanted)
             if ending:

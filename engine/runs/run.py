@@ -3,33 +3,33 @@
 import time
 from array import array
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
 
-MOST_SEED = 2**63 - 1
+if TYPE_CHECKING:
+    from neurotour.engine.runs.setup import Setup
+
 BLOWN_UP = 1e24  # a sum of squares that no healthy state comes near
 
 
 class Stack:
     """Several seeds of one network, updated together. Each behaves exactly as it would alone."""
 
-    def __init__(
-        self, network: Network[Any], seeds: Sequence[int], initial: Floats | None = None
-    ) -> None:
-        for seed in seeds:
-            if not isinstance(seed, int | np.integer) or not 0 <= seed <= MOST_SEED:
-                raise InputError(f"A seed is a whole number from 0 to {MOST_SEED}, not {seed!r}.")
-        self.network, self.seeds = network, [int(seed) for seed in seeds]
+    def __init__(self, setup: "Setup", seeds: Sequence[int]) -> None:
+        self.setup, self.network, self.seeds = setup, setup.network, [int(seed) for seed in seeds]
         self.iteration, self.seconds = 0, 0.0
         self.energies: array[float] | None = None
         with np.errstate(all="ignore"):
-            self.state = network.start(self.seeds, initial)
+            self.state = self.network.start(self.seeds)
+            if setup.start:
+                self.state = self.network.start(
+                    self.seeds, setup.start.shaped_as(self.network, self.state)
+                )
             self.endings = self._find_endings()
 
     def advance(self, count: int = MOST_ITERATIONS) -> None:
@@ -47,10 +47,8 @@ class Stack:
         self.seconds += (time.perf_counter() - began) / len(self.seeds)
 
     def snapshot(self, place: int = 0) -> Snapshot:
-        outcome, state = self.endings.get(place), self.state[place]
-        return Snapshot(
-            self.network, self.seeds[place], self.iteration, state, outcome, self.seconds
-        )
+        setup, outcome = self.setup.but(seed=self.seeds[place]), self.endings.get(place)
+        return Snapshot(setup, self.iteration, self.state[place], outcome, self.seconds)
 
     def take_finished(self) -> list[Snapshot]:
         """Remove the seeds that have ended, and return their last snapshots."""
@@ -78,14 +76,11 @@ class Stack:
 class Run(Stack):
     """One seed. A grid's energy is kept in `energies`, indexed by iteration."""
 
-    def __init__(self, network: Network[Any], seed: int = 0, initial: Floats | None = None) -> None:
-        super().__init__(network, [seed])
-        if initial is not None:
-            super().__init__(network, [seed], self._stacked(initial))
-        self.seed = self.seeds[0]
-        if network.energy_is_cheap:
+    def __init__(self, setup: "Setup") -> None:
+        super().__init__(setup, [setup.seed])
+        if self.network.energy_is_cheap:
             with np.errstate(all="ignore"):
-                self.energies = array("d", [network.energy(self.state).item()])
+                self.energies = array("d", [self.network.energy(self.state).item()])
 
     @property
     def outcome(self) -> Outcome | None:
@@ -103,15 +98,3 @@ class Run(Stack):
         while self.outcome is None:
             self.advance(every)
             yield self.snapshot()
-
-    def _stacked(self, initial: Floats) -> Floats:
-        given = np.array(initial, dtype=np.float64, order="C")
-        rows, columns = self.network.variables(self.state).shape[1:]
-        if given.shape != (rows, columns):
-            raise InputError(
-                f"The starting state must be {rows} rows of {columns} numbers for "
-                f"{self.network.name} on this map, not {' × '.join(map(str, given.shape))}."
-            )
-        if not np.isfinite(given).all():
-            raise InputError("The starting state must hold only finite numbers.")
-        return given[None]

@@ -1,16 +1,114 @@
-"""The command line that reproduces a run."""
+"""All that names a run. The app, lessons, batches, reports and child processes pass this."""
 
+import math
 import shlex
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Self
 
+import numpy as np
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.errors import InputError
+from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.parameters import format_settings, format_value
+from neurotour.engine.networks.registry import network_class
+from neurotour.engine.phrases import counted
+from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
+from neurotour.engine.runs.run import Run
+
+MOST_SEED = 2**63 - 1
 
 
-def replay_command(network: Network[Any], seed: int, source: str, *command: str) -> str:
-    """`source` is the MAP argument. With no `command`, such as "run", it opens the app."""
-    map_argument = f"./{source}" if source.startswith("-") and source != "-" else source
-    words = ["neurotour", *command, map_argument, "--net", network.name, "--seed", str(seed)]
-    for name, value in network.changed.items():
-        words += ["--set", f"{name}={format_value(value)}"]
-    return shlex.join(words)
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A starting state in place of the seed's own, and the file that holds it, if one does."""
+
+    values: Floats
+    source: str | None = None
+
+    def shaped_as(self, network: Network[Any], stack: Any) -> Floats:
+        """The values, once for each seed of the stack."""
+        given, wanted = np.array(self.values, np.float64), network.variables(stack).shape
+        rows, columns = wanted[1], math.prod(wanted[2:])
+        must = f"--init {self.source}: " * bool(self.source) + "The starting state must"
+        if given.shape not in ((rows, columns), wanted[1:]):
+            raise InputError(
+                f"{must} be {rows} rows of {counted(columns, 'number')} for "
+                f"{network.name} on this map, not {' × '.join(map(str, given.shape))}."
+            )
+        if not np.isfinite(given).all():
+            raise InputError(f"{must} hold only finite numbers.")
+        return np.resize(given, wanted)
+
+
+@dataclass(frozen=True)
+class Setup:
+    cities: CityMap
+    net: type[Network[Any]]
+    """The class, not its name, so that another process needs no registry."""
+    settings: Mapping[str, float] = field(default_factory=dict)
+    seed: int = 0
+    start: Start | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed <= MOST_SEED:
+            raise InputError(f"A seed is a whole number from 0 to {MOST_SEED}, not {self.seed!r}.")
+
+    @classmethod
+    def of(
+        cls,
+        cities: CityMap,
+        net: str | None = None,
+        settings: Mapping[str, object] | None = None,
+        seed: int = 0,
+        start: Start | None = None,
+    ) -> Self:
+        """From what a user gave, which is checked now. Only what differs from a default is kept."""
+        network = network_class(net, cities)(cities, settings)
+        setup = cls(cities, type(network), network.changed, seed, start)
+        vars(setup)["network"] = network
+        return setup
+
+    @cached_property
+    def network(self) -> Network[Any]:
+        return self.net(self.cities, self.settings)
+
+    def but(self, **changes: Any) -> Self:
+        """With some fields changed. Preparing a network can be slow, so it is kept if it can be."""
+        other = replace(self, **changes)
+        if "network" in vars(self) and not changes.keys() & {"cities", "net", "settings"}:
+            vars(other)["network"] = self.network
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def run(self) -> Run:
+        return Run(self)
+
+    def command(self, verb: str = "", *options: str, optimum: Optimum | None = None) -> str:
+        """The command line that repeats this. With no `verb`, such as "run", it opens the app.
+
+        It names the `optimum` only if it would not find that for itself.
+        """
+        source = self.cities.source or "-"
+        if source.startswith("-") and source != "-":
+            source = f"./{source}"
+        words = ["neurotour", *verb.split(), source]
+        words += ["--plugin", self.net.plugin] if self.net.plugin else []
+        words += ["--net", self.net.name, "--seed", str(self.seed)]
+        for setting in format_settings(self.settings).split():
+            words += ["--set", setting]
+        words += ["--init", self.start.source] if self.start and self.start.source else []
+        words += options
+        if optimum and not self._finds(optimum):
+            words += ["--optimum", format_value(optimum.length)]
+        return shlex.join(words)
+
+    def _finds(self, optimum: Optimum) -> bool:
+        known = find_optimum(self.cities, prove=False)
+        provable = optimum.origin == "proven" and len(self.cities) <= MOST_CITIES_PROVED
+        return provable or (known is not None and known.length == optimum.length)

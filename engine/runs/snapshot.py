@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Generic, Literal, cast
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.family import N
+
+if TYPE_CHECKING:
+    from neurotour.engine.runs.setup import Setup
 
 Outcome = Literal["converged", "ambiguous", "diverged"]
 OUTCOMES: tuple[Outcome, ...] = ("converged", "ambiguous", "diverged")
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
-    network: Network[Any]
-    seed: int
+class Snapshot(Generic[N]):
+    setup: "Setup"
     iteration: int
     state: Any
     """A copy of the network's own `State`, with no seed axis."""
@@ -24,6 +26,14 @@ class Snapshot:
     """None until the run has ended."""
     seconds: float = 0.0
     """Time spent in the network so far; in a stack, this seed's share."""
+
+    @property
+    def network(self) -> N:
+        return cast(N, self.setup.network)
+
+    @property
+    def seed(self) -> int:
+        return self.setup.seed
 
     @cached_property
     def tour(self) -> Ints | None:

@@ -9,8 +9,7 @@ import pytest
 from driving import open_app
 
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands import watch
 from neurotour.tui.main import main
 
@@ -87,7 +86,7 @@ async def test_change_one_thing():
         assert "step must be a number" in app.text and app.now is first
         await app.type("3")
         await app.finish()
-        expected = Run(make_network(first.network.cities, "fuzzy", {"step": 3}), 2).finish()
+        expected = Setup.of(first.network.cities, "fuzzy", {"step": 3}, seed=2).run().finish()
         assert app.now.iteration == expected.iteration < first.iteration
         assert f"was step=1: {first.length:.6g}" in app.text
         assert "·" in app.prose(app.app.screen.chart)
@@ -161,7 +160,7 @@ async def test_count_and_open_a_failed_run():
     async with open_app("hopfield-tank-10", "hopfield", seed=1) as app:
         await app.press("b")
         await app.until("100 of 100")
-        results = app.session.tally.results
+        results = app.session.tally().results
         converged = sum(result.outcome == "converged" for result in results.values())
         assert re.search(rf"converged +{converged} ", app.text) and "█" in app.text
         await app.press("f", "enter")
@@ -177,7 +176,7 @@ async def test_race():
         await app.press("v", "enter", "end")
         await app.until(lambda: "2-opt" in app.text and "proven" in app.text)
         for net in ("hopfield", "hopfield-tuned"):
-            length = Run(make_network(app.session.cities, net), 1).finish().length
+            length = Setup.of(app.session.cities, net, seed=1).run().finish().length
             await app.until(lambda: re.search(rf"{net} +{length:.6g} .* converged", app.text))  # noqa: B023
         assert re.search(r"optimum +2.69067 +0.0%", app.text) and "nearest neighbour" in app.text
 
@@ -188,7 +187,7 @@ async def test_share_saves_an_edited_map_and_reproduces_the_screen(monkeypatch):
         command, shown = app.app.clipboard, app.now
         assert "circle-6-edited.csv" in command and "--show sorted" in command
     opened = []
-    monkeypatch.setattr(watch, "require_terminal", lambda instead: None)
+    monkeypatch.setattr(watch, "prepare_for_app", lambda instead: None)
     monkeypatch.setattr(watch, "launch", lambda session, *_, **__: opened.append(session))
     assert main(shlex.split(command)[1:]) == 0
     opened[0].recording.seek(opened[0].stepper.position)

@@ -65,9 +65,7 @@ async def test_valid_against_short():
     stops = failed.network.winners(failed.state).sum(axis=1)
     assert failed.tour is None and stops.min() == 0 and stops.max() == 2
     assert strong.outcome == "converged" and round(gap(strong), 2) == 0.77
-    published, doubled = (
-        summarise(list(run_seeds(s.network, range(100)))) for s in (failed, strong)
-    )
+    published, doubled = (summarise(list(run_seeds(s.setup, range(100)))) for s in (failed, strong))
     assert 70 <= published.ambiguous <= 90 and doubled.converged >= 85
     assert doubled.mean_length > published.mean_length
     assert sparse.network.winners(sparse.state).sum() < 10
@@ -104,7 +102,7 @@ def test_a_printed_lesson_is_a_file_to_edit(capsys, tmp_path):
     (tmp_path / "talk/towns.txt").write_text("0 0\n1 0\n1 1\n0 1\n")
     text = capsys.readouterr().out.replace("random:20:3", "towns.txt")
     (tmp_path / "talk/mine.toml").write_text(text)
-    assert [step.network.n for step in load_lesson("talk/mine.toml").steps] == [4] * 4
+    assert [step.setup.network.n for step in load_lesson("talk/mine.toml").steps] == [4] * 4
 
 
 @pytest.mark.parametrize(

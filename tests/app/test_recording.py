@@ -2,12 +2,13 @@ import random
 
 import numpy as np
 import pytest
+from setups import run_of, setup_of
 
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.runs import recording as module
 from neurotour.engine.runs.recording import Recording
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 
 
 @pytest.mark.parametrize("net", NETWORKS)
@@ -15,8 +16,8 @@ def test_any_order_of_seeks_gives_the_states_of_a_straight_run(net, monkeypatch)
     monkeypatch.setattr(module, "MOST_CHECKPOINTS", 6)
     monkeypatch.setattr(module, "CHECKPOINT_SECONDS", 0)
     network, rng = make_network(load_map("circle:9"), net), random.Random(0)
-    straight = list(Run(network, 5).snapshots())
-    recording, last = Recording(network, 5), len(straight) - 1
+    straight = list(run_of(network, 5).snapshots())
+    recording, last = Recording(setup_of(network, 5)), len(straight) - 1
     for target in [*(rng.randrange(last) for _ in range(8)), last + 9, 0, last - 1, last]:
         assert recording.seek(target)
         now, expected = recording.now, straight[min(target, last)]
@@ -36,7 +37,7 @@ def test_any_order_of_seeks_gives_the_states_of_a_straight_run(net, monkeypatch)
 def test_checkpoints_keep_within_their_memory(monkeypatch):
     monkeypatch.setattr(module, "MOST_BYTES", 100_000)
     monkeypatch.setattr(module, "CHECKPOINT_SECONDS", 0)
-    recording = Recording(make_network(load_map("random:20")))
+    recording = Recording(Setup.of(load_map("random:20")))
     for iteration in range(0, 3000, 50):
         recording.seek(iteration)
         assert recording.checkpoint_bytes <= 100_000

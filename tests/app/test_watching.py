@@ -9,8 +9,9 @@ import pytest
 from driving import open_app
 
 from neurotour.engine.files.load import load_map, make_map
-from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.runs.recording import Recording
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.main import main
 from neurotour.tui.stepper import Stepper
 
@@ -57,7 +58,7 @@ async def test_speeds_go_from_one_a_second_to_flat_out():
 
 @pytest.mark.parametrize("net", NETWORKS)
 def test_each_default_run_is_paced_to_last_ten_to_twenty_seconds(net):
-    recording = Recording(make_network(load_map("random:20"), net))
+    recording = Recording(Setup.of(load_map("random:20"), net))
     stepper, seconds = Stepper(recording), 0
     while not recording.outcome:
         rate, began = stepper.rate, recording.iteration
@@ -153,7 +154,7 @@ async def test_export_writes_a_page_and_says_where(tmp_path):
         await app.press("x")
         await app.until("Exported to")
     (page,) = tmp_path.glob("neurotour-fuzzy-circle-6-seed-0/*.html")
-    assert list(app.session.parting_words.values()) == [f"Exported to {page}"]
+    assert list(app.session.keepsakes.parting_words()) == [f"Exported to {page}"]
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=str)

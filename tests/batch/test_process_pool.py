@@ -1,4 +1,3 @@
-import multiprocessing
 import os
 import time
 from concurrent.futures import BrokenExecutor
@@ -6,11 +5,11 @@ from concurrent.futures import BrokenExecutor
 import pytest
 
 from neurotour.engine import InputError, load_map
-from neurotour.engine.processes import process_pool
+from neurotour.engine.processes import ProcessPool
 
 
 def test_values_and_errors_come_back_from_other_processes():
-    with process_pool(2) as pool:
+    with ProcessPool(2) as pool:
         assert pool.submit(os.getpid).result() != os.getpid()
         with pytest.raises(InputError, match="at least 3"):
             pool.submit(load_map, "circle:2").result()
@@ -18,14 +17,16 @@ def test_values_and_errors_come_back_from_other_processes():
 
 
 def test_leaving_stops_workers_that_are_busy_or_half_way_through_a_reply():
-    with process_pool(3) as pool:
+    with ProcessPool(3) as pool:
+        worker = pool.submit(os.getpid).result()
         endless = pool.submit(time.sleep, 3600)
         replies = [pool.submit(bytes, 3_000_000) for _ in range(100)]
         replies[1].result()
     assert isinstance(endless.exception(), BrokenExecutor)
-    assert multiprocessing.active_children() == []
+    with pytest.raises(OSError):
+        os.kill(worker, 0)
 
 
 def test_a_lost_worker_is_an_error_not_a_hang():
-    with process_pool(1) as pool, pytest.raises(BrokenExecutor):
+    with ProcessPool(1) as pool, pytest.raises(BrokenExecutor):
         pool.submit(os._exit, 1).result()

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
+from setups import run_of, setup_of
 
 from neurotour.engine import load_map, solve
 from neurotour.engine.batch import seeds as batch
@@ -14,7 +15,7 @@ from neurotour.engine.batch.summary import summarise, wilson_interval
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.run import Run, Stack
+from neurotour.engine.runs.run import Stack
 
 
 def timeless(results):
@@ -26,22 +27,22 @@ def test_a_stacked_seed_equals_the_seed_alone(net, monkeypatch):
     network = make_network(
         load_map("circle:9"), net, {"step": 4, "max_iterations": 900} if net == "fuzzy" else {}
     )
-    alone = timeless(Result.of(Run(network, seed).finish()) for seed in range(5))
-    assert timeless(run_seeds(network, range(5))) == alone
+    alone = timeless(Result.of(run_of(network, seed).finish()) for seed in range(5))
+    assert timeless(run_seeds(setup_of(network), range(5))) == alone
     monkeypatch.setattr(batch, "stack_size", lambda _: 2)
-    assert timeless(run_seeds(network, range(5))) == alone
+    assert timeless(run_seeds(setup_of(network), range(5))) == alone
 
 
 @pytest.mark.parametrize("n", [3, 20, 300])
 def test_stacks_are_bounded(n):
     network = make_network(load_map(f"random:{n}"), "fuzzy")
-    size = stack_size(network)
-    assert size == 1 or Stack(network, range(size)).state.nbytes <= batch.STACK_BYTES
+    size = stack_size(setup_of(network))
+    assert size == 1 or Stack(setup_of(network), range(size)).state.nbytes <= batch.STACK_BYTES
 
 
 def test_seeds_are_taken_a_stack_at_a_time():
     network = make_network(load_map("circle:20"), "fuzzy", {"max_iterations": 2})
-    assert next(run_seeds(network, range(10**15))).seed == 0
+    assert next(run_seeds(setup_of(network), range(10**15))).seed == 0
 
 
 @given(st.integers(1, 10_000).flatmap(lambda runs: st.tuples(st.integers(0, runs), st.just(runs))))

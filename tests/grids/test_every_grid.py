@@ -4,10 +4,12 @@ import pickle
 
 import numpy as np
 import pytest
+from setups import run_of, setup_of
 
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import Run, Stack
+from neurotour.engine.runs.run import Stack
+from neurotour.engine.runs.setup import Setup
 
 pytestmark = pytest.mark.parametrize(
     "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign"]
@@ -22,19 +24,19 @@ def assert_same_bits(one, other):
 @pytest.mark.parametrize("n", [3, 9, 20, 33, 58])
 def test_a_seed_is_the_same_alone_and_in_a_stack(net, n):
     network = make_network(load_map(f"random:{n}"), net, {"max_iterations": 200})
-    stack = Stack(network, range(9))
+    stack = Stack(setup_of(network), range(9))
     while stack.seeds:
         stack.advance()
         for stacked in stack.take_finished():
             if stacked.seed % 4 == 0:
-                alone = Run(network, stacked.seed).finish()
+                alone = run_of(network, stacked.seed).finish()
                 assert (alone.iteration, alone.outcome) == (stacked.iteration, stacked.outcome)
                 assert alone.energy == stacked.energy
                 assert_same_bits(alone.state, stacked.state)
 
 
 def test_a_copy_of_the_state_is_all_that_rewinding_needs(net):
-    run = Run(make_network(load_map("random:15"), net))
+    run = Setup.of(load_map("random:15"), net).run()
     run.advance(13)
     saved = run.state[:]
     run.advance(25)
@@ -48,7 +50,7 @@ def test_a_copy_of_the_state_is_all_that_rewinding_needs(net):
 
 def test_input_terms_add_up_to_the_net_input(net):
     network = make_network(load_map("clusters:9"), net, {"max_iterations": 600})
-    for snapshot in list(Run(network, 2).snapshots(every=70)):
+    for snapshot in list(run_of(network, 2).snapshots(every=70)):
         for city, stop in np.ndindex(9, 9):
             terms = network.input_terms(snapshot.state, city, stop).values()
             error = abs(sum(terms) - snapshot.state.net[city, stop])
@@ -57,7 +59,7 @@ def test_input_terms_add_up_to_the_net_input(net):
 
 def test_a_weight_is_how_the_input_changes_with_an_activation(net):
     network = make_network(load_map("random:7"), net, {"max_iterations": 100})
-    run = Run(network)
+    run = run_of(network)
     run.advance(10)
     state = run.snapshot().state
 
@@ -77,9 +79,9 @@ def test_a_weight_is_how_the_input_changes_with_an_activation(net):
 
 def test_a_run_restarts_from_its_own_first_variables(net):
     network = make_network(load_map("random:8"), net, {"max_iterations": 100})
-    first = network.variables(Run(network, 4).snapshot().state)
-    assert_same_bits(Run(network, 4, first).finish().state, Run(network, 4).finish().state)
-    assert (network.variables(Run(network, 4, first.T).snapshot().state) == first.T).all()
+    first = network.variables(run_of(network, 4).snapshot().state)
+    assert_same_bits(run_of(network, 4, first).finish().state, run_of(network, 4).finish().state)
+    assert (network.variables(run_of(network, 4, first.T).snapshot().state) == first.T).all()
 
 
 def test_extreme_settings_end_without_an_error(net):
@@ -87,6 +89,6 @@ def test_extreme_settings_end_without_an_error(net):
     for name, parameter in make_network(cities, net).parameters().items():
         for value in (parameter.low, parameter.high)[: 1 if name == "max_iterations" else 2]:
             network = make_network(cities, net, {"max_iterations": 60, name: value})
-            last = Run(network).finish()
+            last = run_of(network).finish()
             assert last.tour is None or sorted(last.tour) == list(range(6))
             assert last.outcome == "diverged" or np.isfinite(last.output).all()

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
+from setups import setup_of
 
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.grid.grid import GridState
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.wolfe_tours import reference_tours
 from neurotour.engine.runs.explanation import explain
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
 
@@ -17,11 +18,11 @@ def explain_grid(changes, n=8):
         a[city] = 0
         a[city, list(row)] = list(row.values())
     state = GridState(a, network.weights @ a)
-    return explain(Snapshot(network, 0, network.max_iterations, state, "ambiguous"))
+    return explain(Snapshot(setup_of(network), network.max_iterations, state, "ambiguous"))
 
 
 def finish(source, net, seed=0, **settings):
-    return Run(make_network(load_map(source), net, settings), seed).finish()
+    return Setup.of(load_map(source), net, settings, seed=seed).run().finish()
 
 
 @pytest.mark.parametrize(
@@ -52,7 +53,9 @@ def test_a_faint_claim_on_a_settled_stop_does_not_accuse_its_holder():
 
 def test_a_threshold_is_offered_only_if_it_settles_the_state():
     def thresholds(changes):
-        offered = [advice.settings.get("threshold") for advice in explain_grid(changes).advice]
+        offered = [
+            advice.setup.settings.get("threshold") for advice in explain_grid(changes).advice
+        ]
         return [each for each in offered if each]
 
     assert thresholds({1: {1: 0.7}}) == [0.6]
@@ -62,11 +65,14 @@ def test_a_threshold_is_offered_only_if_it_settles_the_state():
 def test_the_offered_threshold_makes_the_rerun_converge():
     ends = (finish("circle:20", "fuzzy", seed, step=5, max_iterations=2000) for seed in range(8))
     offers = [(end, each) for end in ends for each in explain(end).advice]
-    offers = [(end, each) for end, each in offers if "threshold" in each.settings]
+    offers = [(end, each) for end, each in offers if "threshold" in each.setup.settings]
     assert offers
     for end, advice in offers:
-        assert advice.settings["step"] == 5
-        assert finish("circle:20", advice.net, end.seed, **advice.settings).outcome == "converged"
+        assert advice.setup.settings["step"] == 5
+        assert (
+            finish("circle:20", advice.setup.net.name, end.seed, **advice.setup.settings).outcome
+            == "converged"
+        )
 
 
 @pytest.mark.parametrize("net", NETWORKS)
@@ -78,26 +84,29 @@ def test_every_ending_is_explained(net, settings):
     assert len(explanation.headline) <= 75
     assert bool(explanation.reasons) == (last.outcome != "converged")
     for advice in explanation.advice:
-        other = make_network(last.network.cities, advice.net, advice.settings)
+        other = make_network(last.network.cities, advice.setup.net.name, advice.setup.settings)
         assert (other.name, other.params) != (net, last.network.params)
 
 
 def test_a_diverged_run_is_sent_back_to_the_defaults():
     explanation = explain(finish("random:12", "fuzzy", step=500))
     assert "blew up" in explanation.headline
-    assert (explanation.advice[0].text, explanation.advice[0].settings) == ("Go back to step=1", {})
+    assert (explanation.advice[0].text, explanation.advice[0].setup.settings) == (
+        "Go back to step=1",
+        {},
+    )
 
 
 def test_a_run_cut_short_is_offered_more_iterations():
     explanation = explain(finish("random:12", "fuzzy", max_iterations=50))
     assert explanation.reasons[0].startswith("No neuron stands out")
-    assert explanation.advice[0].settings == {"max_iterations": 10_000}
+    assert explanation.advice[0].setup.settings == {"max_iterations": 10_000}
 
 
 def test_activations_that_are_dying_away_are_not_offered_more_time():
-    last = Run(make_network(make_map([(0, 0), (4, 0), (4, 3)]), "fuzzy")).finish()
+    last = Setup.of(make_map([(0, 0), (4, 0), (4, 3)]), "fuzzy").run().finish()
     assert last.output.max() < 1e-20
-    assert all("max_iterations" not in advice.settings for advice in explain(last).advice)
+    assert all("max_iterations" not in advice.setup.settings for advice in explain(last).advice)
 
 
 def test_wolfes_reference_tours():
@@ -112,11 +121,14 @@ def test_hopfield_is_offered_the_remedy_that_suits_its_size(n, remedy):
     ends = (finish(f"random:{n}", "hopfield", seed) for seed in range(10))
     failed = next(end for end in ends if end.outcome == "ambiguous")
     advice = explain(failed).advice[0]
-    assert set(advice.settings) == remedy
-    assert finish(f"random:{n}", "hopfield", failed.seed, **advice.settings).outcome == "converged"
+    assert set(advice.setup.settings) == remedy
+    assert (
+        finish(f"random:{n}", "hopfield", failed.seed, **advice.setup.settings).outcome
+        == "converged"
+    )
 
 
 def test_a_full_fuzzy_run_is_offered_only_the_tuned_network():
-    assert [advice.net for advice in explain(finish("random:20", "fuzzy")).advice] == [
+    assert [advice.setup.net.name for advice in explain(finish("random:20", "fuzzy")).advice] == [
         "fuzzy-tuned"
     ]

@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from setups import run_of
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.grid.grid import is_permutation
 from neurotour.engine.networks.grid.readout import centres_of_mass, fuzzy_tour
 from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import Run, Stack
+from neurotour.engine.runs.run import Stack
+from neurotour.engine.runs.setup import Setup
 
 
 def fuzzy_weight(network, x, i, y, j):
@@ -46,7 +48,7 @@ def assert_close(found, expected):
 
 
 def endings(source, net, runs, **settings):
-    stack, finished = Stack(make_network(load_map(source), net, settings), range(runs)), []
+    stack, finished = Stack(Setup.of(load_map(source), net, settings), range(runs)), []
     while stack.seeds:
         stack.advance()
         finished += stack.take_finished()
@@ -61,12 +63,12 @@ def test_weighted_sums_match_the_literal_table(net, settings, n):
     for seeds in (1, 2, 400):  # each size takes another route through the product
         a = np.random.default_rng(n).uniform(-1, 1, (seeds, n, n))
         assert_close(network.weights @ a, (a.reshape(seeds, -1) @ table.T).ravel())
-    assert_close(network.weights_into(Run(network).snapshot().state, 1, 2), table[n + 2])
+    assert_close(network.weights_into(run_of(network).snapshot().state, 1, 2), table[n + 2])
 
 
 def test_fuzzy_run_follows_the_literal_table():
     network = make_network(load_map("random:8"), "fuzzy")
-    table, run = literal_table(network), Run(network, 3)
+    table, run = literal_table(network), run_of(network, 3)
     a = run.state.a.ravel().copy()
     assert 0 <= a.min() < a.max() < 1e-10
     for _ in range(1500):
@@ -79,7 +81,7 @@ def test_fuzzy_run_follows_the_literal_table():
 
 def test_hopfield_run_follows_the_literal_table():
     network = make_network(load_map("hopfield-tank-10"), "hopfield")
-    table, run, d = literal_table(network), Run(network, 0), network.cities.unit_distances
+    table, run, d = literal_table(network), run_of(network, 0), network.cities.unit_distances
     u = run.state.u.ravel().copy()
     assert np.abs(u + 0.01 * np.log(9)).max() <= 0.002
     for _ in range(60):
@@ -94,7 +96,7 @@ def test_hopfield_run_follows_the_literal_table():
 
 @pytest.mark.parametrize("source", ["circle:20", "random:20", "clusters:12:1", "grid:9"])
 def test_fuzzy_energy_never_rises(source):
-    run = Run(make_network(load_map(source), "fuzzy", {"max_iterations": 5000}), 1)
+    run = Setup.of(load_map(source), "fuzzy", {"max_iterations": 5000}, seed=1).run()
     run.finish()
     energies = np.array(run.energies)
     assert len(energies) == run.iteration + 1

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from neurotour.engine.files.load import load_map, make_map
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 
 pytestmark = pytest.mark.parametrize("net", ["fuzzy-tuned", "hopfield-tuned", "softassign"])
 
@@ -22,7 +21,7 @@ AWKWARD = {
 
 
 def gap(net, cities, optimum=None):
-    last = Run(make_network(cities, net)).finish()
+    last = Setup.of(cities, net).run().finish()
     assert last.outcome == "converged"
     assert (last.output[last.tour, np.arange(len(cities))] > 0.8).all()
     optimum = find_optimum(cities).length if optimum is None else optimum
@@ -51,6 +50,6 @@ def test_bare_matrices(net, name, optimum, shared):
 
 
 def test_the_energy_follows_the_run_down(net):
-    run = Run(make_network(load_map("random:20"), net))
+    run = Setup.of(load_map("random:20"), net).run()
     last = run.finish()
     assert run.energies[-1] == last.energy < run.energies[0] / 3

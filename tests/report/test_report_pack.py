@@ -12,18 +12,20 @@ from contextlib import contextmanager, redirect_stdout
 
 import numpy as np
 import pytest
+from setups import run_of, setup_of
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks import fuzzy
 from neurotour.engine.networks.grid import readout, weights
+from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import folder as folder_module
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.canvas import drawn_labels
 from neurotour.engine.report.export import export_run
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.main import main
 
 NAMES = ["<script>alert(1)</script>", "=1+1", r"$\frac$", "東京", "Tom & {{ 7 * 7 }}", "Zürich"]
@@ -167,20 +169,24 @@ def test_every_network_has_a_report(tmp_path, no_drawing, net):
 def test_names_stay_text_and_an_unsaved_map_replays(tmp_path):
     cities = make_map(np.random.default_rng(1).random((6, 2)), NAMES, name="<b>mine")
     network, folder = make_network(cities, "fuzzy", {"step": 3}), tmp_path / "it's here"
-    page = export_run(network, 4, None, folder, find_optimum(cities)).read_text("utf-8")
+    page = export_run(
+        setup_of(network, 4), MOST_ITERATIONS, folder, find_optimum(cities)
+    ).read_text("utf-8")
     assert "<script" not in page
     assert "<b>mine" not in page
     assert all(name in text(section(page, "run")) for name in NAMES)
     written = [row[1] for row in rows(folder / "run-cities.csv")[1:]]
     assert written == [f"'{name}" if name == "=1+1" else name for name in NAMES]
     assert drawn_labels(cities)[2:4] == [r"$\frac$", "#4"]
-    assert replay(*commands(page))["length"] == Run(network, 4).finish().length
+    assert replay(*commands(page))["length"] == run_of(network, 4).finish().length
 
 
 def test_an_unfinished_run_says_so_and_shows_its_tiny_values(tmp_path, no_drawing):
     network = make_network(load_map("random:6"), "fuzzy")
-    page = export_run(network, 2, 7, tmp_path, Optimum(2, None, "given")).read_text("utf-8")
-    run = Run(network, 2)
+    page = export_run(setup_of(network, 2), 7, tmp_path, Optimum(2, None, "given")).read_text(
+        "utf-8"
+    )
+    run = run_of(network, 2)
     run.advance(7)
     assert 'class="badge unfinished"' in page
     assert figures(page)["Iterations"] == "7"
@@ -193,7 +199,7 @@ def test_an_unfinished_run_says_so_and_shows_its_tiny_values(tmp_path, no_drawin
 @pytest.mark.parametrize(("net", "settings"), [("fuzzy", {"step": 1000}), ("kohonen", {"phi": 10})])
 def test_a_diverged_run_is_drawn_with_no_tour(tmp_path, net, settings):
     network = make_network(load_map("random:6"), net, settings)
-    page = export_run(network, 0, None, tmp_path, None).read_text("utf-8")
+    page = export_run(setup_of(network, 0), MOST_ITERATIONS, tmp_path, None).read_text("utf-8")
     assert 'class="badge diverged"' in page
     assert figures(page)["Tour length"] == "–"
 
@@ -209,7 +215,7 @@ def test_existing_files_are_refused_before_the_work(tmp_path, monkeypatch, capsy
 def test_an_export_never_overwrites(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(InputError, match="already holds"):
-        export_run(make_network(load_map("random:6")), 0, 1, tmp_path, None)
+        export_run(Setup.of(load_map("random:6")), 1, tmp_path, None)
     assert contents(tmp_path) == {"index.html": b"mine"}
 
 

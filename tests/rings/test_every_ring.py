@@ -3,13 +3,15 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from setups import run_of, setup_of
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.runs.run import Run, Stack
+from neurotour.engine.runs.run import Stack
+from neurotour.engine.runs.setup import Setup
 
 RINGS = ["kohonen", "kohonen-tuned", "elastic"]
 every_ring = pytest.mark.parametrize("net", RINGS)
@@ -26,11 +28,11 @@ def assert_same(state, other):
 @pytest.mark.parametrize("n", [7, 33, 401])  # the last is searched by shortlist
 def test_a_seed_is_the_same_alone_and_in_any_stack(net, n):
     network = make_network(load_map(f"random:{n}"), net, {"max_iterations": 40})
-    stack = Stack(network, [5, 0, 2**63 - 1])
+    stack = Stack(setup_of(network), [5, 0, 2**63 - 1])
     stack.advance()
     energies = network.energy(stack.state)
     for place, seed in enumerate(stack.seeds):
-        alone = Run(network, seed).finish()
+        alone = run_of(network, seed).finish()
         assert_same(alone.state, stack.snapshot(place).state)
         assert alone.energy == energies[place]
     assert not np.array_equal(*stack.state.w[:2])
@@ -38,7 +40,7 @@ def test_a_seed_is_the_same_alone_and_in_any_stack(net, n):
 
 @every_ring
 def test_a_copy_of_the_state_replays_the_run(net):
-    run = Run(make_network(load_map("random:400"), net, {"max_iterations": 60}))
+    run = Setup.of(load_map("random:400"), net, {"max_iterations": 60}).run()
     run.advance(7)
     rewound = copy.copy(run)
     rewound.state = run.state[:]
@@ -48,7 +50,7 @@ def test_a_copy_of_the_state_replays_the_run(net):
 @every_ring
 def test_every_iteration_has_a_tour_and_counts_to_show(net):
     network = make_network(load_map("clusters:40"), net, {"max_iterations": 50})
-    first, *later = Run(network).snapshots()
+    first, *later = run_of(network).snapshots()
     assert not network.neighbourhood(first.state, 0).any()
     for previous, now in pairwise([first, *later]):
         state = now.state
@@ -65,7 +67,7 @@ def test_cities_that_share_a_winner_follow_the_ring():
     cities = [[0.6, 0.1], [0.45, 0.9], [0.4, 0.12], [0.55, 0.88], [0.5, 0.08]]
     ring = np.array([[0, 0], [0.5, 0.1], [1, 0], [1, 1], [0.5, 0.9], [0, 1]])
     network = make_network(make_map(cities), "kohonen", {"neurons": 6})
-    forwards, backwards = (Run(network, 0, w).snapshot() for w in (ring, ring[::-1]))
+    forwards, backwards = (run_of(network, 0, w).snapshot() for w in (ring, ring[::-1]))
     assert list(forwards.tour) == [2, 4, 0, 3, 1]
     assert list(backwards.tour) == [1, 3, 0, 4, 2]
     distances = [0.1, 0.05, np.hypot(0.1, 0.02), np.hypot(0.05, 0.02), 0.02]
@@ -75,10 +77,10 @@ def test_cities_that_share_a_winner_follow_the_ring():
 @every_ring
 def test_a_run_starts_from_the_ring_it_is_given(net):
     network = make_network(load_map("random:9"), net, {"max_iterations": 30})
-    ring = np.random.default_rng(1).random(Run(network).snapshot().output.shape)
-    run = Run(network, 0, ring)
+    ring = np.random.default_rng(1).random(run_of(network).snapshot().output.shape)
+    run = run_of(network, 0, ring)
     assert np.array_equal(run.snapshot().output, ring)
-    assert not np.array_equal(run.finish().output, Run(network).finish().output)
+    assert not np.array_equal(run.finish().output, run_of(network).finish().output)
 
 
 @every_ring
@@ -95,21 +97,21 @@ def test_a_run_starts_from_the_ring_it_is_given(net):
     ids=["triangle", "one spot", "repeats", "line", "tiny", "circle"],
 )
 def test_degenerate_maps_get_their_shortest_tour(net, coordinates, shortest):
-    last = Run(make_network(make_map(coordinates), net)).finish()
+    last = Setup.of(make_map(coordinates), net).run().finish()
     assert last.outcome == "converged"
     assert last.length == pytest.approx(shortest, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("net", RINGS[1:])
 def test_a_lattice_gets_a_near_shortest_tour(net):
-    assert Run(make_network(load_map("grid:36"), net)).finish().length < 6 * 1.05
+    assert Setup.of(load_map("grid:36"), net).run().finish().length < 6 * 1.05
 
 
 @pytest.mark.parametrize("net", RINGS[1:])
 def test_two_towns_far_apart_are_each_toured_well(net):
     town = load_map("random:15").coordinates
     cities = make_map(np.vstack([town, town[:, ::-1] + 30]))
-    excess = Run(make_network(cities, net)).finish().length - find_optimum(cities).length
+    excess = Setup.of(cities, net).run().finish().length - find_optimum(cities).length
     assert excess < 0.7  # of about 7 within the towns
 
 
@@ -119,7 +121,7 @@ def test_settings_at_the_ends_of_their_ranges_end_cleanly(net):
     for name, parameter in make_network(cities, net).parameters().items():
         for end in (parameter.low, parameter.high)[: 1 if name == "max_iterations" else 2]:
             value = end.of(cities) if hasattr(end, "of") else end
-            last = Run(make_network(cities, net, {"max_iterations": 20, name: value})).finish()
+            last = Setup.of(cities, net, {"max_iterations": 20, name: value}).run().finish()
             assert last.outcome == "diverged" or sorted(last.tour) == list(range(5))
 
 
@@ -133,7 +135,7 @@ def test_settings_at_the_ends_of_their_ranges_end_cleanly(net):
     ],
 )
 def test_overshooting_ends_as_diverged(net, n, settings):
-    last = Run(make_network(load_map(f"random:{n}"), net, settings)).finish()
+    last = Setup.of(load_map(f"random:{n}"), net, settings).run().finish()
     assert (last.outcome, last.tour, last.energy) == ("diverged", None, None)
 
 
@@ -149,5 +151,5 @@ def test_a_bare_matrix_is_refused_with_a_network_that_runs_it(net):
 )
 def test_mean_gap_on_random_maps(net, n, most):
     maps = [load_map(f"random:{n}:{seed}") for seed in range(300 // n)]
-    gaps = [find_optimum(each).gap(Run(make_network(each, net)).finish().length) for each in maps]
+    gaps = [find_optimum(each).gap(Setup.of(each, net).run().finish().length) for each in maps]
     assert np.mean(gaps) < most

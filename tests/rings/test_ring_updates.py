@@ -8,15 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup
 
 seeds = st.integers(0, 10**6)
 
 
 def one_update(net, n, seed, warm_up, **settings):
     """The network, its states either side of an update, and the cities that were presented."""
-    run = Run(make_network(load_map(f"random:{n}:{seed}"), net, settings), seed)
+    run = Setup.of(load_map(f"random:{n}:{seed}"), net, settings, seed=seed).run()
     run.advance(warm_up)
     before = run.snapshot().state
     run.advance(1)

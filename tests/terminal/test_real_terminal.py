@@ -8,6 +8,7 @@ import subprocess
 import sys
 import termios
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -32,10 +33,15 @@ RESTORING = {
 }
 
 
+def session_of(pid):
+    with suppress(OSError):
+        return os.getsid(pid)
+
+
 def living_in_session(leader):
-    listing = subprocess.run(["ps", "-A", "-o", "pid=,pgid=,stat="], capture_output=True, text=True)
+    listing = subprocess.run(["ps", "-A", "-o", "pid=,stat="], capture_output=True, text=True)
     rows = [line.split() for line in listing.stdout.splitlines()]
-    return [pid for pid, group, state in rows if int(group) == leader and "Z" not in state]
+    return [pid for pid, state in rows if "Z" not in state and session_of(int(pid)) == leader]
 
 
 def assert_clean(terminal, status=0):
@@ -160,7 +166,7 @@ def test_share_reaches_the_clipboard_and_the_shell():
         terminal.send("q")
         assert_clean(terminal)
         assert b"\x1b]52;c;" in terminal.output
-        assert terminal.output.rstrip().endswith(b"--optimum 4 --at 1900")
+        assert terminal.output.rstrip().endswith(b"--at 1900 --optimum 4")
 
 
 def test_keys_that_arrive_together_reach_the_screens_they_open():

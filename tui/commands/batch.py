@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 import click
@@ -16,7 +15,6 @@ from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.files.writing import write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.runs.setup import replay_command
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.batch_text import describe
 from neurotour.tui.commands.paths import check_outputs, open_map
@@ -65,6 +63,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
     metavar="NAME,...",
     help="The networks to compare. The default depends on the map.",
 )
+@options.plugin_option
 @click.option(
     "--set",
     "sweeps",
@@ -154,9 +153,9 @@ def _work(batch: Batch, jobs: int | None) -> str:
             stack.enter_context(output.solver_silenced())
             pool = None
             if jobs > 1:
-                from neurotour.engine.processes import process_pool
+                from neurotour.engine.processes import ProcessPool
 
-                pool = stack.enter_context(process_pool(jobs))
+                pool = stack.enter_context(ProcessPool(jobs))
             show = stack.enter_context(output.progress("runs", at_once=slow))
             show(0, batch.total)
             for finished in stack.enter_context(closing(batch.run(pool, jobs))):
@@ -175,12 +174,10 @@ def _rows(batch: Batch) -> Iterator[list[object]]:
     by_name = {cities.source or cities.name: cities for cities in batch.maps}
     yield ["map", "cities", "net", "seed", *CSV_FIGURES, *names, "command"]
     for combination, results in batch.finished():
-        for name, group in groupby(results, key=lambda result: result.map):
-            network, source = combination.on(by_name[name]), by_name[name].source or "-"
-            for run in group:
-                yield [
-                    *(run.map, run.cities, run.net, run.seed),
-                    *(getattr(run, figure) for figure in CSV_FIGURES),
-                    *map(run.params.get, names),
-                    replay_command(network, run.seed, source, "run"),
-                ]
+        for run in results:
+            yield [
+                *(run.map, run.cities, run.net, run.seed),
+                *(getattr(run, figure) for figure in CSV_FIGURES),
+                *map(run.params.get, names),
+                combination.but(cities=by_name[run.map], seed=run.seed).command("run"),
+            ]

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TextIO
 
-from neurotour.engine.batch.plan import Combination
 from neurotour.engine.batch.summary import Summary
 from neurotour.engine.networks.parameters import format_settings, format_value
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands.output import WIDEST_PROSE, width, wrap
 
 HEIGHT = 11
@@ -24,9 +24,7 @@ FIGURES: dict[str, Callable[[Summary], float | None]] = {
 Curves = dict[str, dict[int, Summary]]
 
 
-def sweep_chart(
-    rows: Sequence[tuple[Combination, Summary]], swept: Sequence[str], stream: TextIO
-) -> str:
+def sweep_chart(rows: Sequence[tuple[Setup, Summary]], swept: Sequence[str], stream: TextIO) -> str:
     """Across is the parameter with the most values; the other choices each get a curve."""
     values = {
         name: sorted({each.settings[name] for each, _ in rows if name in each.settings})

@@ -4,19 +4,18 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from neurotour.engine.batch.plan import Combination
 from neurotour.engine.batch.runner import Batch
 from neurotour.engine.batch.summary import Summary, summarise
 from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.setup import replay_command
+from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import OUTCOMES, Outcome
 from neurotour.tui.commands.batch_chart import sweep_chart
 from neurotour.tui.commands.output import table, width, wrap
 from neurotour.tui.text import safe
 
-Rows = Sequence[tuple[Combination, Summary]]
+Rows = Sequence[tuple[Setup, Summary]]
 
 
 def describe(batch: Batch, stream: TextIO) -> str:
@@ -119,7 +118,7 @@ def _notes(batch: Batch, summaries: Sequence[Summary]) -> Iterator[str]:
     best = min(results, key=_rank)
     cities = next(each for each in batch.maps if best.map in (each.source, each.name))
     yield "Watch the best run:" if best.tour is not None else "Watch the first run:"
-    yield "  " + safe(replay_command(combination.on(cities), best.seed, cities.source or "-"))
+    yield "  " + safe(combination.but(cities=cities, seed=best.seed).command())
 
 
 def _rank(result: Result) -> tuple[float, float]:

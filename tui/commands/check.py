@@ -6,7 +6,7 @@ from neurotour.engine.check.check import CHECKED_NETWORKS, check_trace
 from neurotour.engine.check.wording import describe
 from neurotour.engine.networks.registry import make_network
 from neurotour.tui.commands import output
-from neurotour.tui.commands.options import map_argument, set_option
+from neurotour.tui.commands.options import map_argument, plugin_option, set_option
 from neurotour.tui.commands.paths import open_map
 
 DIFFERENT = 1
@@ -22,6 +22,7 @@ DIFFERENT = 1
     metavar="NAME",
     help=f"The reference: {' or '.join(CHECKED_NETWORKS)}.",
 )
+@plugin_option
 @set_option
 def command(source: str, trace: str, net: str, settings: dict[str, str]) -> None:
     """Name the first iteration and neuron at which TRACE differs from the reference.

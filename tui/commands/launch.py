@@ -24,11 +24,11 @@ def screen_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return plain(light(command))
 
 
-def require_terminal(instead: str) -> None:
+def prepare_for_app(instead: str) -> None:
+    """Refuse to go on with no terminal, and hold the garbage collector until `launch`."""
     if not sys.stdout.isatty() or os.environ.get("TERM") == "dumb":
         raise InputError(f"The app needs a terminal. {instead}")
-    # Start-up makes many objects and little garbage.
-    gc.disable()
+    gc.disable()  # start-up makes many objects and little garbage
 
 
 def launch(session: "Session", then: "Screen[None] | None", ascii_only: bool, light: bool) -> None:
@@ -41,12 +41,8 @@ def launch(session: "Session", then: "Screen[None] | None", ascii_only: bool, li
     gc.freeze()  # or each full collection would walk every module, and drop a frame
     gc.enable()
     app.run()
-    if session.edited:
-        from neurotour.tui.sharing import keep_unsaved_edits
-
-        keep_unsaved_edits(session)
     with suppress(InputError):  # after a hang-up there is nowhere to say them
-        for words in session.parting_words.values():
+        for words in session.keepsakes.parting_words():
             output.say(words)
     click.get_current_context().exit(app.return_code or 0)
 

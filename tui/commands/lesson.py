@@ -3,8 +3,10 @@
 import click
 
 from neurotour.engine.files.text import read_text
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands import output
-from neurotour.tui.commands.launch import launch, require_terminal, screen_options
+from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
+from neurotour.tui.commands.options import plugin_option
 from neurotour.tui.lessons.lesson import BUILT_IN, lesson_path, load_lesson
 
 
@@ -14,6 +16,7 @@ from neurotour.tui.lessons.lesson import BUILT_IN, lesson_path, load_lesson
 @click.option(
     "--print", "printing", is_flag=True, help="Print the lesson's file, to copy and edit."
 )
+@plugin_option
 @screen_options
 def command(name: str | None, listing: bool, printing: bool, ascii_only: bool, light: bool) -> None:
     """Open a guided demo, or with no name choose one."""
@@ -24,11 +27,11 @@ def command(name: str | None, listing: bool, printing: bool, ascii_only: bool, l
         output.say(output.table(([each, load_lesson(each).title] for each in BUILT_IN), "<<"))
         return
     lesson = load_lesson(name or BUILT_IN[0])
-    require_terminal("Use neurotour lesson --list to see the lessons.")
+    prepare_for_app("Use neurotour lesson --list to see the lessons.")
     from neurotour.tui.screens.lesson import LessonPage
     from neurotour.tui.screens.lessons import LessonDialog
     from neurotour.tui.session import Session
 
-    session = Session(lesson.steps[0].network.cities, paused=True)
-    page = LessonPage(session, lesson) if name else LessonDialog(session)
+    session = Session(Setup.of(lesson.steps[0].setup.cities), paused=True)
+    page = LessonPage(session, lesson, LessonDialog) if name else LessonDialog(session)
     launch(session, page, ascii_only=ascii_only, light=light)

@@ -8,11 +8,13 @@ from neurotour.engine.errors import unknown_name
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.networks.registry import MOST_CITIES_FOR_FUZZY_BY_DEFAULT, NETWORKS
+from neurotour.tui.commands.options import plugin_option
 from neurotour.tui.commands.output import say, table, wrap
 
 
 @click.command("nets")
 @click.argument("name", required=False)
+@plugin_option
 def command(name: str | None) -> None:
     """List the networks, with each parameter's meaning, default and range.
 

@@ -27,6 +27,13 @@ def _length(_: click.Context, __: click.Parameter, given: float | None) -> float
     return given
 
 
+def _plugins(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> None:
+    for path in given:
+        from neurotour.engine.networks.plugins import load_plugin
+
+        load_plugin(path)
+
+
 def whole_number(low: int, high: float = math.inf) -> Callable[[str], int]:
     """An option's type. click's own IntRange speaks of "x>=1" in help and in errors."""
 
@@ -45,6 +52,14 @@ net_option = click.option(
     "--net",
     metavar="NAME",
     help="The network; neurotour nets lists them. The default depends on the map.",
+)
+plugin_option = click.option(
+    "--plugin",
+    multiple=True,
+    expose_value=False,
+    metavar="FILE",
+    callback=_plugins,
+    help="Load the networks of this Python file first. Repeat it for several.",
 )
 seed_option = click.option(
     "--seed",

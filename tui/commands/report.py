@@ -6,12 +6,13 @@ from pathlib import Path
 import click
 
 from neurotour.engine.batch.runner import usable_cores
-from neurotour.engine.processes import process_pool
+from neurotour.engine.processes import ProcessPool
 from neurotour.engine.report.pack import write_pack
 from neurotour.tui.commands import output
 from neurotour.tui.commands.options import (
     net_option,
     optimum_option,
+    plugin_option,
     seed_option,
     set_option,
     whole_number,
@@ -25,6 +26,7 @@ MOST_WORKERS = 5  # a table's row is too little work to share among more
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--map", "source", metavar="MAP", help="Use this map, and not the assignment's.")
 @net_option
+@plugin_option
 @seed_option
 @set_option
 @optimum_option
@@ -54,7 +56,7 @@ def command(
         raise click.UsageError("--optimum belongs to one map: name it with --map.")
     cities = None if source is None else open_map(source)
     workers = min(MOST_WORKERS, usable_cores())
-    pool = process_pool(workers) if workers > 1 else nullcontext()
+    pool = ProcessPool(workers) if workers > 1 else nullcontext()
     with (
         output.terminate_as_interrupt(),
         output.solver_silenced(),

@@ -14,11 +14,11 @@ from neurotour.engine.files.tours import format_tour
 from neurotour.engine.files.writing import whole_file, write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.setup import Setup, Start
 from neurotour.engine.runs.trace import TraceWriter
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import check_outputs, open_map
@@ -30,6 +30,7 @@ STRIDE_SECONDS = 0.03  # between looks at the progress bar
 @click.command("run")
 @options.map_argument
 @options.net_option
+@options.plugin_option
 @options.seed_option
 @options.set_option
 @options.optimum_option
@@ -76,10 +77,8 @@ def command(
     cities = open_map(source, init)
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
     stream = check_outputs(outputs, cities, init, as_json=as_json)
-    network = make_network(cities, net, settings)
-    run = Run(network, seed)
-    if init is not None:
-        run = _restarted(run, init)
+    start = None if init is None else Start(read_matrix(init), init)
+    run = Setup.of(cities, net, settings, seed, start).run()
     run.energies = None  # only the last is reported
 
     with ExitStack() as stack:
@@ -102,14 +101,6 @@ def command(
         warn_if_beaten([result])
     else:
         output.say(describe(last, result, written), stream)
-
-
-def _restarted(run: Run, init: str) -> Run:
-    initial = read_matrix(init)
-    try:
-        return Run(run.network, run.seed, initial)
-    except InputError as error:
-        raise InputError(f"--init {init}: {error}") from error
 
 
 def _finish(run: Run, tracer: TraceWriter | None) -> None:

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.phrases import percent
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.setup import replay_command
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.commands.length import rounding_note
 from neurotour.tui.commands.output import table, warn, wrap
@@ -29,8 +27,8 @@ def describe(last: Snapshot, result: Result, written: Sequence[str]) -> str:
         [_heading(last), *_outcome(why)],
         [_lengths(cities, result, tours)],
         _routes(cities, result),
-        [] if result.state is None else _state(cities, result.state),
-        [] if last.outcome == "converged" else _advice(last, why),
+        [] if result.state is None else _state(last),
+        [] if last.outcome == "converged" else _advice(why),
         map(wrap, written),
     ]
     return "\n\n".join(filter(None, ("\n".join(block) for block in blocks)))
@@ -109,19 +107,15 @@ def _route(cities: CityMap, tour: Ints, heading: str) -> str:
     return wrap(f"{joint.join(stops)} (--tour-out or --json gives all {len(tour):,})", heading)
 
 
-def _state(cities: CityMap, state: Floats) -> list[str]:
-    is_grid = state.shape[1] == len(cities)
-    heading = "activations, a row per city" if is_grid else "weights, a row per neuron"
-    rows = (
-        [cities.label(place) if is_grid else str(place + 1), *(f"{each:.4g}" for each in row)]
-        for place, row in enumerate(state.tolist())
-    )
-    return [f"Final {heading} (--json gives every digit):", table(rows, "<" + ">" * state.shape[1])]
+def _state(last: Snapshot) -> list[str]:
+    family = last.network.family
+    state = family.table(last.network, last.state)
+    rows = ([label, *(f"{each:.4g}" for each in row)] for label, row in state.rows())
+    heading = f"Final {family.values_name}, a row per {state.row} (--json gives every digit):"
+    return [heading, table(rows, "<" + ">" * state.values.shape[1])]
 
 
-def _advice(last: Snapshot, why: Explanation) -> Iterator[str]:
-    cities = last.network.cities
+def _advice(why: Explanation) -> Iterator[str]:
     for advice in why.advice:
-        network = make_network(cities, advice.net, advice.settings)
         yield wrap(f"{advice.text}:")
-        yield "  " + safe(replay_command(network, last.seed, cities.source or "-", "run"))
+        yield "  " + safe(advice.setup.command("run"))

@@ -3,13 +3,14 @@
 import click
 
 from neurotour.tui.commands import options
-from neurotour.tui.commands.launch import launch, require_terminal, screen_options
+from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
 from neurotour.tui.scene import VIEWS
 
 
 @click.command()
 @click.argument("source", metavar="[MAP]", default="random:20")
 @options.net_option
+@options.plugin_option
 @options.seed_option
 @options.set_option
 @options.optimum_option
@@ -30,12 +31,13 @@ def command(
     light: bool,
 ) -> None:
     """Watch a network find a tour of MAP, by default random:20. Press ? there for help."""
-    require_terminal(f"Use neurotour run {source} for a run with no screen.")
+    prepare_for_app(f"Use neurotour run {source} for a run with no screen.")
     from neurotour.engine.files.load import load_map
+    from neurotour.engine.runs.setup import Setup
     from neurotour.tui.session import Session
 
-    cities = load_map(source)
-    session = Session(cities, net, settings, seed, paused=paused, optimum=optimum, view=show)
+    setup = Setup.of(load_map(source), net, settings, seed)
+    session = Session(setup, chosen=net is not None, paused=paused, optimum=optimum, view=show)
     if at is not None:
         session.stepper.jump(at)
     launch(session, None, ascii_only=ascii_only, light=light)

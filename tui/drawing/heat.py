@@ -3,16 +3,12 @@
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.phrases import short_number
 from neurotour.tui.drawing.canvas import SPACE, Canvas, Span
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
 
 UPPER_HALF = ord("▀")
 BLANK = -1  # the level of a place with nothing to show
-
-
-def short_number(value: float) -> str:
-    text = f"{value:z.2g}" if abs(value) < 100 or abs(value) >= 1e5 else f"{value:.0f}"
-    return text.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
 
 
 def value_range(values: Floats) -> tuple[float, float]:

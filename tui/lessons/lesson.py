@@ -10,9 +10,8 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.files.load import load_map
 from neurotour.engine.files.text import read_text
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
-from neurotour.engine.networks.registry import make_network
-from neurotour.engine.runs.run import MOST_SEED
+from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.scene import VIEWS
 
 VERSION = 1
@@ -35,8 +34,7 @@ SETUP_KEYS = ("map", "net", "seed", "set")
 
 @dataclass(frozen=True)
 class Step:
-    network: Network[Any]
-    seed: int = 0
+    setup: Setup
     begins: int = 0
     until: int = MOST_ITERATIONS
     show: frozenset[str] = frozenset()
@@ -110,13 +108,11 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
 
 def _read_setup(entry: dict[str, Any], before: Step | None, folder: Path) -> Step:
     if before and "map" not in entry:
-        cities = before.network.cities
+        cities = before.setup.cities
     else:
         source = entry.get("map", "random:20")
         cities = load_map(source if Recipe.parse(source) else folder / source)
-    net = entry.get("net", before and before.network.name)
+    net = entry.get("net", before and before.setup.net.name)
     settings = entry.get("set", before.settings if before and "net" not in entry else {})
-    seed = entry.get("seed", before.seed if before else 0)
-    if not 0 <= seed <= MOST_SEED:
-        raise InputError(f"seed must be a whole number from 0, not {seed}.")
-    return Step(make_network(cities, net, settings), seed, settings=settings)
+    seed = entry.get("seed", before.setup.seed if before else 0)
+    return Step(Setup.of(cities, net, settings, seed), settings=settings)

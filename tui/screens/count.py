@@ -9,21 +9,13 @@ from textual.events import Click
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
-from neurotour.engine.errors import InputError
-from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.run import MOST_SEED
-from neurotour.tui import jobs
-from neurotour.tui.background import in_background
 from neurotour.tui.drawing.look import Ink
-from neurotour.tui.scene import Tally
 from neurotour.tui.screens.page import BACK, LivePage
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import paint_title
 from neurotour.tui.widgets.tally import ACROSS, paint_lengths, paint_runs, run_at
 from neurotour.tui.wording import describe_network
-
-SEEDS = 100
 
 
 class CountPage(LivePage):
@@ -40,12 +32,7 @@ class CountPage(LivePage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        seed, tally = session.recording.seed, session.tally
-        if not tally or tally.network is not session.network or seed not in tally.seeds:
-            first = min(seed, MOST_SEED + 1 - SEEDS)
-            session.tally = tally = Tally(session.network, range(first, first + SEEDS))
-            session.spawn(partial(_count, session, tally), "count")
-        self.tally, self.chosen = tally, seed
+        self.tally, self.chosen = session.tally(), session.setup.seed
         self.runs, self.lengths = Picture("runs"), Picture()
 
     def panels(self) -> Iterable[Widget]:
@@ -58,9 +45,9 @@ class CountPage(LivePage):
     def draw(self) -> None:
         tally, optimum = self.tally, self.session.optimum
         done = f"{len(tally.results)} of {len(tally.seeds)} seeds"
-        title = partial(paint_title, subject=describe_network(tally.network))
+        title = partial(paint_title, subject=describe_network(tally.setup.network))
         self.title_line.show(
-            partial(title, place=tally.network.cities.name, right=[(done, Ink.TEXT)])
+            partial(title, place=tally.setup.cities.name, right=[(done, Ink.TEXT)])
         )
         self.runs.show(partial(paint_runs, tally=tally, chosen=self.chosen, optimum=optimum))
         self.lengths.show(partial(paint_lengths, tally=tally, chosen=self.chosen, optimum=optimum))
@@ -79,7 +66,7 @@ class CountPage(LivePage):
         self.draw()
 
     def action_open_run(self) -> None:
-        self.session.start(self.tally.network, self.chosen)
+        self.session.start(self.tally.setup.but(seed=self.chosen))
         self.session.stepper.play()
         self.dismiss()
 
@@ -92,17 +79,6 @@ class CountPage(LivePage):
         elif seed is not None:
             self.chosen = seed
             self.draw()
-
-
-async def _count(session: Session, tally: Tally) -> None:
-    def record(result: Result) -> None:
-        tally.results[result.seed] = result
-        session.announce()
-
-    try:
-        await in_background(jobs.count, tally.network, tally.seeds, each=record)
-    except InputError as error:
-        session.app.notify(str(error), severity="error", markup=False)
 
 
 open_page = CountPage

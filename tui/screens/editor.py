@@ -171,12 +171,12 @@ class EditorPage(LivePage):
     def action_finish(self) -> None:
         self._drop()
         if self.cities is not self.frame:
-            self.session.open_map(self.cities, self.session.network.name)
+            self.session.open_map(self.cities, same_net=True)
         self.dismiss()
 
     def on_unmount(self) -> None:
         if self.cities is not self.frame:
-            self.session.edited = self.cities
+            self.session.keepsakes.keep(self.cities)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if not self.sheet.region.shrink((1, 0, 0, 0)).contains(*event.screen_offset):

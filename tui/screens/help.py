@@ -9,28 +9,13 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from neurotour.engine.networks.ring.ring import Ring
+from neurotour.tui.families import view_of
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.screens.run_page import TIME_KEYS, VIEW_KEYS
 from neurotour.tui.screens.watch import SETUP_KEYS, STUDY_KEYS
 from neurotour.tui.text import spelt_out
 
 PALETTE = Binding("ctrl+p", "", tooltip="Search all commands")
-GRID_PANELS = {
-    "Activations": "A row for each city and a column for each stop of the tour. The further along "
-    "the legend, the more that city claims that stop. Colours follow the current range, unless "
-    "fixed. ● marks a winner, and › a city that the notes speak of.",
-    "Tour": "The tour that the grid spells now, in true proportions. A read-out is a best reading "
-    "of an undecided grid; a converged tour has one winner in every row and column. The gap is "
-    "its length above the optimum.",
-}
-RING_PANELS = {
-    "Tour": "The cities pull the neurons (•) towards them, and the red path joins the neurons. "
-    "The read-out visits the cities in the order of their nearest neurons. G-5% means that city "
-    "G has had 5% of the presentations. The gap is the length above the optimum.",
-    "Neighbourhood": "How hard the last update pulled each neuron round the winner (●). Below "
-    "it, 7-5% means that neuron 7 has had 5% of the wins.",
-}
 CHART = (
     "The {energy} at each iteration, or the tour's length. A dotted curve is the run before your "
     "last change. For fuzzy, the lines are Wolfe's reference tours: the cities by angle, along "
@@ -51,8 +36,7 @@ class HelpDialog(Dialog):
         for one, other in zip_longest(left, right):
             yield _entry(one, 8, 42) + _entry(other, 3, 0)
         network = self.session.network
-        panels = RING_PANELS if isinstance(network, Ring) else GRID_PANELS
-        sections = panels | {
+        sections = view_of(network).panels | {
             "Chart": CHART.format(energy=network.energy_name),
             "Mouse": "A click on the map stops the run. Another resets it and starts it again.",
             network.title: "\n".join(

@@ -1,5 +1,6 @@
 """A lesson in progress. Every key of the first screen still works."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from string import Template
 
@@ -13,6 +14,7 @@ from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.lessons.lesson import Lesson, Step
 from neurotour.tui.scene import Scene
+from neurotour.tui.screens.page import Page
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.text import safe
@@ -28,8 +30,9 @@ class LessonPage(WatchPage):
         *(replace(each, show=False) for each in (*SETUP_KEYS, INSPECT_KEY)),
     ]
 
-    def __init__(self, session: Session, lesson: Lesson) -> None:
+    def __init__(self, session: Session, lesson: Lesson, then: Callable[[Session], Page]) -> None:
         super().__init__(session)
+        self.then = then
         self.lesson, self.index, self.asking = lesson, 0, False
 
     @property
@@ -39,9 +42,8 @@ class LessonPage(WatchPage):
     @property
     def on_script(self) -> bool:
         """False once the lecturer has changed the set-up or gone past the step's end."""
-        recording = self.session.recording
-        same_run = recording.network is self.step.network and recording.seed == self.step.seed
-        return same_run and recording.iteration <= self.step.until
+        within = self.session.recording.iteration <= self.step.until
+        return within and self.session.setup == self.step.setup
 
     def arrived(self, snapshot: Snapshot) -> bool:
         return bool(snapshot.outcome) or snapshot.iteration >= self.step.until
@@ -52,12 +54,9 @@ class LessonPage(WatchPage):
     def enter_step(self, index: int) -> None:
         self.index = index
         step, session = self.step, self.session
-        if not self.on_script:
-            session.start(step.network, step.seed)
-        session.chosen_net = step.network.name
-        if index == 0:
-            session.earlier = None
-        session.view = set(step.show)
+        if index == 0 or not self.on_script:
+            session.start(step.setup, chosen=True, afresh=index == 0)
+        session.show(step.show)
         self.stepper.jump(step.begins)
         self.asking = bool(step.ask)
         if not self.asking:
@@ -80,9 +79,7 @@ class LessonPage(WatchPage):
         elif self.index + 1 < len(self.lesson.steps):
             self.enter_step(self.index + 1)
         else:
-            from neurotour.tui.screens.lessons import LessonDialog
-
-            self.app.switch_screen(LessonDialog(self.session))
+            self.app.switch_screen(self.then(self.session))
             return
         self.redraw()
 

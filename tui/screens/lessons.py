@@ -23,7 +23,8 @@ class LessonDialog(Dialog):
         self.say(self.lessons[event.option_index].summary)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.app.switch_screen(LessonPage(self.session, self.lessons[event.option_index]))
+        lesson = self.lessons[event.option_index]
+        self.app.switch_screen(LessonPage(self.session, lesson, then=LessonDialog))
 
 
 open_page = LessonDialog

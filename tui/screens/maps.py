@@ -50,8 +50,8 @@ class MapDialog(Dialog):
         cities = self.session.cities
         choices = {f"{kind}:{len(cities)}": about for kind, about in KINDS.items()}
         choices[HOPFIELD_TANK] = "the ten cities of Hopfield and Tank"
-        if self.session.edited:
-            choices[EDITED] = f"{self.session.edited.name}, {len(self.session.edited)} cities"
+        if edited := self.session.keepsakes.edited:
+            choices[EDITED] = f"{edited.name}, {len(edited)} cities"
         files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
         choices |= {path.name: "" for path in sorted(islice(files, MOST_FILES))}
         suggester = PathSuggester(use_cache=False, case_sensitive=True)
@@ -87,15 +87,15 @@ class MapDialog(Dialog):
     async def _load(self, source: str) -> None:
         found: list[CityMap] = []
         try:
-            if source == EDITED and self.session.edited:
-                found.append(self.session.edited)
+            if source == EDITED and self.session.keepsakes.edited:
+                found.append(self.session.keepsakes.edited)
             elif source in ("", "-"):
                 raise InputError("Type a map, such as random:30, or the path of a file.")
             elif recipe := Recipe.parse(source):
                 found.append(recipe.make())
             else:
                 self.say(f"Reading {safe(source)} ...")
-                await in_background(jobs.load, os.path.expanduser(source), each=found.append)
+                await in_background(partial(jobs.load, source), found.append)
             if self.is_active:
                 self.session.open_map(found[0])
                 self.dismiss()

@@ -11,7 +11,8 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.generators import HOPFIELD_TANK
 from neurotour.engine.networks.hopfield import Hopfield
-from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.networks.registry import NETWORKS
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.screens.page import Dialog
 
 
@@ -28,8 +29,8 @@ class NetworkDialog(Dialog):
 
     def chosen(self, name: str) -> None:
         if name == HOPFIELD_TANK:
-            self.session.start(make_network(load_map(name), Hopfield.name))
-            self.session.chosen_net = Hopfield.name
+            setup = Setup.of(load_map(name), Hopfield.name, seed=self.session.setup.seed)
+            self.session.start(setup, chosen=True)
         else:
             self.session.choose(name)
         self.dismiss()

@@ -10,6 +10,7 @@ from textual.widgets import Input, Static
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.widgets.text_field import TextField
 
@@ -29,7 +30,7 @@ class ParameterDialog(Dialog):
         network = self.session.network
         meanings = {name: declared.meaning for name, declared in network.parameters().items()}
         meanings["seed"] = SEED_MEANING
-        values = network.params | {"seed": self.session.recording.seed}
+        values = network.params | {"seed": self.session.setup.seed}
         inputs = (
             TextField(format_value(values[name]), name=name, max_length=40) for name in meanings
         )
@@ -53,12 +54,12 @@ class ParameterDialog(Dialog):
 
     def on_input_submitted(self) -> None:
         typed = {str(field.name): field.value.strip() for field in self.query(Input)}
-        seed, old = typed.pop("seed") or "0", self.session.network
+        seed, old = typed.pop("seed") or "0", self.session.setup
         try:
             if not seed.isdecimal():
                 raise InputError(f"seed must be a whole number from 0, not {seed!r}.")
-            network = type(old)(old.cities, {name: text for name, text in typed.items() if text})
-            self.session.start(old if network.params == old.params else network, int(seed))
+            settings = {name: text for name, text in typed.items() if text}
+            self.session.start(Setup.of(old.cities, old.net.name, settings, int(seed)))
         except InputError as error:
             self.say(error, error=True)
         else:

@@ -2,27 +2,26 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
 
 from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.recording import Recording
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui import jobs
 from neurotour.tui.background import in_background
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.families import view_of
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import BACK, LivePage
 from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
-from neurotour.tui.widgets.neuron_panel import paint_neurons
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import paint_title, progress_spans
-from neurotour.tui.widgets.tour_panel import paint_tour
 from neurotour.tui.wording import OUTCOME_INKS, describe_gap, describe_network
 
 TABLE_LINES = 6
@@ -38,10 +37,9 @@ class RacePage(LivePage):
         BACK,
     ]
 
-    def __init__(self, session: Session, rival: Network[Any]) -> None:
+    def __init__(self, session: Session, rival: Setup) -> None:
         super().__init__(session)
-        seed = session.recording.seed
-        self.lanes = [Stepper(Recording(network, seed)) for network in (session.network, rival)]
+        self.lanes = [Stepper(Recording(setup)) for setup in (session.setup, rival)]
         for lane in self.lanes:
             lane.speed = session.stepper.speed
         self.baselines: dict[str, float] = {}
@@ -67,8 +65,8 @@ class RacePage(LivePage):
 
     async def _measure_baselines(self) -> None:
         try:
-            cities = self.session.cities
-            await in_background(jobs.measure_baselines, cities, each=self.baselines.update)
+            job = partial(jobs.measure_baselines, self.session.cities)
+            await in_background(job, self.baselines.update)
         except InputError as error:
             self.tell(error, error=True)
         self.want_frame()
@@ -124,16 +122,16 @@ class RacePage(LivePage):
 
     def action_next_seed(self) -> None:
         for lane in self.lanes:
-            lane.load(Recording(lane.recording.network, next_seed(lane.recording.seed)))
+            lane.load(Recording(next_seed(lane.recording.setup)))
             lane.play()
         self.draw()
 
 
 def _paint_lane(canvas: Canvas, scene: Scene) -> None:
     canvas.centred(0, describe_network(scene.snapshot.network), Ink.ACCENT | BOLD)
-    area = canvas.part(0, 1)
+    area, family = canvas.part(0, 1), view_of(scene.snapshot.network)
     if area.height >= 30:
         lines = min(22, area.height // 2 + 3)
-        paint_neurons(area.part(0, area.height - lines), scene)
+        family.paint_neurons(area.part(0, area.height - lines), scene)
         area = area.part(0, 0, None, area.height - lines)
-    paint_tour(area, scene)
+    family.paint_map(area, scene)

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.registry import NETWORKS, counterpart, make_network
+from neurotour.engine.networks.registry import NETWORKS, counterpart
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.screens.networks import NetworkDialog
 from neurotour.tui.screens.race import RacePage
 
@@ -23,7 +24,8 @@ class RivalDialog(NetworkDialog):
         return name
 
     def chosen(self, name: str) -> None:
-        self.app.switch_screen(RacePage(self.session, make_network(self.session.cities, name)))
+        rival = Setup.of(self.session.cities, name, seed=self.session.setup.seed)
+        self.app.switch_screen(RacePage(self.session, rival))
 
 
 open_page = RivalDialog

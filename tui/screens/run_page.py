@@ -9,17 +9,16 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.families import view_of
+from neurotour.tui.families.plain import View
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import LivePage
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.chart_panel import paint_charts
-from neurotour.tui.widgets.neuron_panel import paint_neurons
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import status_painter
-from neurotour.tui.widgets.tour_panel import paint_tour
 
 CHART_SECONDS = 0.25  # plotext is the dearest part of a frame, and a curve grows slowly
 STRIDES_IN_A_RUN = 10
@@ -67,6 +66,10 @@ class RunPage(LivePage):
     def stepper(self) -> Stepper:
         return self.session.stepper
 
+    @property
+    def family(self) -> View:
+        return view_of(self.session.network)
+
     def steppers(self) -> list[Stepper]:
         return [self.stepper]
 
@@ -86,9 +89,9 @@ class RunPage(LivePage):
     def plan(self, size: Size) -> dict[Widget, Region]:
         """The main panel on the left; on the right the other, the chart and the notes."""
         width, height = size
-        ring = isinstance(self.session.network, Ring)
-        main, other = (self.tour, self.neurons) if ring else (self.neurons, self.tour)
-        left = min(round(0.53 * width), 2 * height + (12 if ring else -2))
+        wide = self.family.map_leads
+        main, other = (self.tour, self.neurons) if wide else (self.neurons, self.tour)
+        left = min(round(0.53 * width), 2 * height + (12 if wide else -2))
         right = Region(left + 1 + (width > 100), 0, 0, height)
         right = right._replace(width=width - right.x)
         notes = min(self.note_lines(right.size), height)
@@ -111,12 +114,13 @@ class RunPage(LivePage):
             self._plan = plan
             self.board.replan()
         self.title_line.show(status_painter(self.stepper))
-        self.neurons.show(partial(paint_neurons, scene=scene))
-        self.tour.show(partial(paint_tour, scene=scene))
+        self.neurons.show(partial(self.family.paint_neurons, scene=scene))
+        self.tour.show(partial(self.family.paint_map, scene=scene))
         self.notes.show(partial(self.paint_notes, scene=scene))
         if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
             self._charted_at = now
-            self.chart.show(partial(paint_charts, scene=scene))
+            yardsticks = self.family.yardsticks(scene.snapshot)
+            self.chart.show(partial(paint_charts, scene=scene, yardsticks=yardsticks))
 
     def redraw(self) -> None:
         """Everything, at once: the answer to a key."""
@@ -149,7 +153,7 @@ class RunPage(LivePage):
 
     def action_switch(self, view: str) -> None:
         session = self.session
-        session.view ^= {view}
+        session.show(session.view ^ {view})
         known = session.optimum and session.optimum.tour is not None
         if view == "optimal" and view in session.view and not known:
             self.tell(

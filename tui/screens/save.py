@@ -10,11 +10,11 @@ from textual.widgets import Input
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.saving import format_map
-from neurotour.engine.files.writing import same_file, write_whole
+from neurotour.engine.files.writing import same_file
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.tui.keepsakes import unused_path
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.session import Session
-from neurotour.tui.sharing import unused_path
 from neurotour.tui.widgets.text_field import TextField
 
 
@@ -25,7 +25,7 @@ class SaveDialog(Dialog):
     def __init__(self, session: Session, cities: CityMap) -> None:
         super().__init__(session)
         self.cities = cities
-        self.suffix, self.text = format_map(cities)
+        self.suffix = format_map(cities)[0]
         self.may_replace: Path | None = None
 
     def fields(self) -> Iterable[Widget]:
@@ -42,13 +42,12 @@ class SaveDialog(Dialog):
             self.say(f"{path} exists. Press enter again to replace it.")
             return
         try:
-            write_whole(path, self.text)
+            self.session.keepsakes.save(self.cities, path)
         except InputError as error:
             self.say(error, error=True)
             return
         session, running = self.session, self.session.cities
-        session.saved[self.cities] = path
         if running is not self.cities and running.source and same_file(path, Path(running.source)):
-            session.open_map(replace(running, source=None), session.network.name)  # file is gone
+            session.open_map(replace(running, source=None), same_net=True)  # file is gone
         self.tell(f"Saved as {path.absolute()}")
         self.dismiss()

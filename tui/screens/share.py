@@ -25,8 +25,8 @@ class ShareDialog(Dialog):
 
     def on_mount(self) -> None:
         self.app.copy_to_clipboard(self.command)
-        self.session.parting_words["command"] = self.command
-        saved = self.session.saved.get(self.session.cities)
+        self.session.keepsakes.say_later("command", self.command)
+        saved = self.session.keepsakes.saved.get(self.session.cities)
         self.say(
             (f"The map is saved as {saved.absolute()}.\n" if saved else "")
             + "Sent to your terminal's clipboard, and printed again when you quit."

@@ -74,8 +74,7 @@ class WatchPage(RunPage):
             self.app.push_screen(page)
 
     def action_next_seed(self) -> None:
-        session = self.session
-        session.start(session.network, next_seed(session.recording.seed))
+        self.session.start(next_seed(self.session.setup))
         self.redraw()
 
     def action_new_map(self) -> None:

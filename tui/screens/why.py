@@ -65,7 +65,7 @@ class WhyPage(RunPage):
 
     def action_try(self, index: int) -> None:
         for advice in explanation_of(self.session.recording.now).advice[index : index + 1]:
-            self.session.choose(advice.net, advice.settings)
+            self.session.start(advice.setup, chosen=True)
             self.stepper.play()
             self.dismiss()
 

@@ -1,9 +1,11 @@
 """Energy by iteration, with the tour's length beside it when there is room."""
 
+from collections.abc import Mapping
+
+from neurotour.engine.phrases import short_number
 from neurotour.engine.runs.recording import Recording
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.chart import Level, draw_chart, round_up
-from neurotour.tui.drawing.heat import short_number
 from neurotour.tui.drawing.look import Ink
 from neurotour.tui.scene import Scene
 
@@ -11,13 +13,14 @@ WIDTH_FOR_BOTH = 76
 HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
 
 
-def paint_charts(canvas: Canvas, scene: Scene) -> None:
+def paint_charts(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
+    """`yardsticks` are lengths to chart the tour's against."""
     if canvas.width >= WIDTH_FOR_BOTH:
         half = canvas.width // 2
         _paint_energy(canvas.part(0, 0, half - 1), scene)
-        _paint_length(canvas.part(half + 1, 0), scene)
+        _paint_length(canvas.part(half + 1, 0), scene, yardsticks)
     elif "length" in scene.view:
-        _paint_length(canvas, scene)
+        _paint_length(canvas, scene, yardsticks)
     else:
         _paint_energy(canvas, scene)
 
@@ -37,8 +40,8 @@ def _paint_energy(canvas: Canvas, scene: Scene) -> None:
         area.centred(area.height // 2, "drawn as the run goes", Ink.MUTED)
 
 
-def _paint_length(canvas: Canvas, scene: Scene) -> None:
-    levels = [Level(name, length, Ink.MUTED) for name, length in scene.yardsticks.items()]
+def _paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
+    levels = [Level(name, length, Ink.MUTED) for name, length in yardsticks.items()]
     details: list[Span] = []
     if scene.optimum:
         levels.append(Level("optimum", scene.optimum.length, Ink.GOOD))

@@ -3,12 +3,9 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from neurotour.engine.networks.grid.grid import Grid
-from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
-from neurotour.tui.drawing.heat import short_number
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
@@ -42,7 +39,8 @@ def paint_commentary(canvas: Canvas, scene: Scene) -> None:
         canvas.text(0, 0, line + ending * (len(line + ending) <= canvas.width), Ink.MUTED)
         canvas = canvas.part(0, 1)
     if snapshot.outcome is None:
-        notes: list[Span] = [(_progress(snapshot), Ink.TEXT), (network.about, Ink.MUTED)]
+        progress = network.family.progress(network, snapshot.state, snapshot.iteration)
+        notes: list[Span] = [(progress, Ink.TEXT), (network.about, Ink.MUTED)]
         paint_notes(canvas, notes[: 1 + (len(wrap_notes(notes, canvas.width)) <= canvas.height)])
         return
     explanation = explanation_of(snapshot)
@@ -55,15 +53,3 @@ def paint_commentary(canvas: Canvas, scene: Scene) -> None:
     else:
         reason = shorten(explanation.reasons[0], canvas.width - len(" (w why)"))
         paint_notes(canvas, notes, (f"{reason} (w why)", Ink.TEXT))
-
-
-def _progress(snapshot: Snapshot) -> str:
-    network, state = snapshot.network, snapshot.state
-    if isinstance(network, Grid):
-        settled = f"{network.settled_cities(state)} of {network.n}"
-        largest = short_number(state.a.max())
-        return f"The largest activation is {largest}, and {settled} cities have won a stop."
-    assert isinstance(network, Ring)
-    schedule = network.schedule(snapshot.iteration).items()
-    settings = ", ".join(f"{name} {short_number(value)}" for name, value in schedule)
-    return f"The cities are pulling on {len(state.w):,} neurons, now with {settings}."

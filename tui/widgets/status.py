@@ -17,7 +17,7 @@ def progress_spans(stepper: Stepper) -> list[Span]:
     recording, status = stepper.recording, stepper.status
     digits = len(str(recording.network.max_iterations))
     return [
-        (f"seed {recording.seed}{GAP}", Ink.TEXT),
+        (f"seed {recording.setup.seed}{GAP}", Ink.TEXT),
         (f"iter {recording.iteration:<{digits}}{GAP}", Ink.TEXT),
         (f"{status:<9}", OUTCOME_INKS[status] | BOLD),
     ]

@@ -53,13 +53,13 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
             below.text(below.width - len(interval), y, interval, Ink.MUTED)
     about = "Not finished yet."
     if result := tally.results.get(chosen):
-        length = describe_length(tally.network.cities, result.length, optimum)
+        length = describe_length(tally.setup.cities, result.length, optimum)
         about = f"{result.outcome.capitalize()} at iteration {result.iterations:,}: {length}."
     paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Ink.TEXT)])
 
 
 def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
-    cities, results = tally.network.cities, tally.results
+    cities, results = tally.setup.cities, tally.results
     lengths = [result.length for result in results.values() if result.length is not None]
     area = canvas.heading("tour lengths", (f"{len(lengths)} runs with a tour", Ink.MUTED))
     if area.height > HISTOGRAM_LINES + 8:

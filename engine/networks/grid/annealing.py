@@ -5,6 +5,7 @@ before its detail. That reach narrows to the two neighbouring stops while noise 
 neuron's weight to itself turns from inhibition to excitation until one wins in every row.
 """
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
@@ -48,6 +49,7 @@ A = TypeVar("A", bound=AnnealedState)
 
 class Annealed(Grid[A]):
     energy_name = "energy (distance term)"
+    annealed = True
     schedule: ClassVar[Schedule]
 
     reach = Real(1, "stops felt at first, × the tuned number; 0 is two", 0, 4)
@@ -57,7 +59,6 @@ class Annealed(Grid[A]):
     max_iterations = Whole(ITERATIONS, "most updates; the schedule takes half", 1, MOST_ITERATIONS)
 
     def prepare(self) -> None:
-        super().prepare()  # type: ignore[safe-super]
         self.costs = Costs.of(self.cities.unit_distances, self.schedule.finest)
         self._pool = generator(0, stream=2).uniform(-1, 1, 2**WINDOW_BITS + self.n**2)
         self._latest = self._make_stage(0)
@@ -70,7 +71,8 @@ class Annealed(Grid[A]):
         return stage
 
     def _make_stage(self, number: int) -> Stage:
-        return self.schedule.stage(number, self.costs, reach=self.reach, weight=self.length_weight)
+        scales = (self.params.get(name, 0) for name in ("penalty", "integration"))
+        return self.schedule.stage(number, self.costs, self.reach, self.length_weight, *scales)
 
     def fresh_fields(self, seeds: Sequence[int]) -> dict[str, Any]:
         """A stack's fields at iteration 0, before `drive` has filled them in."""
@@ -87,56 +89,43 @@ class Annealed(Grid[A]):
         """The activations on a scale of 0 to 1: the V of the equations."""
         return a
 
-    def drive(self, stack: A, iteration: int) -> None:
-        """Set the net input that the activations cause at this iteration."""
+    @abstractmethod
+    def inputs(self, stack: A, V: Floats, stage: Stage) -> dict[str, Floats]:
+        """The terms of the net input, distance first. Each broadcasts to the stack."""
+
+    def drive(self, stack: A, V: Floats, iteration: int) -> None:
+        """Move the stack's clock on, and add up its `inputs`."""
         stack.age.fill(iteration)
         stack.draw = stack.draw * MULTIPLIER % MODULUS
         stack.earlier_net = stack.net
-        stage, V = self.stage(iteration), self.levels(stack.a)
-        self.adapt(stack, V, stage)
+        stage = self.stage(iteration)
         net, *others = self.inputs(stack, V, stage).values()
         stack.distance_energy[:] = -0.5 / stage.gain * dot(V, net)
         for term in others:
             net += term
         stack.net = net
 
-    def adapt(self, stack: A, V: Floats, stage: Stage) -> None:
-        """Update whatever else the inputs depend on."""
-
-    def inputs(self, stack: A, V: Floats, stage: Stage) -> dict[str, Floats]:
-        """The terms of the net input, distance first. Each broadcasts to the stack."""
-        # Single precision doubles the speed of the only n³ work, and the noise is far coarser.
-        distance = stage.by_city @ (V.astype(np.float32) @ stage.by_stop)
-        noise = np.empty(V.shape)
-        for grid, draw in zip(noise.reshape(len(V), -1), stack.draw.tolist(), strict=True):
+    def jitter(self, stack: A, stage: Stage) -> Floats:
+        """This iteration's noise."""
+        noise = np.empty(stack.a.shape)
+        for grid, draw in zip(noise.reshape(len(noise), -1), stack.draw.tolist(), strict=True):
             first = draw % 2**WINDOW_BITS
             grid[:] = self._pool[first : first + len(grid)]
         noise *= self.noise_level * stage.noise
-        return {
-            "distance": distance.astype(np.float64),
-            "self": stage.itself * V,
-            "inertia": self.schedule.inertia * stack.earlier_net,
-            "noise": noise,
-        }
+        return noise
 
     def input_terms(self, state: A, city: int, stop: int) -> dict[str, float]:
-        stack = state[np.newaxis]  # type: ignore[index]
+        stack = state[np.newaxis]
         inputs = self.inputs(stack, self.levels(stack.a), self.stage(int(state.age)))
         shape = stack.a.shape
         return {name: np.broadcast_to(term, shape)[0, city, stop] for name, term in inputs.items()}
 
     def weights_into(self, state: A, city: int, stop: int) -> Floats:
         low, high = self.bounds
-        return self.level_weights(self.stage(int(state.age)), city, stop) / (high - low)
-
-    def level_weights(self, stage: Stage, city: int, stop: int) -> Floats:
-        """The weights from every neuron's V to one neuron."""
-        table = np.outer(stage.by_city[city], stage.by_stop[stop]).astype(np.float64)
-        table[city, stop] += stage.itself
-        return table
+        return self.stage(int(state.age)).weights_into(city, stop) / (high - low)
 
     def tour(self, state: A) -> Ints:
-        if (decided := Grid.tour(self, state)) is not None:
+        if (decided := super().tour(state)) is not None:
             return decided
         return fuzzy_tour(state.a, self.base + round(2 * self.stage(int(state.age)).width))
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid.annealing import Annealed, AnnealedState
+from neurotour.engine.networks.grid.annealing import AnnealedState
 from neurotour.engine.networks.grid.schedule import Stage
 from neurotour.engine.networks.parameters import Real
 
-BALANCE_EQUATIONS = (
+PENALTY = Real(1, "row and column penalty, × the tuned weight", 0, 10)
+INTEGRATION = Real(1, "rate of the integrators, × the tuned rate", 0, 10)
+EQUATIONS = (
     "net(x,i) = −N(x,i) + g V − A (r(x) + s(i) − mean r) − λ(x) − μ(i) + noise + β · last net",
     "r = Σ row V − 1,  s = Σ column V − 1,  λ ← λ + κ r,  μ ← μ + κ s",
 )
@@ -25,48 +28,30 @@ class BalancedState(AnnealedState):
     row_integral: Floats
     column_integral: Floats
 
+    def integrate(self, V: Floats, rate: float) -> None:
+        ones = _ones(V.shape[-1])
+        self.row_excess, self.column_excess = V @ ones - 1, ones.T @ V - 1
+        self.row_integral += rate * self.row_excess
+        self.column_integral += rate * self.column_excess
 
-B = TypeVar("B", bound=BalancedState)
+    @property
+    def total_excess(self) -> Floats:
+        return self.column_excess @ _ones(self.a.shape[-1])
 
 
-class Balanced(Annealed[B]):
-    penalty = Real(1, "row and column penalty, × the tuned weight", 0, 10)
-    integration = Real(1, "rate of the integrators, × the tuned rate", 0, 10)
+def first_balance(seeds: Sequence[int], stage: Stage) -> dict[str, Any]:
+    """The fields that a `BalancedState` adds, at iteration 0."""
+    rows, columns = (len(seeds), len(stage.by_city), 1), (len(seeds), 1, len(stage.by_city))
+    # Each row's integrator starts by cancelling what the row feels from a uniform grid.
+    uniform = stage.by_city.mean(axis=1, keepdims=True) * stage.by_stop[0].sum()
+    return {
+        "row_excess": np.zeros(rows),
+        "column_excess": np.zeros(columns),
+        "row_integral": np.zeros(rows) + uniform,
+        "column_integral": np.zeros(columns),
+    }
 
-    def prepare(self) -> None:
-        super().prepare()
-        self._ones = np.ones((self.n, 1))
 
-    def fresh_fields(self, seeds: Sequence[int]) -> dict[str, Any]:
-        rows, columns = (len(seeds), self.n, 1), (len(seeds), 1, self.n)
-        stage = self.stage(0)
-        # Each row's integrator starts by cancelling what the row feels from a uniform grid.
-        uniform = stage.by_city.mean(axis=1, keepdims=True) * stage.by_stop[0].sum()
-        return super().fresh_fields(seeds) | {
-            "row_excess": np.zeros(rows),
-            "column_excess": np.zeros(columns),
-            "row_integral": np.zeros(rows) + uniform,
-            "column_integral": np.zeros(columns),
-        }
-
-    def adapt(self, stack: B, V: Floats, stage: Stage) -> None:
-        stack.row_excess, stack.column_excess = V @ self._ones - 1, self._ones.T @ V - 1
-        rate = self.integration * stage.integration
-        stack.row_integral += rate * stack.row_excess
-        stack.column_integral += rate * stack.column_excess
-
-    def inputs(self, stack: B, V: Floats, stage: Stage) -> dict[str, Floats]:
-        penalty = self.penalty * stage.penalty
-        return super().inputs(stack, V, stage) | {
-            "row": -penalty * stack.row_excess - stack.row_integral,
-            "column": -penalty * stack.column_excess - stack.column_integral,
-            # As in Wolfe's weights: rows and columns both count an excess of the whole grid.
-            "global": penalty / self.n * (stack.column_excess @ self._ones),
-        }
-
-    def level_weights(self, stage: Stage, city: int, stop: int) -> Floats:
-        penalty = self.penalty * stage.penalty
-        table = super().level_weights(stage, city, stop) + penalty / self.n
-        table[city] -= penalty
-        table[:, stop] -= penalty
-        return table
+@cache
+def _ones(n: int) -> Floats:
+    return np.ones((n, 1))

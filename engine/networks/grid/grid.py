@@ -1,14 +1,16 @@
 """What the grid networks share: a neuron for each city (row) and stop (column)."""
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.networks.family import Remedy
+from neurotour.engine.networks.grid.family import GridFamily
+from neurotour.engine.networks.grid.readout import is_permutation
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import Network, State, generator
 from neurotour.engine.networks.parameters import Real
@@ -42,15 +44,19 @@ class Grid(Network[G]):
     convergence_rule = "exactly one neuron above the threshold in every row and every column"
     energy_is_cheap = True
     most_cities = 300
+    family = GridFamily()
+    annealed: ClassVar[bool] = False
+    wolfe_phases: ClassVar[bool] = False
+    """Whether its read-out is charted against the three tours that Wolfe likens it to."""
 
     threshold = Real(0.8, "activation above which a neuron counts as a winner", 0.01, 0.9999)
 
     weights: Weights
 
     @property
-    @abstractmethod
     def bounds(self) -> tuple[float, float]:
         """The lowest and highest activation a neuron is meant to take."""
+        return 0.0, 1.0
 
     def noise(self, seeds: Sequence[int]) -> Floats:
         """A grid for each seed, uniform in [0, 1)."""
@@ -81,17 +87,9 @@ class Grid(Network[G]):
         winners = self.winners(state)
         return winners.argmax(axis=0) if is_permutation(winners) else None
 
-    def settled_cities(self, state: G) -> int:
-        """How many winners are alone in both their row and their column."""
-        winners = self.winners(state)
-        return int(winners[winners.sum(axis=1) == 1][:, winners.sum(axis=0) == 1].sum())
-
-    def clear_edges(self, state: G) -> Ints:
-        """Pairs of cities at neighbouring stops that each have exactly one winner."""
-        winners = self.winners(state)
-        clear, city = winners.sum(axis=0) == 1, winners.argmax(axis=0)
-        edges: Ints = np.column_stack([city, np.roll(city, -1)])[clear & np.roll(clear, -1)]
-        return edges
+    def last_resort(self) -> Remedy | None:
+        """What to try when a run has settled on no tour."""
+        return None
 
     def input_terms(self, state: G, city: int, stop: int) -> dict[str, float]:
         """The named parts of one neuron's net input. They add up to `state.net[city, stop]`."""
@@ -100,11 +98,3 @@ class Grid(Network[G]):
     def weights_into(self, state: G, city: int, stop: int) -> Floats:
         """The weights from every neuron to one, as they stand in this state."""
         return self.weights.into(city, stop)
-
-
-def is_permutation(winners: Bools) -> bool:
-    n = len(winners)
-    if np.count_nonzero(winners) != n:
-        return False
-    cities, stops = winners.nonzero()
-    return len(set(cities.tolist())) == n == len(set(stops.tolist()))

@@ -1,8 +1,8 @@
-"""Wolfe's fuzzy read-out: a tour from any grid, decided or not."""
+"""A grid as a tour: its winners if they form one, and Wolfe's fuzzy read-out in any case."""
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Bools, Floats, Ints
 
 
 def centres_of_mass(a: Floats, base: int) -> Floats:
@@ -24,3 +24,11 @@ def centres_of_mass(a: Floats, base: int) -> Floats:
 def fuzzy_tour(a: Floats, base: int) -> Ints:
     """The cities sorted by centre; ties go by city number."""
     return np.argsort(centres_of_mass(a, base), kind="stable")
+
+
+def is_permutation(winners: Bools) -> bool:
+    n = len(winners)
+    if np.count_nonzero(winners) != n:
+        return False
+    cities, stops = winners.nonzero()
+    return len(set(cities.tolist())) == n == len(set(stops.tolist()))

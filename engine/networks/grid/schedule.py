@@ -58,10 +58,23 @@ class Stage:
     penalty: float
     integration: float
 
+    def distance_input(self, V: Floats) -> Floats:
+        """−N. Single precision doubles the speed of the only n³ work, and noise is far coarser."""
+        return (self.by_city @ (V.astype(np.float32) @ self.by_stop)).astype(np.float64)
+
+    def weights_into(self, city: int, stop: int) -> Floats:
+        """The weights from every neuron's V to one neuron."""
+        table = np.outer(self.by_city[city], self.by_stop[stop]).astype(np.float64)
+        table += self.penalty / len(table)
+        table[city] -= self.penalty
+        table[:, stop] -= self.penalty
+        table[city, stop] += self.itself
+        return table
+
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
-    """One network's constants, found by search on random, clustered and degenerate maps."""
+    """One network's constants, found by search: see benchmarks/tune.py."""
 
     finest: float
     """The least unit of cost, in mean costs / √n. An even scatter's spacing is about 0.9."""
@@ -86,7 +99,10 @@ class Schedule:
     penalty: Span = (0, 0)
     integration: Span = (0, 0)
 
-    def stage(self, number: int, costs: Costs, *, reach: float, weight: float) -> Stage:
+    def stage(
+        self, number: int, costs: Costs, reach: float, weight: float, penalty: float, rate: float
+    ) -> Stage:
+        """The last four are the user's multiples of the tuned values."""
         n, progress = len(costs.between), min(number / STAGES, 1)
 
         def along(span: Span, power: int = 1) -> float:
@@ -106,8 +122,8 @@ class Schedule:
             gain=weight * gain,
             # In a tiny grid, full noise would soon hit on some tour by chance.
             noise=along(self.noise) * min(1, n / 12),
-            penalty=along(self.penalty, 2),
-            integration=along(self.integration),
+            penalty=penalty * along(self.penalty, 2),
+            integration=rate * along(self.integration),
         )
 
 

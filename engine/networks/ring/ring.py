@@ -12,6 +12,7 @@ from neurotour.engine.arrays import Floats, Ints, Points, as_pairs, as_points
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network, State, generator
+from neurotour.engine.networks.ring.family import RingFamily
 
 DRAW = 1024  # about how many random cities are drawn at a time
 DISTANCES_AT_ONCE = 50_000  # few enough to stay in the processor's cache
@@ -55,6 +56,11 @@ def shrinking(first: float, last: float, done: float) -> float:
     return first * (last / first) ** done
 
 
+def strength(apart: Ints, k: int, theta: float) -> Floats:
+    """r, for neurons that many places apart on a ring of k."""
+    return np.exp(np.sin(np.pi / k * apart) ** 2 / (-2 * theta))
+
+
 def with_ends(w: Points) -> Points:
     """Rings with the last neuron repeated before the first, and the first after the last."""
     return np.concatenate([w[..., -1:], w, w[..., :1]], axis=-1)
@@ -75,7 +81,7 @@ def stretch(ring: Points, c: Points) -> tuple[Floats, Floats]:
 class Ring(Network[R]):
     convergence_rule = "the learning schedule has run to its end"
     energy_name = "mean distance to winner"
-    energy_is_cheap = False
+    family = RingFamily()
 
     @classmethod
     def check_map(cls, cities: CityMap) -> None:
@@ -123,9 +129,12 @@ class Ring(Network[R]):
         passes = np.tile(np.arange(self.n), (1 + DRAW // self.n, 1))
         return rng.permuted(passes, axis=1).ravel()
 
-    @abstractmethod
     def neighbourhood(self, state: R, iteration: int) -> Floats:
         """How strongly, from 0 to 1, the update that led to this state pulled each neuron."""
+        k = len(state.w)
+        if iteration == 0:
+            return np.zeros(k)
+        return strength(np.arange(k) - state.winner, k, self.schedule(iteration - 1)["theta"])
 
     @abstractmethod
     def schedule(self, iteration: int) -> dict[str, float]:

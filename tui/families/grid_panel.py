@@ -1,6 +1,7 @@
 """A grid network's activations: a row for each city, a column for each stop."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from rich.cells import cell_len
@@ -16,6 +17,7 @@ from neurotour.tui.scene import Scene
 ROOMY = 28  # lines, from which the legend and the axis get lines of their own
 WINNER = "●"
 STRIDES = (1, 2, 5, 10, 20, 50, 100, 200)
+GridScene = Scene[Grid[Any]]
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class GridShape:
     label_width: int
 
     @classmethod
-    def fit(cls, canvas: Canvas, scene: Scene) -> "GridShape":
+    def fit(cls, canvas: Canvas, scene: GridScene) -> "GridShape":
         cities, per_line = scene.snapshot.network.cities, canvas.look.rows_per_cell
         n, lines = len(cities), max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
         longest = max(cell_len(cities.label(city)) for city in range(n))
@@ -68,16 +70,15 @@ def _whole(room: int, n: int) -> int:
     return room if room < n else room - room % n
 
 
-def row_order(scene: Scene) -> Ints:
+def row_order(scene: GridScene) -> Ints:
     snapshot = scene.snapshot
     if "sorted" not in scene.view or snapshot.outcome == "diverged":
         return np.arange(snapshot.network.n)
     return fuzzy_tour(snapshot.state.a, 0) if snapshot.tour is None else snapshot.tour
 
 
-def paint_grid(canvas: Canvas, scene: Scene) -> None:
+def paint_grid(canvas: Canvas, scene: GridScene) -> None:
     network, state = scene.snapshot.network, scene.snapshot.state
-    assert isinstance(network, Grid)
     showing_weights = "weights" in scene.view
     # Nearly all weights inhibit, so the most negative are the ones to stand out.
     values = -network.weights_into(state, *scene.neuron) if showing_weights else state.a
@@ -119,7 +120,7 @@ def paint_grid(canvas: Canvas, scene: Scene) -> None:
         canvas.heading(", ".join([title, *switches]), *heat.legend(*ends, canvas.look))
 
 
-def _label_rows(canvas: Canvas, shape: GridShape, scene: Scene, order: Ints) -> None:
+def _label_rows(canvas: Canvas, shape: GridShape, scene: GridScene, order: Ints) -> None:
     marked = set(scene.marked)
     on_line: dict[int, int] = {}
     for row, city in enumerate(order.tolist()):

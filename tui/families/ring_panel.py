@@ -1,5 +1,7 @@
 """A ring network's neurons: the neighbourhood round the winner, and how often each wins."""
 
+from typing import Any
+
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
@@ -10,16 +12,16 @@ from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.scene import Scene
 
 LINES_FOR_LOOP = 8  # with fewer, the neighbourhood is drawn as a straight band
+RingScene = Scene[Ring[Any]]
 
 
 def share_label(name: str, count: int, total: int) -> str:
     return f"{name}-{count / max(1, total):.0%}"
 
 
-def paint_ring(canvas: Canvas, scene: Scene) -> None:
+def paint_ring(canvas: Canvas, scene: RingScene) -> None:
     snapshot = scene.snapshot
     network, state = snapshot.network, snapshot.state
-    assert isinstance(network, Ring)
     count = len(state.w)
     label_width = len(str(count)) + 5
     labelled_lines = -(-count // max(1, (canvas.width + 1) // label_width))

@@ -1,0 +1,83 @@
+"""How grids are diagnosed, narrated and tabulated."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neurotour.engine.arrays import Ints
+from neurotour.engine.networks.family import Family, Fault, Remedy, Table
+from neurotour.engine.networks.grid.disputes import FAINT, disputes
+from neurotour.engine.networks.grid.readout import is_permutation
+from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.phrases import short_number
+
+if TYPE_CHECKING:
+    from neurotour.engine.networks.grid.grid import Grid
+
+DEAD = 1e-15  # far below the starting noise
+FALLBACK_THRESHOLDS = (0.6, 0.7, 0.5, 0.8, 0.9)
+
+
+class GridFamily(Family["Grid[Any]"]):
+    state_name = values_name = "activations"
+    picture = "The activations, with the cities in tour order if there is a tour"
+    converged = "every city has a stop of its own"
+    unconverged = "the winners do not form a tour"
+    unconverged_tour = "the fuzzy read-out"
+    cost_power = 2
+
+    def introduction(self, network: "Grid[Any]") -> str:
+        return (
+            f"is a grid of {network.n**2:,} neurons, with a row for each city x and a column for "
+            "each stop i. A high activation says that the city is visited at that stop. The stops "
+            "wrap round, so the last is next to the first. The distances d are on the scale of "
+            "the unit square; lengths are in the map’s own units."
+        )
+
+    def progress(self, network: "Grid[Any]", state: Any, iteration: int) -> str:
+        winners, largest = network.winners(state), short_number(state.a.max())
+        alone = winners[winners.sum(axis=1) == 1][:, winners.sum(axis=0) == 1]
+        settled = f"{alone.sum()} of {network.n}"
+        return f"The largest activation is {largest}, and {settled} cities have won a stop."
+
+    def faults(self, network: "Grid[Any]", state: Any) -> Iterator[Fault]:
+        return disputes(state.a, network.threshold, network.cities.label)
+
+    def remedies(self, network: "Grid[Any]", state: Any, iteration: int) -> Iterator[Remedy]:
+        # The threshold only judges a run, so the rerun reaches this state or converges sooner.
+        for value in FALLBACK_THRESHOLDS:
+            if is_permutation(state.a > value):
+                text = f"Set threshold to {value}, at which this state is a tour"
+                yield text, {"threshold": value}
+                return
+        default = network.parameters()["max_iterations"].default_for(network.cities)
+        longer = min(max(default, 3 * network.max_iterations), MOST_ITERATIONS)
+        if longer > network.max_iterations and _cut_short(network, state, iteration, default):
+            text = f"Allow {longer:,} iterations: the network has not settled yet"
+            yield text, {"max_iterations": longer}
+        elif remedy := network.last_resort():
+            yield remedy
+
+    def clear_edges(self, network: "Grid[Any]", state: Any) -> Ints:
+        """Between neighbouring stops that each have exactly one winner."""
+        winners = network.winners(state)
+        clear, city = winners.sum(axis=0) == 1, winners.argmax(axis=0)
+        return np.column_stack([city, np.roll(city, -1)])[clear & np.roll(clear, -1)]
+
+    def table(self, network: "Grid[Any]", state: Any) -> Table:
+        return Table(state.a, "city", "stop", list(map(network.cities.label, range(network.n))))
+
+
+def _cut_short(network: "Grid[Any]", state: Any, iteration: int, default_iterations: int) -> bool:
+    """Whether more time could help. A full-length fuzzy run still creeps, but gets nowhere."""
+    stack, a = state[np.newaxis], state.a
+    if iteration < 1.5 * network.eventful_iterations or network.annealed:
+        return True
+    if iteration >= default_iterations and a.max() >= FAINT:
+        return False
+    with np.errstate(all="ignore"):
+        network.update(stack, iteration)
+    after, largest = stack.a[0], np.abs(a).max()
+    dying_away = largest < DEAD and np.abs(after).max() < largest
+    return bool(np.abs(after - a).max() > 1e-9 * largest and not dying_away)

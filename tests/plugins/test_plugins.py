@@ -1,0 +1,103 @@
+"""The guide's networks, one of them of no known family, through every interface."""
+
+import json
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from driving import open_app
+
+from neurotour.engine import InputError, solve
+from neurotour.engine.networks.fuzzy import Fuzzy
+from neurotour.engine.networks.parameters import Real
+from neurotour.engine.networks.plugins import load_plugin
+
+CLOCKS = ("--plugin", "clocks.py", "--net", "clocks")
+
+
+def neurotour(*words, status=0):
+    command = [Path(sys.executable).with_name("neurotour"), *words]
+    done = subprocess.run(command, capture_output=True, text=True, encoding="utf-8")
+    assert done.returncode == status, done.stderr
+    return done.stderr if status else done.stdout
+
+
+def test_run_speaks_plainly_and_finds_the_circle():
+    printed = neurotour("run", "circle:12", *CLOCKS, "--state")
+    assert "the network has met its rule" in printed
+    assert "ring" not in printed
+    assert json.loads(neurotour("run", "circle:12", *CLOCKS, "--json"))["gap"] == 0
+
+
+def test_workers_run_a_plugin_and_the_printed_command_repeats_the_run():
+    neurotour("batch", "random:9", *CLOCKS, "--runs", "4", "--jobs", "2", "--csv", "runs.csv")
+    *figures, command = Path("runs.csv").read_text().splitlines()[-1].split(",")
+    assert json.loads(neurotour(*shlex.split(command)[1:], "--json"))["length"] == float(figures[7])
+
+
+def test_a_trace_of_a_flat_state_restarts_the_run():
+    first = json.loads(neurotour("run", "random:9", *CLOCKS, "--trace", "t.csv", "--json"))
+    Path("start.csv").write_text("\n".join(Path("t.csv").read_text().split()[0].split(",")[1:]))
+    again = neurotour("run", "random:9", *CLOCKS, "--init", "start.csv", "--seed", "5", "--json")
+    assert json.loads(again)["energy"] == first["energy"]
+
+
+def test_the_report_lists_the_plugin_and_not_a_ring():
+    neurotour("report", "out", "--map", "random:8", *CLOCKS, "--runs", "3")
+    page = Path("out/index.html").read_text("utf-8")
+    assert "class Clocks" in page
+    assert "--plugin clocks.py" in page
+    assert "ring of neurons" not in page
+    assert len(Path("out/run-1-state.csv").read_text().splitlines()) == 9
+
+
+@pytest.mark.parametrize("net", ["clocks", "hurried"])
+async def test_the_app_inspects_explains_counts_and_exports(net):
+    if net == "clocks":
+        load_plugin("clocks.py")
+    else:  # as a script defines it: in a module that no other process can import
+        runpy.run_path("hurried.py")
+    async with open_app("circle:6", net, settings={"max_iterations": 200}, at=5) as app:
+        for key in ("i", "w", "question_mark", "p"):
+            await app.press(key, "down")
+            assert len(app.app.screen_stack) == 2
+            await app.press("escape")
+        await app.press("b")
+        await app.until("100 of 100 seeds")
+        alone = solve("circle:6", net, seed=7, settings={"max_iterations": 200}, prove=False)
+        assert app.session.tally().results[7].energy == alone.energy
+        await app.press("escape", "x")
+        await app.until("Exported to", seconds=60)
+        assert f"class {net.title()}" in next(Path().glob("*/index.html")).read_text("utf-8")
+
+
+def test_a_script_that_ends_with_main_is_a_plugin_too():
+    ending = "\nfrom neurotour.tui.main import main\nraise SystemExit(main())\n"
+    Path("script.py").write_text(Path("clocks.py").read_text() + ending)
+    assert neurotour("nets", "clocks", "--plugin", "script.py").count("Coupled oscillators") == 1
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        (None, "No such file"),
+        ("x = 1", "defines no network"),
+        ("x = 1\n1 / 0", "line 2: ZeroDivisionError"),
+        ("def f(:", "SyntaxError"),
+    ],
+)
+def test_a_bad_plugin_gets_one_message(text, message):
+    if text:
+        Path("bad.py").write_text(text)
+    printed = neurotour("nets", "--plugin", "bad.py", status=2)
+    assert message in printed
+    assert printed.count("\n") == 1
+
+
+@pytest.mark.parametrize("name", ["noise", "update", "n", "seed"])
+def test_a_parameter_may_not_take_a_name_in_use(name):
+    with pytest.raises(InputError, match=f"parameter called {name}"):
+        type("Mine", (Fuzzy,), {name: Real(1, "mine", 0, 2)})

@@ -1,0 +1,16 @@
+"""How each family of networks is drawn and inspected."""
+
+from typing import Any
+
+from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.ring.ring import Ring
+from neurotour.tui.families.grid import GridView
+from neurotour.tui.families.plain import View
+from neurotour.tui.families.ring import RingView
+
+VIEWS: dict[type, View] = {Network: View(), Grid: GridView(), Ring: RingView()}
+
+
+def view_of(network: Network[Any]) -> View:
+    return next(VIEWS[base] for base in type(network).__mro__ if base in VIEWS)

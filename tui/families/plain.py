@@ -1,0 +1,131 @@
+"""The view of a network whose family says nothing. The other views build on it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.networks.family import Table
+from neurotour.engine.runs.snapshot import Snapshot
+from neurotour.tui.drawing import heat
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten
+from neurotour.tui.drawing.cities import Viewport, draw_cities, draw_crowd
+from neurotour.tui.drawing.lines import draw_lines, draw_loop
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.scene import Scene
+from neurotour.tui.wording import describe_length
+
+Neuron = tuple[int, ...]
+NAME_WIDTH = 11
+
+
+class View:
+    map_leads = False
+    """Whether the map gets the main panel, and not the neurons."""
+    has_weights = False
+    panels = {
+        "State": "The network's numbers, a row of its output to each row of cells.",
+        "Tour": "The tour that the state spells now. The gap is its length above the optimum.",
+    }
+
+    def paint_neurons(self, canvas: Canvas, scene: Scene) -> None:
+        values = _table(scene.snapshot).values
+        low, high = heat.value_range(values)
+        name = scene.snapshot.network.family.values_name
+        area = canvas.heading(name, *heat.legend(low, high, canvas.look))
+        if area.chars.size:
+            rows = heat.resample(values, area.height * canvas.look.rows_per_cell)
+            cells = heat.resample(rows, area.width, axis=1)
+            heat.paint_levels(area, heat.levels_of(cells, low, high, canvas.look))
+        if scene.neuron:
+            y, x = np.add(scene.neuron, 0.5) * area.chars.shape // values.shape
+            area.text(int(x), int(y), "+", Ink.TOUR | BOLD | REVERSE)
+
+    def paint_map(self, canvas: Canvas, scene: Scene) -> None:
+        cities, optimum = scene.snapshot.network.cities, scene.optimum
+        area = canvas.heading(_title(scene), _length(scene))
+        if cities.drawing_note:
+            canvas.text(0, canvas.height - 1, cities.drawing_note, Ink.MUTED)
+            area = area.part(0, 0, None, area.height - 1)
+        if not area.chars.size:
+            return
+        view = Viewport.around(cities.points, area, margin=2 * (area.height >= 16))
+        dots = view.dots(cities.points)
+        draw_crowd(area, dots)
+        if "optimal" in scene.view and optimum and optimum.tour is not None:
+            draw_loop(area, dots[optimum.tour], Ink.ACCENT, dotted=True)
+            area.text(0, 0, "·· optimal" if dots[:, 0].min() > 24 else "··opt", Ink.ACCENT)
+        if scene.snapshot.outcome != "diverged":
+            self.draw_path(area, scene, view, dots)
+        label, ink = self.labels(area, scene)
+        draw_cities(area, view.cells(cities.points), label, scene.marked, ink)
+        self.draw_cursor(area, scene, view)
+
+    def draw_path(self, area: Canvas, scene: Scene, view: Viewport, dots: Floats) -> None:
+        """What the network has made of the cities, which are at `dots`."""
+        snapshot = scene.snapshot
+        if snapshot.tour is not None:
+            draw_loop(area, dots[snapshot.tour], Ink.TOUR)
+        else:
+            edges = snapshot.network.family.clear_edges(snapshot.network, snapshot.state)
+            draw_lines(area, dots[edges[:, 0]], dots[edges[:, 1]], Ink.TOUR)
+
+    def labels(self, area: Canvas, scene: Scene) -> tuple[Callable[[int], str], int]:
+        """Each city's label on the map, and their ink."""
+        return scene.snapshot.network.cities.label, Ink.TEXT | BOLD
+
+    def draw_cursor(self, area: Canvas, scene: Scene, view: Viewport) -> None:
+        """Mark the inspected neuron, if it has a place on the map."""
+
+    def yardsticks(self, snapshot: Snapshot) -> Mapping[str, float]:
+        """Lengths to chart the tour's against."""
+        return {}
+
+    def first_neuron(self, snapshot: Snapshot) -> Neuron:
+        """Where the inspector's cursor starts."""
+        values = _table(snapshot).values
+        return divmod(int(values.argmax()), values.shape[1])
+
+    def pointing(self, scene: Scene, neuron: Neuron) -> Scene:
+        return replace(scene, neuron=neuron)
+
+    def moved(self, scene: Scene, down: int, across: int) -> Neuron:
+        place = np.add(scene.neuron, (down, across)) % _table(scene.snapshot).values.shape
+        return tuple(place.tolist())
+
+    def neuron_at(self, canvas: Canvas, scene: Scene, x: int, y: int) -> Neuron | None:
+        """The neuron that `paint_neurons` puts at this place."""
+        return None
+
+    def detail_lines(self, snapshot: Snapshot) -> int:
+        """How many lines `paint_details` wants."""
+        return 3
+
+    def paint_details(self, canvas: Canvas, scene: Scene) -> None:
+        table, (row, column) = _table(scene.snapshot), scene.neuron
+        area = canvas.heading(f"{table.row} {row + 1}, {table.headings()[column]}")
+        paint_facts(area, {"value": f"{table.values[row, column]:.5g}"})
+
+
+def paint_facts(canvas: Canvas, facts: Mapping[str, str]) -> None:
+    for y, (name, fact) in enumerate(facts.items()):
+        x = canvas.text(0, y, f"{name:<{NAME_WIDTH + 2}}", Ink.MUTED)
+        canvas.text(x, y, shorten(fact, canvas.width - x), Ink.TEXT)
+
+
+def _table(snapshot: Snapshot) -> Table:
+    return snapshot.network.family.table(snapshot.network, snapshot.state)
+
+
+def _title(scene: Scene) -> str:
+    if scene.snapshot.outcome == "converged":
+        return "converged tour"
+    return "tour" if scene.snapshot.tour is None else "read-out"
+
+
+def _length(scene: Scene) -> Span:
+    snapshot = scene.snapshot
+    if snapshot.length is None:
+        return ("none" if snapshot.outcome else "none yet"), Ink.MUTED
+    return describe_length(snapshot.network.cities, snapshot.length, scene.optimum), Ink.TEXT

@@ -1,0 +1,84 @@
+"""The view of a ring. Its neurons are (index,)."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, as_pairs
+from neurotour.engine.runs.snapshot import Snapshot
+from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.cities import Viewport, draw_markers, has_room_for_labels
+from neurotour.tui.drawing.lines import draw_loop
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.families.plain import Neuron, View, paint_facts
+from neurotour.tui.families.ring_panel import RingScene, paint_ring, share_label
+
+MOST_CITIES_WITH_SHARES = 40
+
+
+class RingView(View):
+    map_leads = True
+    panels = {
+        "Tour": "The cities pull the neurons (•) towards them, and the red path joins the "
+        "neurons. The read-out visits the cities in the order of their nearest neurons. G-5% "
+        "means that city G has had 5% of the presentations. The gap is the length above the "
+        "optimum.",
+        "Neighbourhood": "How hard the last update pulled each neuron round the winner (●). Below "
+        "it, 7-5% means that neuron 7 has had 5% of the wins.",
+    }
+
+    def paint_neurons(self, canvas: Canvas, scene: RingScene) -> None:
+        paint_ring(canvas, scene)
+
+    def draw_path(self, area: Canvas, scene: RingScene, view: Viewport, dots: Floats) -> None:
+        """Through the neurons while they learn, and through the cities at the end."""
+        snapshot, neurons = scene.snapshot, scene.snapshot.output
+        draw_loop(area, dots[snapshot.tour] if snapshot.outcome else view.dots(neurons), Ink.PATH)
+        if not snapshot.outcome and has_room_for_labels(area, len(neurons)):
+            draw_markers(area, view.cells(neurons), "•", Ink.TOUR)
+
+    def labels(self, area: Canvas, scene: RingScene) -> tuple[Callable[[int], str], int]:
+        """With each city's share of the presentations, where there is room."""
+        cities, counts = scene.snapshot.network.cities, scene.snapshot.state.presented
+        n, total = len(cities), int(counts.sum())
+        if n > MOST_CITIES_WITH_SHARES or cities.names or not has_room_for_labels(area, 3 * n):
+            return super().labels(area, scene)
+        return (lambda city: share_label(cities.label(city), counts[city], total)), Ink.MUTED
+
+    def draw_cursor(self, area: Canvas, scene: RingScene, view: Viewport) -> None:
+        place = as_pairs(scene.snapshot.state.w[list(scene.neuron)])
+        draw_markers(area, view.cells(place), "+", Ink.TOUR | BOLD | REVERSE)
+
+    def first_neuron(self, snapshot: Snapshot) -> Neuron:
+        return (max(0, int(snapshot.state.winner)),)
+
+    def pointing(self, scene: RingScene, neuron: Neuron) -> RingScene:
+        network, state = scene.snapshot.network, scene.snapshot.state
+        index = neuron[0] % len(state.w)  # a ring may grow
+        nearest = () if scene.snapshot.outcome == "diverged" else network.nearest_neurons(state)
+        cities = np.flatnonzero(np.equal(nearest, index)).tolist()
+        return replace(scene, neuron=(index,), marked=tuple(cities))
+
+    def moved(self, scene: RingScene, down: int, across: int) -> Neuron:
+        count = len(scene.snapshot.state.w)
+        return ((scene.neuron[0] + across + down * max(1, count // 8)) % count,)
+
+    def detail_lines(self, snapshot: Snapshot) -> int:
+        return 8
+
+    def paint_details(self, canvas: Canvas, scene: RingScene) -> None:
+        network, state = scene.snapshot.network, scene.snapshot.state
+        (index,), count = scene.neuron, len(state.w)
+        place, wins = state.w[index], int(state.wins[index])
+        pull = network.neighbourhood(state, scene.snapshot.iteration)
+        facts = {
+            "place": f"x {place.real:.4g}, y {place.imag:.4g}",
+            "wins": f"{wins:,} ({wins / max(1, state.wins.sum()):.1%})",
+            "nearest to": ", ".join(map(network.cities.label, scene.marked[:20])) or "no city",
+            "neighbours": f"{(index - 1) % count + 1} and {(index + 1) % count + 1}",
+            "last winner": str(int(state.winner) + 1) if state.winner >= 0 else "none yet",
+            "pull here": f"{pull[index]:.3g}",
+            "width": f"{np.count_nonzero(pull > 0.5)} pulled above 0.5",
+        }
+        paint_facts(canvas.heading(f"neuron {index + 1} of {count}"), facts)
