@@ -7,14 +7,18 @@ from typing import Any
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.batch.runner import Batch, usable_cores
+from neurotour.engine.batch.summary import Summary
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.load import load_map
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.plugins import add_network
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup, Start
 from neurotour.engine.runs.snapshot import Snapshot
 
+__all__ = ["Batch", "CityMap", "InputError", "Result", "Snapshot", "Summary", "add_network"]
+__all__ += ["load_map", "make_map", "run_batch", "solve", "steps"]
 MapLike = CityMap | str | Path
 
 

@@ -1,4 +1,7 @@
-"""Slow work in a child process, where it cannot delay a frame, a key or quitting."""
+"""Slow work in a child process, where it cannot delay a frame, a key or quitting.
+
+A job must be a lambda or come from a module without Textual, or the child would load that too.
+"""
 
 import asyncio
 import os
@@ -15,7 +18,8 @@ async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], obje
     from neurotour.engine.processes import Worker
 
     def politely() -> Iterable[T]:
-        getattr(os, "nice", int)(10)
+        if hasattr(os, "nice"):
+            os.nice(10)
         return job()
 
     worker = Worker()
@@ -29,3 +33,9 @@ async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], obje
         raise InputError(f"The background process failed: {error!r}") from error
     finally:
         worker.stop()
+
+
+async def computed(job: Callable[[], T]) -> T:
+    found: list[T] = []
+    await in_background(lambda: [job()], found.append)
+    return found[0]

@@ -14,7 +14,7 @@ from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import MOST_SEED, Setup
-from neurotour.tui.background import in_background
+from neurotour.tui.background import computed, in_background
 from neurotour.tui.keepsakes import Keepsakes
 from neurotour.tui.scene import Earlier, Scene, Tally
 from neurotour.tui.stepper import Changed, Stepper
@@ -27,6 +27,7 @@ MOST_CITIES_TO_PROVE = 100
 PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps starts no proofs
 SEEDS_COUNTED = 100
+SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
 
 
 def next_seed(setup: Setup) -> Setup:
@@ -133,14 +134,14 @@ class Session:
         return self._tally
 
     async def _count(self, tally: Tally) -> None:
-        from neurotour.tui import jobs
+        from neurotour.engine.batch.seeds import run_seeds
 
         def record(result: "Result") -> None:
             tally.results[result.seed] = result
             self.announce()
 
         try:
-            await in_background(partial(jobs.count, tally.setup, tally.seeds), record)
+            await in_background(partial(run_seeds, tally.setup, tally.seeds, SEEDS_AT_ONCE), record)
         except InputError as error:
             self.app.notify(str(error), severity="error", markup=False)
 
@@ -158,10 +159,10 @@ class Session:
         if not self.proving:
             return
         await asyncio.sleep(SETTLE_SECONDS)
-        from neurotour.tui import jobs
-
-        found: list[Optimum | None] = []
+        limits = {"most_cities": MOST_CITIES_TO_PROVE, "seconds": PROOF_SECONDS}
         with suppress(InputError):
-            await in_background(partial(jobs.prove, self.cities, PROOF_SECONDS), found.append)
-        self.optimum, self.proving = next(iter(found), None), False
+            self.optimum = await computed(
+                partial(find_optimum, self.cities, None, prove=True, **limits)
+            )
+        self.proving = False
         self.announce()

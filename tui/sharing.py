@@ -1,13 +1,13 @@
 """Taking a run out of the app: as a command, a saved map or an exported page."""
 
+import signal
+import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.tui import jobs
-from neurotour.tui.background import in_background
+from neurotour.tui.background import computed
 from neurotour.tui.keepsakes import unused_path
 from neurotour.tui.scene import VIEWS
 from neurotour.tui.session import Session
@@ -33,17 +33,20 @@ async def export(session: Session) -> None:
     setup, app, say_later = session.setup, session.app, session.keepsakes.say_later
     until = session.recording.iteration if session.stepper.status == "paused" else MOST_ITERATIONS
     folder = unused_path(f"neurotour-{setup.net.name}-{setup.cities.name}-seed-{setup.seed}")
-    folder = folder.absolute()
+    folder, optimum = folder.absolute(), session.optimum
 
-    def done(page: Path) -> None:
-        say_later(str(folder), f"Exported to {page}")
-        app.clear_notifications()
-        app.notify(f"Exported to {page}", timeout=10, markup=False)
+    def job() -> Path:
+        from neurotour.engine.report.pack import export_run
+
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwind, leaving no half-written file
+        return export_run(setup, until, folder, optimum)
 
     app.notify(f"Exporting to {folder.name} ...", timeout=EXPORT_PATIENCE, markup=False)
     say_later(str(folder), f"The export to {folder} did not finish.")
     try:
-        await in_background(partial(jobs.export, setup, until, folder, session.optimum), done)
+        words, failed = f"Exported to {await computed(job)}", False
     except InputError as error:
-        app.clear_notifications()
-        app.notify(str(error), severity="error", markup=False)
+        words, failed = str(error), True
+    say_later(str(folder), words)
+    app.clear_notifications()
+    app.notify(words, severity="error" if failed else "information", timeout=10, markup=False)

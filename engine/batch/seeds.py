@@ -1,11 +1,11 @@
 """Many seeds of one network, run in stacks."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 import numpy as np
 
-from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
@@ -23,17 +23,15 @@ def stack_size(setup: Setup) -> int:
     return max(1, STACK_BYTES // state_bytes(setup))
 
 
-def run_seeds(
-    setup: Setup, seeds: Iterable[int], optimum: Optimum | None = None
-) -> Iterator[Result]:
+def run_seeds(setup: Setup, seeds: Iterable[int], at_once: int = sys.maxsize) -> Iterator[Result]:
     """A result for each seed, in the order they finish."""
     # Having once freed a large block, glibc keeps that much to hand. Otherwise it returns an
     # update's temporary arrays to the system and fetches them again, which can double the time.
     np.empty(SPARE_BYTES, np.uint8)
-    waiting, size = iter(seeds), stack_size(setup)
+    waiting, size = iter(seeds), min(at_once, stack_size(setup))
     while some := list(islice(waiting, size)):
         stack = Stack(setup, some)
         while stack.seeds:
             stack.advance()
             for snapshot in stack.take_finished():
-                yield Result.of(snapshot, optimum)
+                yield Result.of(snapshot)

@@ -1,4 +1,4 @@
-"""The coursework pack: a few runs in full, then many to answer the assignment's questions."""
+"""The coursework pack, with a few runs in full and many in summary; and one run's own page."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -10,12 +10,13 @@ from neurotour.engine.batch.plan import check_size
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.registry import network_class
-from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import tables
 from neurotour.engine.report.folder import PAGE, filling, with_source
 from neurotour.engine.report.page import csv_file, render, run_file_names, run_files
 from neurotour.engine.report.record import record_run
 from neurotour.engine.report.study import MapSet, Study
+from neurotour.engine.runs.setup import Setup
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -92,3 +93,15 @@ def _affordable_runs(cities: CityMap, net: str | None) -> int:
     """A hundred at twenty cities, and fewer as each run costs more."""
     power = network_class(net, cities).family.cost_power
     return min(100, math.ceil(100 * CITIES**power / len(cities) ** power))
+
+
+def export_run(setup: Setup, until: int, folder: Path, optimum: Optimum | None) -> Path:
+    """Write the run, stopped at `until` if it has not ended by then, and return the page's path."""
+    cities, saved = with_source(setup.cities, folder)
+    setup = setup.but(cities=cities)
+    names = [PAGE, *saved, *run_file_names(setup.network, "run")]
+    with filling(folder, names, overwrite=False) as files:
+        record = record_run(setup, optimum, until)
+        files |= saved | run_files(record, "run")
+        files[PAGE] = render("export.html", setup.network, files, record=record)
+    return folder / PAGE

@@ -66,10 +66,6 @@ class Recording(Run):
             self._now = self.snapshot()
         return self._now
 
-    @property
-    def checkpoint_bytes(self) -> int:
-        return sum(state.nbytes for state in self._checkpoints.values())
-
     def seek(self, iteration: int = MOST_ITERATIONS, seconds: float = np.inf) -> bool:
         """Move to `iteration`, or the end if that is sooner. False if time ran out first."""
         target, deadline = max(0, iteration), time.perf_counter() + seconds

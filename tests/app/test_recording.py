@@ -40,4 +40,4 @@ def test_checkpoints_keep_within_their_memory(monkeypatch):
     recording = Recording(Setup.of(load_map("random:20")))
     for iteration in range(0, 3000, 50):
         recording.seek(iteration)
-        assert recording.checkpoint_bytes <= 100_000
+        assert sum(state.nbytes for state in recording._checkpoints.values()) <= 100_000

@@ -24,7 +24,7 @@ from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import folder as folder_module
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.canvas import drawn_labels
-from neurotour.engine.report.export import export_run
+from neurotour.engine.report.pack import export_run
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.main import main
 

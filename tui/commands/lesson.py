@@ -28,10 +28,9 @@ def command(name: str | None, listing: bool, printing: bool, ascii_only: bool, l
         return
     lesson = load_lesson(name or BUILT_IN[0])
     prepare_for_app("Use neurotour lesson --list to see the lessons.")
-    from neurotour.tui.screens.lesson import LessonPage
-    from neurotour.tui.screens.lessons import LessonDialog
+    from neurotour.tui.screens.lesson import LessonDialog, LessonPage
     from neurotour.tui.session import Session
 
     session = Session(Setup.of(lesson.steps[0].setup.cities), paused=True)
-    page = LessonPage(session, lesson, LessonDialog) if name else LessonDialog(session)
+    page = LessonPage(session, lesson) if name else LessonDialog(session)
     launch(session, page, ascii_only=ascii_only, light=light)

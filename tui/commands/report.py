@@ -8,15 +8,7 @@ import click
 from neurotour.engine.batch.runner import usable_cores
 from neurotour.engine.processes import ProcessPool
 from neurotour.engine.report.pack import write_pack
-from neurotour.tui.commands import output
-from neurotour.tui.commands.options import (
-    net_option,
-    optimum_option,
-    plugin_option,
-    seed_option,
-    set_option,
-    whole_number,
-)
+from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import open_map
 
 MOST_WORKERS = 5  # a table's row is too little work to share among more
@@ -25,14 +17,14 @@ MOST_WORKERS = 5  # a table's row is too little work to share among more
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--map", "source", metavar="MAP", help="Use this map, and not the assignment's.")
-@net_option
-@plugin_option
-@seed_option
-@set_option
-@optimum_option
+@options.net_option
+@options.plugin_option
+@options.seed_option
+@options.set_option
+@options.optimum_option
 @click.option(
     "--runs",
-    type=whole_number(1),
+    type=options.whole_number(1),
     metavar="R",
     help="Runs behind each row of the tables: by default 100, and fewer on maps above 20 cities.",
 )

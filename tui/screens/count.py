@@ -79,6 +79,3 @@ class CountPage(LivePage):
         elif seed is not None:
             self.chosen = seed
             self.draw()
-
-
-open_page = CountPage

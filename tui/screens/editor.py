@@ -201,6 +201,3 @@ class EditorPage(LivePage):
     def _follow(self, event: events.MouseEvent) -> None:
         x, y = event.screen_offset - self.sheet.region.offset
         self._move_cursor(x, y - 1)
-
-
-open_page = EditorPage

@@ -60,6 +60,3 @@ def _entry(binding: Binding | None, key_width: int, width: int) -> Content:
         return Content(" " * width)
     keys = (binding.key_display or binding.key).ljust(key_width)
     return Content.assemble((keys, "bold $accent"), binding.tooltip.ljust(width - key_width))
-
-
-open_page = HelpDialog

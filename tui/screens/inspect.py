@@ -65,6 +65,3 @@ class InspectPage(RunPage):
         if found := self.family.neuron_at(self.neurons.blank_canvas(), self.scene(), *place):
             self.neuron = found
             self.draw()
-
-
-open_page = InspectPage

@@ -1,20 +1,22 @@
-"""A lesson in progress. Every key of the first screen still works."""
+"""Choosing a lesson, and one in progress. Every key of the first screen still works."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import replace
 from string import Template
 
 from textual.binding import Binding
+from textual.content import Content
 from textual.geometry import Region, Size
 from textual.widget import Widget
+from textual.widgets import OptionList
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
-from neurotour.tui.lessons.lesson import Lesson, Step
+from neurotour.tui.lessons.lesson import BUILT_IN, FOLDER, Lesson, Step, load_lesson
 from neurotour.tui.scene import Scene
-from neurotour.tui.screens.page import Page
+from neurotour.tui.screens.page import Dialog
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.text import safe
@@ -30,9 +32,8 @@ class LessonPage(WatchPage):
         *(replace(each, show=False) for each in (*SETUP_KEYS, INSPECT_KEY)),
     ]
 
-    def __init__(self, session: Session, lesson: Lesson, then: Callable[[Session], Page]) -> None:
+    def __init__(self, session: Session, lesson: Lesson) -> None:
         super().__init__(session)
-        self.then = then
         self.lesson, self.index, self.asking = lesson, 0, False
 
     @property
@@ -79,7 +80,7 @@ class LessonPage(WatchPage):
         elif self.index + 1 < len(self.lesson.steps):
             self.enter_step(self.index + 1)
         else:
-            self.app.switch_screen(self.then(self.session))
+            self.app.switch_screen(LessonDialog(self.session))
             return
         self.redraw()
 
@@ -133,3 +134,19 @@ def fill_in(text: str, scene: Scene) -> str:
         length="none" if length is None else snapshot.network.cities.format_length(length),
         gap=describe_gap(length, scene.optimum) or "unknown",
     )
+
+
+class LessonDialog(Dialog):
+    heading = "Lessons"
+    hint = "up/down choose · enter begin · esc back"
+
+    def fields(self) -> Iterable[Widget]:
+        self.lessons = [load_lesson(str(FOLDER / f"{name}.toml")) for name in BUILT_IN]
+        yield OptionList(*(Content(lesson.title) for lesson in self.lessons))
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        self.say(self.lessons[event.option_index].summary)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        lesson = self.lessons[event.option_index]
+        self.app.switch_screen(LessonPage(self.session, lesson))

@@ -15,10 +15,9 @@ from textual.widgets import Input, OptionList
 from textual.widgets.option_list import Option
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.generators import HOPFIELD_TANK, Recipe
-from neurotour.tui import jobs
-from neurotour.tui.background import in_background
+from neurotour.tui.background import computed
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.text import safe
 from neurotour.tui.widgets.text_field import TextField
@@ -85,22 +84,18 @@ class MapDialog(Dialog):
         self.run_worker(partial(self._load, source), exclusive=True)  # type: ignore[arg-type]
 
     async def _load(self, source: str) -> None:
-        found: list[CityMap] = []
         try:
             if source == EDITED and self.session.keepsakes.edited:
-                found.append(self.session.keepsakes.edited)
+                cities = self.session.keepsakes.edited
             elif source in ("", "-"):
                 raise InputError("Type a map, such as random:30, or the path of a file.")
             elif recipe := Recipe.parse(source):
-                found.append(recipe.make())
+                cities = recipe.make()
             else:
                 self.say(f"Reading {safe(source)} ...")
-                await in_background(partial(jobs.load, source), found.append)
+                cities = await computed(partial(load_map, source))
             if self.is_active:
-                self.session.open_map(found[0])
+                self.session.open_map(cities)
                 self.dismiss()
         except InputError as error:
             self.say(safe(str(error)), error=True)
-
-
-open_page = MapDialog

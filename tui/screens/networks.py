@@ -49,6 +49,3 @@ class NetworkDialog(Dialog):
             self.chosen(str(event.option.id))
         except InputError as error:
             self.say(error, error=True)
-
-
-open_page = NetworkDialog

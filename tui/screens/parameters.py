@@ -65,6 +65,3 @@ class ParameterDialog(Dialog):
         else:
             self.session.stepper.play()
             self.dismiss()
-
-
-open_page = ParameterDialog

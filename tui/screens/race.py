@@ -1,6 +1,7 @@
 """Two networks side by side on one map, and a table with the baselines and the optimum."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 
 from textual.binding import Binding
@@ -9,14 +10,16 @@ from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.registry import NETWORKS, counterpart
+from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
-from neurotour.tui import jobs
-from neurotour.tui.background import in_background
+from neurotour.tui.background import computed
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.families import view_of
 from neurotour.tui.scene import Scene
+from neurotour.tui.screens.networks import NetworkDialog
 from neurotour.tui.screens.page import BACK, LivePage
 from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
@@ -64,9 +67,10 @@ class RacePage(LivePage):
         self.run_worker(self._measure_baselines)  # type: ignore[arg-type]
 
     async def _measure_baselines(self) -> None:
+        cities = self.session.cities
         try:
-            job = partial(jobs.measure_baselines, self.session.cities)
-            await in_background(job, self.baselines.update)
+            tours = await computed(partial(baselines, cities))
+            self.baselines = {name: cities.tour_length(tour) for name, tour in tours.items()}
         except InputError as error:
             self.tell(error, error=True)
         self.want_frame()
@@ -135,3 +139,22 @@ def _paint_lane(canvas: Canvas, scene: Scene) -> None:
         family.paint_neurons(area.part(0, area.height - lines), scene)
         area = area.part(0, 0, None, area.height - lines)
     family.paint_map(area, scene)
+
+
+class RivalDialog(NetworkDialog):
+    heading = "Race against"
+    hint = "up/down choose · enter race · esc back"
+
+    def choices(self) -> dict[str, str]:
+        return {name: text for name, text in super().choices().items() if name in NETWORKS}
+
+    def first_choice(self) -> str:
+        name = self.session.network.name
+        with suppress(InputError):
+            NETWORKS[counterpart(name)].check_map(self.session.cities)
+            return counterpart(name)
+        return name
+
+    def chosen(self, name: str) -> None:
+        rival = Setup.of(self.session.cities, name, seed=self.session.setup.seed)
+        self.app.switch_screen(RacePage(self.session, rival))

@@ -31,6 +31,3 @@ class ShareDialog(Dialog):
             (f"The map is saved as {saved.absolute()}.\n" if saved else "")
             + "Sent to your terminal's clipboard, and printed again when you quit."
         )
-
-
-open_page = ShareDialog

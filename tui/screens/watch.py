@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
+from pkgutil import resolve_name
 
 from textual import on
 from textual.binding import Binding
@@ -21,22 +21,22 @@ from neurotour.tui.widgets.commentary import marking, paint_commentary
 SETUP_KEYS = [
     Binding("r", "next_seed", "next seed", tooltip="Next seed, same map"),
     Binding("n", "new_map", "new map", tooltip="A new map of this size"),
-    Binding("m", "open('networks')", "network", tooltip="Choose the network"),
+    Binding("m", "open('networks:NetworkDialog')", "network", tooltip="Choose the network"),
     key("u", "swap_network", "tuned or textbook", "Swap textbook and tuned"),
-    key("p", "open('parameters')", "parameters and seed", "Parameters and seed"),
-    key("l", "open('maps')", "load a map", "Load a map or a file"),
-    key("e", "open('editor')", "edit the map", "Edit the map"),
+    key("p", "open('parameters:ParameterDialog')", "parameters and seed", "Parameters and seed"),
+    key("l", "open('maps:MapDialog')", "load a map", "Load a map or a file"),
+    key("e", "open('editor:EditorPage')", "edit the map", "Edit the map"),
 ]
-INSPECT_KEY = Binding("i", "open('inspect')", "inspect", tooltip="Inspect one neuron")
+INSPECT_KEY = Binding("i", "open('inspect:InspectPage')", "inspect", tooltip="Inspect one neuron")
 STUDY_KEYS = [
     INSPECT_KEY,
-    key("w", "open('why')", "why", "Why did it end so?"),
-    key("b", "open('count')", "count 100 seeds", "Count a batch of 100 seeds"),
-    key("v", "open('rivals')", "race", "Race two networks"),
-    key("y", "open('share')", "share", "Copy this run's command"),
+    key("w", "open('why:WhyPage')", "why", "Why did it end so?"),
+    key("b", "open('count:CountPage')", "count 100 seeds", "Count a batch of 100 seeds"),
+    key("v", "open('race:RivalDialog')", "race", "Race two networks"),
+    key("y", "open('share:ShareDialog')", "share", "Copy this run's command"),
     key("x", "export", "export", "Export this run as a page"),
-    key("L", "open('lessons')", "lessons", "Guided lessons"),
-    Binding("question_mark", "open('help')", "help", tooltip="Help", key_display="?"),
+    key("L", "open('lesson:LessonDialog')", "lessons", "Guided lessons"),
+    Binding("question_mark", "open('help:HelpDialog')", "help", tooltip="Help", key_display="?"),
     Binding("q", "app.quit", "quit", tooltip="Quit", key_display="q"),
 ]
 
@@ -65,9 +65,9 @@ class WatchPage(RunPage):
         self.redraw()
 
     def action_open(self, name: str) -> None:
-        """Each screen's module is loaded on first use, and offers `open_page`."""
+        """Each screen's module is loaded on first use."""
         try:
-            page = import_module(f"neurotour.tui.screens.{name}").open_page(self.session)
+            page = resolve_name(f"{__package__}.{name}")(self.session)
         except InputError as error:
             self.tell(error, error=True)
         else:

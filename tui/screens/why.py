@@ -68,6 +68,3 @@ class WhyPage(RunPage):
             self.session.start(advice.setup, chosen=True)
             self.stepper.play()
             self.dismiss()
-
-
-open_page = WhyPage
