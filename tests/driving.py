@@ -52,7 +52,7 @@ class Driver:
 
     async def finish(self):
         await self.press("end")
-        await self.until(lambda: self.now.outcome and self.now.outcome in self.status)
+        await self.until(lambda: self.now.outcome and self.now.verdict in self.status)
 
 
 @asynccontextmanager

@@ -1,7 +1,9 @@
 """What must outlive the app: edited maps, and words to print in the shell afterwards."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -11,21 +13,32 @@ from neurotour.engine.maps.city_map import CityMap
 
 
 def unused_path(stem: str, suffix: str = "") -> Path:
-    """In the working folder."""
+    """In the working folder or, if that cannot be written, the home or the temporary one."""
+    import tempfile
+
+    from neurotour.engine.files.writing import check_writable
+
     stem = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:80] or "map"
-    paths = (Path(f"{stem}{f'-{number}' * (number > 1)}{suffix}") for number in count(1))
-    return next(path for path in paths if not path.exists() and not path.is_symlink())
+    for folder in (Path, Path.home, lambda: Path(tempfile.gettempdir())):
+        with suppress(InputError, OSError, RuntimeError):
+            paths = (
+                folder() / f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in count(1)
+            )
+            path = next(path for path in paths if not os.path.lexists(path))
+            check_writable(path)
+            return path
+    raise InputError("Cannot write in the working, the home or the temporary folder.")
 
 
 class Keepsakes:
     def __init__(self) -> None:
-        self.edited: CityMap | None = None
-        """The last map made in the editor, kept so that moving on does not lose it."""
+        self.edited: list[CityMap] = []
+        """Every map that the editor has made, kept so that moving on does not lose it."""
         self.saved: WeakKeyDictionary[CityMap, Path] = WeakKeyDictionary()
         self._words: dict[str, str] = {}
 
     def keep(self, edited: CityMap) -> None:
-        self.edited = edited
+        self.edited.append(edited)
 
     def say_later(self, topic: str, words: str) -> None:
         self._words[topic] = words
@@ -46,9 +59,13 @@ class Keepsakes:
 
     def parting_words(self) -> Iterator[str]:
         """Save what is unsaved, and say what the user will want to find again."""
-        if self.edited and self.edited not in self.saved:
+        yield from self._words.values()
+        for cities in self.edited:
+            from neurotour.engine.files.saving import format_map
+
             try:
-                self.say_later("edits", f"Your edited map is saved as {self.save(self.edited)}")
+                if self.saved.get(cities) != (path := self.save(cities)):
+                    yield f"Your edited map is saved as {path}"
             except InputError as error:
-                self.say_later("edits", f"Your edited map could not be saved. {error}")
-        return iter(self._words.values())
+                yield f"Your edited map could not be saved. {error} Here it is:"
+                yield format_map(cities)[1]

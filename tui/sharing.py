@@ -5,6 +5,8 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from textual.notifications import SeverityLevel
+
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.tui.background import computed
@@ -29,6 +31,16 @@ def share_command(session: Session) -> str:
 
 
 async def export(session: Session) -> None:
+    try:
+        words, failed = await _export(session), False
+    except InputError as error:
+        words, failed = str(error), True
+    session.app.clear_notifications()
+    severity: SeverityLevel = "error" if failed else "information"
+    session.app.notify(words, severity=severity, timeout=10, markup=False)
+
+
+async def _export(session: Session) -> str:
     """A run that is playing is exported whole; a paused one, as it stands."""
     setup, app, say_later = session.setup, session.app, session.keepsakes.say_later
     until = session.recording.iteration if session.stepper.status == "paused" else MOST_ITERATIONS
@@ -43,10 +55,6 @@ async def export(session: Session) -> None:
 
     app.notify(f"Exporting to {folder.name} ...", timeout=EXPORT_PATIENCE, markup=False)
     say_later(str(folder), f"The export to {folder} did not finish.")
-    try:
-        words, failed = f"Exported to {await computed(job)}", False
-    except InputError as error:
-        words, failed = str(error), True
+    words = f"Exported to {await computed(job)}"
     say_later(str(folder), words)
-    app.clear_notifications()
-    app.notify(words, severity="error" if failed else "information", timeout=10, markup=False)
+    return words

@@ -48,7 +48,9 @@ class Stepper:
 
     @property
     def status(self) -> str:
-        return self.recording.outcome or ("running" if self.running else "paused")
+        if self.recording.outcome:
+            return str(self.recording.now.verdict)
+        return "running" if self.running else "paused"
 
     @property
     def position(self) -> int:

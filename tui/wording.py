@@ -15,6 +15,7 @@ OUTCOME_INKS = {
     "paused": Ink.TEXT,
     "converged": Ink.GOOD,
     "ambiguous": Ink.ACCENT,
+    "invalid": Ink.ACCENT,
     "diverged": Ink.PATH,
 }
 

@@ -1,6 +1,6 @@
 """Following a trace with the reference, to the first place where they part."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from neurotour.engine.check.fitting import with_own_step
 from neurotour.engine.check.slips import UPDATE_PARAMETERS, Slip, diagnose
 from neurotour.engine.check.step import Comparison, Step
 from neurotour.engine.check.student_program import StudentProgram
@@ -24,7 +25,7 @@ EVIDENCE_ITERATIONS = 300  # what trying one slip may cost, beyond the step that
 
 @dataclass
 class Verdict:
-    network: Grid[Any]
+    reference: StudentProgram
     first: int = 0
     last: int = 0
     """The iterations from `first` to `last` agree with the reference."""
@@ -37,35 +38,44 @@ class Verdict:
     difference: Comparison | None = None
     accounts: list[list[Slip]] = field(default_factory=list)
 
+    @property
+    def network(self) -> Grid[Any]:
+        return self.reference.network
 
-def check_trace(network: Network[Any], source: str | Path) -> Verdict:
-    """Raises InputError if the trace cannot show whether the program is right."""
+
+def check_trace(network: Network[Any], source: str | Path, given: Collection[str] = ()) -> Verdict:
+    """Raises InputError if the trace cannot show whether the program is right.
+
+    A time step is a program's own choice, so it is measured unless it is among those `given`.
+    """
     if not isinstance(network, Grid) or network.name not in CHECKED_NETWORKS:
         raise InputError(f"check knows {' and '.join(CHECKED_NETWORKS)}, not {network.name}.")
+    free = "dt" if "dt" in network.params.keys() - {*given, *network.changed} else None
     with np.errstate(all="ignore"):
         steps = (Step(*pair) for pair in pairwise(read_trace(source, network.n)))
-        verdict, agreed = _follow(network, steps)
+        verdict, agreed = _follow(StudentProgram(network, free), steps)
         if verdict.difference and np.isfinite(verdict.difference.step.change).all():
             evidence = _evidence(verdict.difference.step, agreed, steps)
-            verdict.accounts = diagnose(network, evidence)
+            verdict.accounts = diagnose(verdict.reference, evidence)
     if verdict.difference or verdict.sharp:
         return verdict
     raise InputError(_why_undecided(verdict, source))
 
 
-def _follow(network: Grid[Any], steps: Iterator[Step]) -> tuple[Verdict, list[Step]]:
+def _follow(reference: StudentProgram, steps: Iterator[Step]) -> tuple[Verdict, list[Step]]:
     """The verdict so far, and the last step that agreed.
 
     The reference starts afresh from each printed state. Run freely, it would drift from a correct
     program, because these networks magnify the digits that were not printed.
     """
-    verdict, reference = Verdict(network), StudentProgram(network)
+    verdict = Verdict(reference)
     anchor: Printed | None = None
     agreed: list[Step] = []
     blunt = 0  # iterations since the anchor that were too coarse to judge one at a time
     for step in steps:
         if anchor is None:
             anchor = step.before
+            verdict.reference = reference = with_own_step(reference, [step], afresh=True)
             verdict.first = verdict.last = anchor.iteration
         if not verdict.sharp and not step.before.values.any():
             zeros = step.before if step.after.values.any() else step.after

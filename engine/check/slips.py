@@ -1,7 +1,6 @@
 """The usual mistakes, and which of them accounts for a trace."""
 
 from collections.abc import Callable, Iterator
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -9,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from neurotour.engine.check.fitting import altered, best_value, roundings, with_own_step
 from neurotour.engine.check.step import Step
 from neurotour.engine.check.student_program import StudentProgram
 from neurotour.engine.errors import InputError
@@ -32,18 +32,18 @@ class Slip:
     make: Callable[[StudentProgram], StudentProgram]
 
 
-def diagnose(network: Grid[Any], evidence: list[Step]) -> list[list[Slip]]:
+def diagnose(reference: StudentProgram, evidence: list[Step]) -> list[list[Slip]]:
     """Each account that fits all the `evidence`: one slip or, failing that, two together.
 
     The first step of the evidence is one where the reference is wrong.
     """
-    reference = StudentProgram(network)
     misses = [np.abs(step.compare(reference, 0).miss).max() for step in evidence]
 
     def fits(*slips: Slip) -> bool:
         program, closer = reference, False
         for slip in slips:
             program = slip.make(program)
+        program = with_own_step(program, evidence[:3])
         for step, miss in zip(evidence, misses, strict=True):
             found = step.compare(program, PROBES)
             if found.wrong.any() or not np.isfinite(found.expected).all():
@@ -52,7 +52,7 @@ def diagnose(network: Grid[Any], evidence: list[Step]) -> list[list[Slip]]:
             closer |= np.abs(found.miss).max() < miss / 3 and found.allowed.max() < 3 * miss
         return closer
 
-    usual = list(_usual_slips(network))
+    usual = list(_usual_slips(reference.network))
     accounts = [[slip] for slip in usual if fits(slip)]
     if not accounts and evidence[0].span <= LONGEST_SPAN_FOR_PAIRS:
         pairs = (pair for pair in combinations(usual, 2) if pair[0].name != pair[1].name)
@@ -112,20 +112,12 @@ def _usual_slips(network: Grid[Any]) -> Iterator[Slip]:
 
 
 def _constant(network: Grid[Any], name: str, value: float, spelling: str = "") -> Slip:
-    def make(program: StudentProgram) -> StudentProgram:
-        if name == "m":
-            altered = copy(network)
-            vars(altered)["m"] = value
-        else:
-            altered = type(network)(network.cities, network.params | {name: value})
-        return replace(program, network=altered)
-
     right, spelling = getattr(network, name), spelling or f"{value:.10g}"
     if name == "m":
         detail = f"m is {spelling}. It should be -1/(n - 1), which is {right:g}."
-        return Slip(WRONG_MINIMUM, detail, make)
+        return Slip(WRONG_MINIMUM, detail, partial(altered, name=name, value=value))
     detail = f"It is {spelling}, not {right:g}. If you meant that, add --set {name}={spelling}."
-    return Slip(f"another value of {name}", detail, make)
+    return Slip(f"another value of {name}", detail, partial(altered, name=name, value=value))
 
 
 def _other_constants(
@@ -133,33 +125,15 @@ def _other_constants(
 ) -> Iterator[list[Slip]]:
     """For each constant, the value that suits the trace best, roundest spelling first."""
     network = reference.network
-    names = UPDATE_PARAMETERS[type(network)]
+    names = tuple(name for name in UPDATE_PARAMETERS[type(network)] if name != reference.free)
     for name in names + ("m",) * (with_minimum and isinstance(network, Fuzzy)):
         try:
-            best = _best_value(reference, name, evidence[:3])
-            values = dict.fromkeys(float(f"{best:.{digits}g}") for digits in range(1, 9))
-            slips = [_constant(network, name, value) for value in values]
+            slips = [
+                _constant(network, name, value)
+                for value in roundings(best_value(reference, name, evidence[:3]))
+            ]
             for slip in slips:
                 slip.make(reference)
         except InputError:  # the search left the parameter's range
             continue
         yield slips
-
-
-def _best_value(reference: StudentProgram, name: str, steps: list[Step]) -> float:
-    """Least squares, by the secant method."""
-
-    def misses(value: float) -> Any:
-        program = _constant(reference.network, name, value).make(reference)
-        found = [step.compare(program, 0) for step in steps]
-        return np.ravel([each.miss / each.allowed.max() for each in found])
-
-    old = getattr(reference.network, name)
-    new, old_misses = old * 0.99 or 1.0, misses(old)
-    for _ in range(8):
-        new_misses = misses(new)
-        slope = (new_misses - old_misses) / (new - old)
-        old, old_misses, new = new, new_misses, new - (slope @ new_misses) / (slope @ slope)
-        if not abs(new - old) > 1e-9 * abs(old):
-            break
-    return float(new if np.isfinite(new) else old)

@@ -17,6 +17,8 @@ class StudentProgram:
     """The network's own update, with each mistake as a correction to the net input."""
 
     network: Grid[Any]
+    free: str | None = None
+    """The parameter that is the program's own choice, and so is measured from its trace."""
     transposed: bool = False
     lost_ends: tuple[int, ...] = ()
     """Which of stops 0 and -1 do not see the other."""

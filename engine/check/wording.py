@@ -6,13 +6,20 @@ from neurotour.engine.check.check import Verdict
 from neurotour.engine.check.slips import Slip
 from neurotour.engine.check.step import Comparison
 from neurotour.engine.networks.hopfield import Hopfield
+from neurotour.engine.networks.parameters import format_value
 
 
 def describe(verdict: Verdict) -> list[str]:
     """The finding in one line, then the details."""
     if verdict.difference is None:
-        return _agreement(verdict) + _zeros(verdict)
-    return [*_difference(verdict, verdict.difference), *_zeros(verdict), "", *_cause(verdict)]
+        return _agreement(verdict) + _step(verdict) + _zeros(verdict)
+    return [
+        *_difference(verdict, verdict.difference),
+        *_step(verdict),
+        *_zeros(verdict),
+        "",
+        *_cause(verdict),
+    ]
 
 
 def _agreement(verdict: Verdict) -> list[str]:
@@ -26,6 +33,15 @@ def _agreement(verdict: Verdict) -> list[str]:
     if verdict.blown_up:
         lines.append(f"After that its numbers blow up, and so do {name}'s with these settings.")
     return lines
+
+
+def _step(verdict: Verdict) -> list[str]:
+    if not (name := verdict.reference.free):
+        return []
+    value = format_value(verdict.network.params[name])
+    return [
+        f"Its first changes suggest {name} = {value}. To insist on a step, add --set {name}=..."
+    ]
 
 
 def _zeros(verdict: Verdict) -> list[str]:

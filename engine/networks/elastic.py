@@ -1,4 +1,4 @@
-"""The elastic net (R. Durbin and D. Willshaw, Nature 326, 1987), shaken as it is tightened."""
+"""An elastic net, after R. Durbin and D. Willshaw (Nature 326, 1987), shaken as it is tightened."""
 
 import math
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ class ElasticState(RingState):
 class Elastic(Ring[ElasticState]):
     name = "elastic"
     parent = "kohonen"
-    title = "Durbin and Willshaw's elastic net"
+    title = "Elastic net, after Durbin and Willshaw"
     about = (
         "In place of one winner, each city shares its pull among the neurons near it, while "
         "tension keeps the ring short. Unlike the original, cities favour neurons they would "

@@ -58,6 +58,14 @@ class Family(Generic[N]):
         """A sentence about a run that has not ended."""
         return f"It has made {iteration:,} of at most {network.max_iterations:,} updates."
 
+    def failure(self, network: N, state: Any) -> str:
+        """The word for this state, at the end of a run that has not converged."""
+        return "ambiguous"
+
+    def caution(self, network: N, energies: Floats, first: int) -> str:
+        """What is wrong, if anything, with these energies, which begin at iteration `first`."""
+        return ""
+
     def faults(self, network: N, state: Any) -> Iterator[Fault]:
         """Why this state has not converged, the plainest reason first."""
         return iter(())

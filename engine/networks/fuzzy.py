@@ -22,6 +22,7 @@ class Fuzzy(Grid[GridState]):
         "a ← a + step · (a − m) · (M − a) · net,  with M = 1 and m = −1 / (n − 1)",
         "E = −½ Σ a · net",
     )
+    step_name = "step"
     wolfe_phases = True
 
     step = Real(1, "size of each update", 1e-6, 1000)

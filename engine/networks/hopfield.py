@@ -11,9 +11,18 @@ from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
 from neurotour.engine.networks.grid.potentials import first_potentials, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.networks.parameters import Real, Rule, Whole
+from neurotour.engine.networks.parameters import Derived, Real, Rule, Whole
 
 PENALTY = Rule("max(500, 50n)", lambda cities: max(500, 50 * len(cities)))
+
+
+def gentle_step(net: "Hopfield") -> float:
+    """The model is continuous. Steps much longer than this overshoot, and the energy swings."""
+    stiffness = (net.A + net.B + net.C * net.n_prime + net.D) / net.u0 + 1 / net.tau
+    return float(f"{2 / 3 / stiffness:.2g}")
+
+
+TIME_ALLOWED = Derived("max(1000, u0/4dt)", lambda net: max(1000, net.u0 / (4 * net.dt)))
 
 
 @dataclass
@@ -37,16 +46,19 @@ class Hopfield(Grid[PotentialState]):
         "E = A/2 Σ V (Σ row − V) + B/2 Σ V (Σ column − V) + C/2 (ΣV − n′)² + D/2 Σ V N",
     )
     energy_name = "energy (no leak term)"
+    step_name = "dt"
 
     A = Real(PENALTY, "penalty for a city at two stops", 0, 1e6)
     B = Real(PENALTY, "penalty for two cities at one stop", 0, 1e6)
     C = Real(200, "penalty for a total activation other than n_prime", 0, 1e6)
     D = Real(500, "weight of the tour's length", 0, 1e6)
     n_prime = Real(Rule("n + 5", lambda cities: len(cities) + 5), "total aimed for", 0, 1e4)
-    max_iterations = Whole(1000, "updates before the run ends ambiguous", 1, MOST_ITERATIONS)
     u0 = Real(0.02, "width of the sigmoid", 1e-6, 100)
     tau = Real(1, "time constant of the leak", 1e-6, 1e6)
-    dt = Real(1e-5, "size of each time step", 1e-9, 10)
+    dt = Real(Derived("by the penalties", gentle_step), "size of each time step", 1e-15, 10)
+    max_iterations = Whole(
+        TIME_ALLOWED, "updates before the run ends ambiguous", 1, MOST_ITERATIONS
+    )
 
     def prepare(self) -> None:
         A, B, d = self.A, self.B, self.cities.unit_distances
@@ -93,4 +105,4 @@ class Hopfield(Grid[PotentialState]):
 
     @property
     def eventful_iterations(self) -> int:
-        return min(self.max_iterations, max(50, 7 * self.n))
+        return min(self.max_iterations, max(50, round(0.035 * self.u0 / self.dt)))

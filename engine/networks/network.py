@@ -11,10 +11,10 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.family import Family
-from neurotour.engine.networks.parameters import Parameter, Whole
+from neurotour.engine.networks.parameters import Derived, Parameter, Whole
 
 MOST_ITERATIONS = 1_000_000
-RESERVED = ("name", "cities", "n", "params", "changed", "weights", "places", "seed")
+RESERVED = ("name", "cities", "n", "params", "defaults", "changed", "weights", "places", "seed")
 
 
 @dataclass
@@ -77,14 +77,17 @@ class Network(ABC, Generic[S]):
         self.check_map(cities)
         self.cities, self.n = cities, len(cities)
         declared = self.parameters()
-        defaults = {name: each.default_for(cities) for name, each in declared.items()}
-        self.params: dict[str, float] = dict(defaults)
-        for name, given in (settings or {}).items():
-            if name not in declared:
-                raise unknown_name(f"{self.name} parameter", name, declared)
-            self.params[name] = declared[name].validate(given, cities)
-        self.changed = {k: value for k, value in self.params.items() if value != defaults[k]}
-        vars(self).update(self.params)
+        given = dict(settings or {})
+        for name in given.keys() - declared.keys():
+            raise unknown_name(f"{self.name} parameter", name, declared)
+        self.defaults: dict[str, float] = {}
+        for name in sorted(declared, key=lambda name: isinstance(declared[name].default, Derived)):
+            self.defaults[name] = declared[name].default_for(self)
+            chosen = name in given
+            value = declared[name].validate(given[name], cities) if chosen else self.defaults[name]
+            setattr(self, name, value)
+        self.params: dict[str, float] = {name: getattr(self, name) for name in declared}
+        self.changed = {k: value for k, value in self.params.items() if value != self.defaults[k]}
         self.prepare()
 
     @classmethod

@@ -19,13 +19,21 @@ class Rule:
     of: Callable[[CityMap], float]
 
 
+@dataclass(frozen=True)
+class Derived:
+    """A default that follows from the network's other values, those derived before it included."""
+
+    formula: str
+    of: Callable[[Any], float]
+
+
 def _value(setting: float | Rule, cities: CityMap) -> float:
     return setting.of(cities) if isinstance(setting, Rule) else setting
 
 
-def format_value(value: float | Rule) -> str:
+def format_value(value: float | Rule | Derived) -> str:
     """A setting as `--set` takes it, with no digit lost."""
-    return value.formula if isinstance(value, Rule) else repr(value).removesuffix(".0")
+    return value.formula if isinstance(value, Rule | Derived) else repr(value).removesuffix(".0")
 
 
 def format_settings(settings: Mapping[str, float]) -> str:
@@ -36,7 +44,7 @@ def format_settings(settings: Mapping[str, float]) -> str:
 class Parameter(Generic[Number]):
     """On a network instance, the attribute reads as the value in force."""
 
-    default: float | Rule
+    default: float | Rule | Derived
     meaning: str
     low: float | Rule
     high: float | Rule
@@ -57,8 +65,11 @@ class Parameter(Generic[Number]):
     def range(self) -> str:
         return f"{format_value(self.low)} to {format_value(self.high)}"
 
-    def default_for(self, cities: CityMap) -> Number:
-        return self._convert(_value(self.default, cities))
+    def default_for(self, network: Any) -> Number:
+        if not isinstance(self.default, Derived):
+            return self._convert(_value(self.default, network.cities))
+        low, high = (_value(limit, network.cities) for limit in (self.low, self.high))
+        return self._convert(min(max(self.default.of(network), low), high))
 
     def validate(self, given: object, cities: CityMap) -> Number:
         """`given`, a number or its text, as a value in range."""

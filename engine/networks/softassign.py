@@ -1,4 +1,4 @@
-"""Softassign (Gold and Rangarajan, 1996): a grid whose rows and columns are normalised."""
+"""Softassign, after Gold and Rangarajan (1996): a grid whose rows and columns are normalised."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class SoftassignState(AnnealedState):
 class Softassign(Annealed[SoftassignState]):
     name = "softassign"
     parent = Hopfield.name
-    title = "Softassign, annealed"
+    title = "Softassign, after Gold and Rangarajan"
     about = (
         "Hopfield's sigmoid and penalties give way to scaling every row and column to a total of "
         "1, so the weights need only speak of length. Each stop first feels many others and then "

@@ -1,7 +1,7 @@
 """Putting a page and its files in a folder: all of them, or none."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -25,9 +25,17 @@ def with_source(cities: CityMap, folder: Path) -> tuple[CityMap, Files]:
 
 
 @contextmanager
-def filling(folder: Path, names: Iterable[str], *, overwrite: bool) -> Iterator[Files]:
+def filling(
+    folder: Path,
+    names: Iterable[str],
+    *,
+    overwrite: bool,
+    is_input: Callable[[Path], bool] = lambda path: False,
+) -> Iterator[Files]:
     """Refuse before the work, or yield a dict to fill, which is written if the block ends well."""
     names = list(names)
+    for path in filter(is_input, (folder / name for name in names)):
+        raise InputError(f"The report would overwrite its input {path}. Choose another folder.")
     created = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
     try:
         _make(folder)

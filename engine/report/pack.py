@@ -36,6 +36,7 @@ def write_pack(
     runs: int | None = None,
     optimum: float | None = None,
     overwrite: bool = False,
+    is_input: Callable[[Path], bool] = lambda path: False,
     executor: "Executor | None" = None,
     workers: int = 1,
     progress: Callable[[float, float], None] = lambda done, total: None,
@@ -53,7 +54,9 @@ def write_pack(
     weight = max(1, min(RUNS_A_SHOWN_RUN, measured // 10))
     total, done = measured + weight * len(shown), count(1)
 
-    with filling(folder, [PAGE, *saved, *names, *STUDY_FILES], overwrite=overwrite) as files:
+    with filling(
+        folder, [PAGE, *saved, *names, *STUDY_FILES], overwrite=overwrite, is_input=is_input
+    ) as files:
         progress(0, total)
         from neurotour.engine.report.pictures import study_picture
 

@@ -49,7 +49,7 @@ def _headline(snapshot: Snapshot) -> str:
     if snapshot.outcome == "converged":
         return f"Converged {when}: {family.converged}."
     if snapshot.tour is None:
-        return f"Ambiguous {when}: {family.unconverged}."
+        return f"{str(snapshot.verdict).capitalize()} {when}: {family.unconverged}."
     return f"Ambiguous {when}, so the tour is {family.unconverged_tour}."
 
 

@@ -49,7 +49,7 @@ class Recording(Run):
         """The furthest iteration reached."""
         self.final: Snapshot | None = None
         """The last snapshot, once the run has reached its end."""
-        self._checkpoints = {0: self.state[:]}
+        self._checkpoints = {0: (self.state[:], 0.0)}
         self._checkpointed = [0]
         self._seconds_at_checkpoint = 0.0
         self._samples: list[tuple[int, float | None, float | None]] = []
@@ -73,7 +73,9 @@ class Recording(Run):
             target = min(target, self.final.iteration)
         nearest = self._checkpointed[bisect_right(self._checkpointed, target) - 1]
         if target < self.iteration or nearest > self.iteration:
-            self.state, self.iteration = self._checkpoints[nearest][:], nearest
+            state, self.seconds = self._checkpoints[nearest]
+            self.state, self.iteration = state[:], nearest
+            self._seconds_at_checkpoint = self.seconds
             ended = self.final and self.final.iteration == nearest and self.final.outcome
             self.endings = {0: ended} if ended else {}
         while self.iteration < target and not self.endings:
@@ -125,7 +127,7 @@ class Recording(Run):
         due = ending or self.seconds - self._seconds_at_checkpoint > CHECKPOINT_SECONDS
         if due and self.iteration not in self._checkpoints:
             self._seconds_at_checkpoint = self.seconds
-            self._checkpoints[self.iteration] = self.state[:]
+            self._checkpoints[self.iteration] = self.state[:], self.seconds
             insort(self._checkpointed, self.iteration)
             self._thin_checkpoints()
 

@@ -86,6 +86,11 @@ class Run(Stack):
     def outcome(self) -> Outcome | None:
         return self.endings.get(0)
 
+    def caution(self) -> str:
+        """A sentence, if the energy so far has not behaved as it should."""
+        energies = np.array((self.energies or [])[: self.iteration + 1])
+        return self.network.family.caution(self.network, energies, 0)
+
     def finish(self) -> Snapshot:
         self.advance()
         return self.snapshot()

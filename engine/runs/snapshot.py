@@ -41,6 +41,13 @@ class Snapshot(Generic[N]):
         return None if self.outcome == "diverged" else self.network.tour(self.state)
 
     @cached_property
+    def verdict(self) -> str | None:
+        """The outcome in words: a grid that has decided on no tour is "invalid", not ambiguous."""
+        if self.outcome != "ambiguous":
+            return self.outcome
+        return self.network.family.failure(self.network, self.state)
+
+    @cached_property
     def length(self) -> float | None:
         return None if self.tour is None else self.network.cities.tour_length(self.tour)
 

@@ -60,7 +60,7 @@ async def test_inspect_a_ring():
 async def test_explain_and_try_the_advice():
     async with open_app("hopfield-tank-10", "hopfield") as app:
         await app.finish()
-        assert "Ambiguous at iteration 1,000" in app.text and "›" in app.text
+        assert "Invalid at iteration 1,667" in app.text and "›" in app.text
         await app.press("w")
         assert "› I is spread over stops 5 and 6" in app.text
         await app.press("up")
@@ -165,7 +165,7 @@ async def test_count_and_open_a_failed_run():
         assert re.search(rf"converged +{converged} ", app.text) and "█" in app.text
         await app.press("f", "enter")
         await app.finish()
-        assert "seed 2 iter 1000 ambiguous" in app.status
+        assert "seed 2 iter 1667 invalid" in app.status
         assert app.now.energy == results[2].energy
         await app.press("b")
         assert "100 of 100" in app.status
@@ -224,3 +224,13 @@ async def test_a_random_walk_over_keys_clicks_and_resizes(seed, source, net):
             screens.add(type(app.app.screen))
             assert app.text.isascii() or seed != 1
     assert len(screens) >= 4 and not app.app.return_code
+
+
+async def test_the_step_follows_a_change_of_penalty_and_a_large_one_is_named():
+    async with open_app("hopfield-tank-10", "hopfield") as app:
+        await app.press("p")
+        await app.type("5000")
+        assert app.session.setup.settings == {"A": 5000}
+        assert app.session.network.dt < 2e-6
+    async with open_app("hopfield-tank-10", "hopfield", settings={"dt": 1e-5}, at=20) as app:
+        assert "energy rose at iteration 1: dt=1e-05" in app.prose(app.app.screen.notes)

@@ -108,7 +108,7 @@ def test_a_printed_lesson_is_a_file_to_edit(capsys, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("version = 2\n[[step]]", "version = 1"),
+        ("version = 3\n[[step]]", "version = 1"),
         ("version = 1", "at least one"),
         ("version = 1\n[[step]\n", "line 2"),
         ("version = 1\nstep = [1]", r"step 1: Write each step"),
@@ -123,3 +123,25 @@ def test_a_faulty_lesson_is_refused_with_the_cause(text, message, tmp_path):
     (tmp_path / "bad.toml").write_text(text)
     with pytest.raises(InputError, match=f"bad.toml.*{message}"):
         load_lesson("bad.toml")
+
+
+def test_a_version_1_lesson_keeps_the_step_that_hopfield_had(tmp_path):
+    text = """
+[[step]]
+map = "hopfield-tank-10"
+net = "hopfield"
+seed = 7
+[[step]]
+until = 10
+[[step]]
+set = { dt = 2e-6, A = 900 }
+[[step]]
+net = "fuzzy"
+"""
+    (tmp_path / "old.toml").write_text("version = 1" + text)
+    (tmp_path / "new.toml").write_text("version = 2" + text)
+    first, carried_on, own, fuzzy = (step.setup for step in load_lesson("old.toml").steps)
+    assert first.run().finish().iteration == 61  # as the first release played it
+    assert first.settings == carried_on.settings == {"dt": 1e-5}
+    assert (own.network.dt, own.network.max_iterations, fuzzy.settings) == (2e-6, 1000, {})
+    assert load_lesson("new.toml").steps[0].setup.settings == {}

@@ -1,4 +1,6 @@
 import random
+from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -40,4 +42,18 @@ def test_checkpoints_keep_within_their_memory(monkeypatch):
     recording = Recording(Setup.of(load_map("random:20")))
     for iteration in range(0, 3000, 50):
         recording.seek(iteration)
-        assert sum(state.nbytes for state in recording._checkpoints.values()) <= 100_000
+        assert sum(state.nbytes for state, _ in recording._checkpoints.values()) <= 100_000
+
+
+def test_a_replay_does_not_add_to_the_seconds(monkeypatch):
+    ticks = count()
+    monkeypatch.setattr(
+        "neurotour.engine.runs.run.time", SimpleNamespace(perf_counter=ticks.__next__)
+    )
+    recording = Recording(Setup.of(load_map("circle:6"), "kohonen"))
+    recording.seek()
+    once = recording.seconds
+    recording.seek(0)
+    assert recording.seconds == 0
+    recording.seek()
+    assert recording.seconds == once > 0

@@ -43,7 +43,7 @@ def weight(net, n, d, same_city, i, j, slips):
 
 
 @cache
-def student(net, iterations, *slips, source=MAP, kind=np.float64, step=1, m=None):
+def student(net, iterations, *slips, source=MAP, kind=np.float64, step=1, m=None, dt=1e-5):
     """Every state of one run, flattened."""
     places = load_map(source).coordinates.tolist()
     n = len(places)
@@ -60,7 +60,7 @@ def student(net, iterations, *slips, source=MAP, kind=np.float64, step=1, m=None
         if net == "fuzzy":
             return step * (state[k] - m) * (1 - state[k]) * (w[k] @ state)
         leak = 0 if "no leak" in slips else state[k]
-        return 1e-5 * (w[k] @ (0.5 * (1 + np.tanh(state / 0.02))) + 200 * (n + 5) - leak)
+        return dt * (w[k] @ (0.5 * (1 + np.tanh(state / 0.02))) + 200 * (n + 5) - leak)
 
     start = 1e-10 * noise if net == "fuzzy" else -0.01 * math.log(n - 1) + 0.004 * (noise - 0.5)
     turns = [slice(None)]
@@ -90,7 +90,7 @@ def check(tmp_path_factory):
     def run(text, net="fuzzy", source=MAP, settings=None, encoding="utf-8"):
         path = tmp_path_factory.mktemp("trace") / "trace.csv"
         path.write_text("\n".join(text) + "\n", encoding)
-        return check_trace(make_network(load_map(source), net, settings), path)
+        return check_trace(make_network(load_map(source), net, settings), path, settings or ())
 
     return run
 
@@ -239,3 +239,23 @@ def test_a_packed_trace(tmp_path):
 def test_a_start_that_is_not_finite_is_refused_with_its_file_and_line(check):
     with pytest.raises(InputError, match=r"trace\.csv, line 1: the first state holds a NaN"):
         check(lines(np.full((2, 64), np.nan)))
+
+
+@pytest.mark.parametrize("dt", [1e-5, 3e-6, 2.5e-6, 1.37e-6])
+@pytest.mark.parametrize("form, every", [("%.17g", 1), ("%.6f", 1), ("%.17g", 10)])
+def test_the_time_step_is_measured_and_accepted(check, dt, form, every):
+    verdict = check(lines(student("hopfield", 60, dt=dt), form, every=every), "hopfield")
+    assert verdict.difference is None
+    assert verdict.network.dt == pytest.approx(dt, rel=0.01)
+
+
+def test_a_given_time_step_is_held_to_even_if_it_is_the_default(check):
+    default = make_network(load_map(MAP), "hopfield").dt
+    verdict = check(lines(student("hopfield", 20)), "hopfield", settings={"dt": default})
+    assert [slip.name for slip in verdict.accounts[0]] == ["another value of dt"]
+
+
+@pytest.mark.parametrize("slip", ["squared", "no wrap", "no self"])
+def test_a_slip_is_named_whatever_the_time_step(check, slip):
+    verdict = check(lines(student("hopfield", 20, slip, dt=2.5e-6)), "hopfield")
+    assert [[each.name for each in account] for account in verdict.accounts] == [[SLIPS[slip]]]

@@ -80,7 +80,7 @@ def test_the_offered_threshold_makes_the_rerun_converge():
 def test_every_ending_is_explained(net, settings):
     last = finish("random:12", net, **settings)
     explanation = explain(last)
-    assert explanation.headline.startswith(last.outcome.capitalize())
+    assert explanation.headline.startswith(last.verdict.capitalize())
     assert len(explanation.headline) <= 75
     assert bool(explanation.reasons) == (last.outcome != "converged")
     for advice in explanation.advice:
@@ -116,9 +116,11 @@ def test_wolfes_reference_tours():
     assert tours["nearest"].tolist() == [0, 4, 2, 3, 1]
 
 
-@pytest.mark.parametrize("n, remedy", [(10, {"A", "B"}), (110, {"max_iterations"})])
-def test_hopfield_is_offered_the_remedy_that_suits_its_size(n, remedy):
-    ends = (finish(f"random:{n}", "hopfield", seed) for seed in range(10))
+@pytest.mark.parametrize(
+    "n, settings, remedy", [(10, {}, {"A", "B"}), (30, {"max_iterations": 200}, {"max_iterations"})]
+)
+def test_hopfield_is_offered_the_remedy_that_suits_its_run(n, settings, remedy):
+    ends = (finish(f"random:{n}", "hopfield", seed, **settings) for seed in range(10))
     failed = next(end for end in ends if end.outcome == "ambiguous")
     advice = explain(failed).advice[0]
     assert set(advice.setup.settings) == remedy
@@ -132,3 +134,19 @@ def test_a_full_fuzzy_run_is_offered_only_the_tuned_network():
     assert [advice.setup.net.name for advice in explain(finish("random:20", "fuzzy")).advice] == [
         "fuzzy-tuned"
     ]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_reason_names_a_row_or_a_column_that_breaks_the_rule(seed):
+    last = finish(f"random:20:{seed}", "fuzzy")
+    winners, faults = last.output > 0.8, list(explain(last).faults.values())
+    assert (winners[faults[0]].sum(axis=1) != 1).any()
+    alone = (winners & (winners.sum(axis=0) == 1)).any(axis=1) & (winners.sum(axis=1) == 1)
+    assert not any(alone[cities].all() for cities in faults if cities)
+
+
+def test_a_decided_grid_that_is_no_tour_is_invalid_in_words_alone():
+    decided = finish("hopfield-tank-10", "hopfield", n_prime=10)
+    assert decided.outcome == "ambiguous"
+    assert explain(decided).headline.startswith("Invalid at iteration")
+    assert finish("hopfield-tank-10", "hopfield", max_iterations=30).verdict == "ambiguous"

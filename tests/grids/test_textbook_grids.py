@@ -85,7 +85,7 @@ def test_hopfield_run_follows_the_literal_table():
     u = run.state.u.ravel().copy()
     assert np.abs(u + 0.01 * np.log(9)).max() <= 0.002
     for _ in range(60):
-        u += 1e-5 * (-u + table @ (0.5 * (1 + np.tanh(u / 0.02))) + 200 * 15)
+        u += 3e-6 * (-u + table @ (0.5 * (1 + np.tanh(u / 0.02))) + 200 * 15)
         run.advance(1)
         assert_close(run.state.u, u)
     V = run.state.a[0]
@@ -180,3 +180,31 @@ def test_read_out_ties_go_by_city_number():
     a = np.full((30, 30), -0.1)
     a[::2, 7] = -0.05
     assert fuzzy_tour(a, 2).tolist() == [*range(1, 30, 2), *range(0, 30, 2)]
+
+
+@pytest.mark.parametrize("source", ["hopfield-tank-10", "random:4", "clusters:20", "circle:40"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"A": 5000, "B": 5000}, {"C": 2000}, {"D": 4000}, {"n_prime": 60}, {"u0": 0.005}],
+)
+def test_hopfield_energy_falls_at_the_default_step(source, settings):
+    run = Setup.of(load_map(source), "hopfield", settings, seed=7).run()
+    run.advance(800)
+    assert np.diff(run.energies).max() <= 1e-7 * np.ptp(run.energies)
+    assert run.caution() == ""
+
+
+@pytest.mark.parametrize(
+    "net, settings, rises",
+    [
+        ("hopfield", {"dt": 1e-5}, True),
+        ("hopfield", {"dt": 3.5e-6}, False),
+        ("fuzzy", {"step": 30}, True),
+        ("fuzzy", {"step": 2}, False),
+    ],
+)
+def test_a_step_that_makes_the_energy_rise_is_named(net, settings, rises):
+    run = Setup.of(load_map("hopfield-tank-10"), net, settings, seed=7).run()
+    run.finish()
+    assert (np.diff(run.energies).max() > 1e-6 * np.ptp(run.energies)) == rises
+    assert (f"{next(iter(settings))}=" in run.caution()) == rises

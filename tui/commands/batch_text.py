@@ -109,9 +109,11 @@ def _milliseconds(seconds: float) -> str:
 
 def _notes(batch: Batch, summaries: Sequence[Summary]) -> Iterator[str]:
     read_outs = any(each.tours > each.converged for each in summaries)
+    tourless = any(each.tours < each.converged + each.ambiguous for each in summaries)
     yield wrap(
         "Brackets hold 95% intervals, and iters is the median. Lengths and gaps cover the runs "
         f"counted under tours: the converged{', and ambiguous ones with a read-out' * read_outs}. "
+        + "Ambiguous includes invalid: decided, but no tour. " * tourless
         + _optimum_note(batch)
     )
     combination, results = min(batch.finished(), key=lambda group: min(map(_rank, group[1])))

@@ -32,7 +32,7 @@ def command(source: str, trace: str, net: str, settings: dict[str, str]) -> None
 
     The exit status is 0 if they agree, 1 if they differ, and 2 if the trace cannot be checked.
     """
-    verdict = check_trace(make_network(open_map(source, trace), net, settings), trace)
+    verdict = check_trace(make_network(open_map(source, trace), net, settings), trace, settings)
     for line in describe(verdict):
         output.say(output.wrap(line, rest="  " * line.startswith(" ")))
     if verdict.difference:

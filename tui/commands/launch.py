@@ -41,8 +41,8 @@ def launch(session: "Session", then: "Screen[None] | None", ascii_only: bool, li
     gc.freeze()  # or each full collection would walk every module, and drop a frame
     gc.enable()
     app.run()
-    with suppress(InputError):  # after a hang-up there is nowhere to say them
-        for words in session.keepsakes.parting_words():
+    for words in list(session.keepsakes.parting_words()):
+        with suppress(InputError):  # after a hang-up there is nowhere to say them
             output.say(words)
     click.get_current_context().exit(app.return_code or 0)
 

@@ -12,6 +12,7 @@ from neurotour.engine.files.load import load_map
 from neurotour.engine.files.writing import STDIN, check_writable, is_open_as, is_stdout, same_file
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.tui.commands.output import warn
 
 
@@ -33,11 +34,10 @@ def check_outputs(
     `outputs` is keyed by option. Returns the stream that is left for the command's own report.
     """
     wanted = {option: path for option, path in outputs.items() if path is not None}
-    source = None if Recipe.parse(cities.source) else cities.source or "-"
-    inputs = [name for name in (source, *other_inputs) if name]
+    source = _file_of(cities)
     for option, path in wanted.items():
         check_writable(path)
-        if str(path) != "-" and any(_is_input(path, name) for name in inputs):
+        if str(path) != "-" and is_input(path, cities, *other_inputs):
             raise InputError(f"{option} would overwrite the input {path}. Choose another name.")
         if source and _is_optimal_tour(path, source):
             raise InputError(
@@ -53,10 +53,19 @@ def check_outputs(
     return sys.stderr if on_stdout else sys.stdout
 
 
-def _is_input(path: Path, name: str) -> bool:
-    if name == "-":
-        return is_open_as(path, STDIN) and path.is_file()
-    return same_file(path, Path(os.path.expanduser(name)))
+def is_input(path: Path, cities: CityMap | None, *others: str | None) -> bool:
+    """Whether writing `path` would replace the map's file, a plug-in or one of `others`."""
+    plugins = (network.plugin for network in NETWORKS.values())
+    return any(
+        is_open_as(path, STDIN) and path.is_file()
+        if name == "-"
+        else same_file(path, Path(os.path.expanduser(name)))
+        for name in filter(None, (_file_of(cities) if cities else None, *plugins, *others))
+    )
+
+
+def _file_of(cities: CityMap) -> str | None:
+    return None if Recipe.parse(cities.source) else cities.source or "-"
 
 
 def _is_optimal_tour(path: Path, source: str) -> bool:

@@ -9,7 +9,7 @@ from neurotour.engine.batch.runner import usable_cores
 from neurotour.engine.processes import ProcessPool
 from neurotour.engine.report.pack import write_pack
 from neurotour.tui.commands import options, output
-from neurotour.tui.commands.paths import open_map
+from neurotour.tui.commands.paths import is_input, open_map
 
 MOST_WORKERS = 5  # a table's row is too little work to share among more
 
@@ -61,6 +61,7 @@ def command(
             runs=runs,
             optimum=optimum,
             overwrite=force,
+            is_input=lambda path: is_input(path, cities),
             executor=executor,
             workers=workers,
             progress=progress,

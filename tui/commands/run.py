@@ -79,11 +79,14 @@ def command(
     stream = check_outputs(outputs, cities, init, as_json=as_json)
     start = None if init is None else Start(read_matrix(init), init)
     run = Setup.of(cities, net, settings, seed, start).run()
-    run.energies = None  # only the last is reported
+    if not run.setup.settings:
+        run.energies = None  # at the defaults only the last is reported
 
     with ExitStack() as stack:
         tracer = TraceWriter(stack.enter_context(whole_file(trace)), trace_every) if trace else None
         _finish(run, tracer)
+    if caution := run.caution():
+        output.warn(f"Note: {caution}")
     last = run.snapshot()
     with output.solver_silenced():
         best = find_optimum(cities, optimum, prove=prove)

@@ -14,7 +14,8 @@ from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.scene import VIEWS
 
-VERSION = 1
+VERSION = 2
+HOPFIELD_IN_VERSION_1 = {"dt": 1e-5, "max_iterations": 1000}
 FOLDER = Path(__file__).parent
 BUILT_IN = ("order", "read-out", "valid-or-short", "ring", "mending")
 LESSON_KEYS = {"version": int, "title": str, "summary": str, "step": list}
@@ -65,8 +66,10 @@ def load_lesson(name: str) -> Lesson:
     text, where = read_text(path), str(path)
     try:
         table = tomllib.loads(text)
-        if table.get("version") != VERSION:
-            raise InputError(f"This release reads lessons that begin with version = {VERSION}.")
+        if table.get("version") not in (1, VERSION):
+            raise InputError(
+                f"This release reads lessons that begin with version = 1 or {VERSION}."
+            )
         _check_keys(table, LESSON_KEYS)
         if not table.get("step"):
             raise InputError("A lesson needs at least one [[step]].")
@@ -74,9 +77,20 @@ def load_lesson(name: str) -> Lesson:
         for number, entry in enumerate(table["step"], 1):
             where = f"{path}, step {number}"
             steps.append(_read_step(entry, steps[-1] if steps else None, path.parent))
+        if table["version"] == 1:
+            steps = list(map(_from_version_1, steps))
     except (InputError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{where}: {error}") from error
     return Lesson(table.get("title", path.stem), table.get("summary", ""), steps)
+
+
+def _from_version_1(step: Step) -> Step:
+    """Its figures were written for the step that hopfield then had."""
+    setup = step.setup
+    if setup.net.name != "hopfield":
+        return step
+    settings = {**HOPFIELD_IN_VERSION_1, **step.settings}
+    return replace(step, setup=Setup.of(setup.cities, "hopfield", settings, setup.seed))
 
 
 def _check_keys(table: object, kinds: Mapping[str, Any]) -> None:

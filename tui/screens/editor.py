@@ -42,7 +42,7 @@ class EditorPage(LivePage):
         Binding("u,ctrl+z", "undo", "undo"),
         Binding("s", "save", "save"),
         Binding("enter", "finish", "run", key_display="enter"),
-        Binding("escape", "dismiss", "cancel", key_display="esc"),
+        Binding("escape", "cancel", "cancel", key_display="esc"),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -174,7 +174,12 @@ class EditorPage(LivePage):
             self.session.open_map(self.cities, same_net=True)
         self.dismiss()
 
+    def action_cancel(self) -> None:
+        self.cities = self.frame
+        self.dismiss()
+
     def on_unmount(self) -> None:
+        """Also when the app ends with the editor open."""
         if self.cities is not self.frame:
             self.session.keepsakes.keep(self.cities)
 

@@ -30,7 +30,6 @@ KINDS = {
 }
 MAP_SUFFIXES = (".tsp", ".csv", ".tsv", ".txt")
 MOST_FILES = 200
-EDITED = "(edited)"
 
 
 class PathSuggester(Suggester):
@@ -49,8 +48,9 @@ class MapDialog(Dialog):
         cities = self.session.cities
         choices = {f"{kind}:{len(cities)}": about for kind, about in KINDS.items()}
         choices[HOPFIELD_TANK] = "the ten cities of Hopfield and Tank"
-        if edited := self.session.keepsakes.edited:
-            choices[EDITED] = f"{edited.name}, {len(edited)} cities"
+        edits = reversed(list(enumerate(self.session.keepsakes.edited, 1)))
+        self.edited = {f"(edit {number})": each for number, each in edits}
+        choices |= {key: f"{each.name}, {len(each)} cities" for key, each in self.edited.items()}
         files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
         choices |= {path.name: "" for path in sorted(islice(files, MOST_FILES))}
         suggester = PathSuggester(use_cache=False, case_sensitive=True)
@@ -85,8 +85,8 @@ class MapDialog(Dialog):
 
     async def _load(self, source: str) -> None:
         try:
-            if source == EDITED and self.session.keepsakes.edited:
-                cities = self.session.keepsakes.edited
+            if source in self.edited:
+                cities = self.edited[source]
             elif source in ("", "-"):
                 raise InputError("Type a map, such as random:30, or the path of a file.")
             elif recipe := Recipe.parse(source):

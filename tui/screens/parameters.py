@@ -58,7 +58,12 @@ class ParameterDialog(Dialog):
         try:
             if not seed.isdecimal():
                 raise InputError(f"seed must be a whole number from 0, not {seed!r}.")
-            settings = {name: text for name, text in typed.items() if text}
+            # A default that was left alone stays a default, and may follow the others.
+            settings = {
+                name: text
+                for name, text in typed.items()
+                if text and (name in old.settings or text != format_value(old.network.params[name]))
+            }
             self.session.start(Setup.of(old.cities, old.net.name, settings, int(seed)))
         except InputError as error:
             self.say(error, error=True)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,7 +30,10 @@ class SaveDialog(Dialog):
         self.may_replace: Path | None = None
 
     def fields(self) -> Iterable[Widget]:
-        yield TextField(str(unused_path(self.cities.name, self.suffix)), max_length=1000)
+        name = ""
+        with suppress(InputError):
+            name = str(unused_path(self.cities.name, self.suffix))
+        yield TextField(name, max_length=1000)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         path = Path(os.path.expanduser(event.value.strip()))

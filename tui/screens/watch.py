@@ -51,7 +51,8 @@ class WatchPage(RunPage):
         return marking(scene, 0)
 
     def note_lines(self, room: Size) -> int:
-        return (3 if room.height < 36 else 6) + (self.session.earlier is not None)
+        extra = (self.session.earlier is not None) + 3 * bool(self.session.recording.caution())
+        return (3 if room.height < 36 else 6) + extra
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         paint_commentary(canvas, scene)

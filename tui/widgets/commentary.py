@@ -35,9 +35,12 @@ def paint_commentary(canvas: Canvas, scene: Scene) -> None:
         if not last.outcome:
             result = f"stopped at {last.iteration}"
         label = shorten(earlier.label, max(8, canvas.width - len(result) - 9))
-        line, ending = f"·· was {label}: {result}", f", {last.outcome}" if last.outcome else ""
+        line, ending = f"·· was {label}: {result}", f", {last.verdict}" if last.outcome else ""
         canvas.text(0, 0, line + ending * (len(line + ending) <= canvas.width), Ink.MUTED)
         canvas = canvas.part(0, 1)
+    if caution := scene.recording.caution():
+        paint_notes(canvas, [(caution, Ink.PATH)])
+        canvas = canvas.part(0, len(wrap_notes([(caution, 0)], canvas.width)))
     if snapshot.outcome is None:
         progress = network.family.progress(network, snapshot.state, snapshot.iteration)
         notes: list[Span] = [(progress, Ink.TEXT), (network.about, Ink.MUTED)]

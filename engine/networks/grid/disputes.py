@@ -22,8 +22,14 @@ def disputes(a: Floats, threshold: float, label: Callable[[int], str]) -> Iterat
     leaders = a > min(threshold, CLEAR_LEAD)
     alone = leaders & (leaders.sum(axis=0) == 1) & (leaders.sum(axis=1, keepdims=True) == 1)
     claims = np.where(alone.any(axis=0) | alone.any(axis=1, keepdims=True), alone, claims)
-    groups = sorted(_groups(claims), key=lambda group: (len(group[0]) == 1, len(group[0])))
-    for cities, stops in groups:
+    broken_row, broken_column = winners.sum(axis=1) != 1, winners.sum(axis=0) != 1
+
+    def plainness(group: tuple[list[int], list[int]]) -> tuple[bool, bool, int]:
+        return not broken_row[group[0]].all(), len(group[0]) == 1, len(group[0])
+
+    for cities, stops in sorted(_groups(claims), key=plainness):
+        if not (broken_row[cities].any() or broken_column[stops].any()):
+            continue
         who, where = listed([label(city) for city in cities], "cities"), _stops(stops, len(a))
         if len(cities) > 1:
             yield f"{who} share {where}", cities

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neurotour.engine.arrays import Ints
+from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.family import Family, Fault, Remedy, Table
 from neurotour.engine.networks.grid.disputes import FAINT, disputes
 from neurotour.engine.networks.grid.readout import is_permutation
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from neurotour.engine.networks.grid.grid import Grid
 
 DEAD = 1e-15  # far below the starting noise
+NEARLY = 0.1  # how near to 0 or 1 an activation that has decided is
+ROUNDING = 1e-7  # of the largest energy so far
 FALLBACK_THRESHOLDS = (0.6, 0.7, 0.5, 0.8, 0.9)
 
 
@@ -41,6 +43,27 @@ class GridFamily(Family["Grid[Any]"]):
         settled = f"{alone.sum()} of {network.n}"
         return f"The largest activation is {largest}, and {settled} cities have won a stop."
 
+    def failure(self, network: "Grid[Any]", state: Any) -> str:
+        # One neuron or two often stay half on, to make up the total that the network aims for.
+        wavering = np.count_nonzero(np.abs(state.a - 0.5) < 0.5 - NEARLY)
+        decided = wavering <= 2 and network.winners(state).any()
+        nearly_a_tour = any(is_permutation(state.a > value) for value in FALLBACK_THRESHOLDS)
+        hopeless = decided and not nearly_a_tour and network.tour(state) is None
+        return "invalid" if hopeless else "ambiguous"
+
+    def caution(self, network: "Grid[Any]", energies: Floats, first: int) -> str:
+        name = network.step_name
+        if not name or network.params[name] <= network.defaults[name]:
+            return ""
+        with np.errstate(all="ignore"):
+            scale = np.fmax.accumulate(np.abs(energies))[:-1]
+            rises = np.flatnonzero(np.diff(energies) > ROUNDING * scale)
+        if not rises.size:
+            return ""
+        when, step, default = first + rises[0] + 1, network.params[name], network.defaults[name]
+        cause = f"{name}={step:g} overshoots. The default is {default:g}."
+        return f"The energy rose at iteration {when:,}: {cause}"
+
     def faults(self, network: "Grid[Any]", state: Any) -> Iterator[Fault]:
         return disputes(state.a, network.threshold, network.cities.label)
 
@@ -51,7 +74,7 @@ class GridFamily(Family["Grid[Any]"]):
                 text = f"Set threshold to {value}, at which this state is a tour"
                 yield text, {"threshold": value}
                 return
-        default = network.parameters()["max_iterations"].default_for(network.cities)
+        default = round(network.defaults["max_iterations"])
         longer = min(max(default, 3 * network.max_iterations), MOST_ITERATIONS)
         if longer > network.max_iterations and _cut_short(network, state, iteration, default):
             text = f"Allow {longer:,} iterations: the network has not settled yet"

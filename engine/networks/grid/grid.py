@@ -46,6 +46,8 @@ class Grid(Network[G]):
     most_cities = 300
     family = GridFamily()
     annealed: ClassVar[bool] = False
+    step_name: ClassVar[str | None] = None
+    """In a textbook grid, whose energy must fall, the parameter that sizes an update."""
     wolfe_phases: ClassVar[bool] = False
     """Whether its read-out is charted against the three tours that Wolfe likens it to."""
 
