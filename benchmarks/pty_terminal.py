@@ -53,6 +53,7 @@ class Terminal:
             "LINES",
             "LC_ALL",
             "LC_CTYPE",
+            "STY",
             "TMUX",
             "PYTHONDONTWRITEBYTECODE",
         )

@@ -1,6 +1,8 @@
 import math
+import random
 
 import pyte
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.color import ColorSystem
@@ -77,6 +79,36 @@ def test_pieces_shrink_on_a_slow_link_and_recover_on_a_fast_one():
     assert pacing.slow and 2500 < pacing.budget < 8000
     carry(pacing, 50e6, 0.02, 12, now)
     assert not pacing.slow and pacing.budget >= 30_000
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_busy_machine_is_not_a_slow_link(seed):
+    """As measured beside six busy loops: most answers wait their turn, whatever the size."""
+    pacing, now, rng = Pacing(), 0.0, random.Random(seed)
+    for piece in range(1000):
+        size = min(pacing.budget, 10 ** rng.uniform(2, 4) if piece else 22_000)
+        pacing.sent(size, now)
+        now += size / 10e6 + (rng.uniform(0.015, 0.05) if piece and rng.random() < 0.9 else 0.0003)
+        pacing.answered(now)
+        assert not pacing.slow
+
+
+def test_a_fast_link_that_turns_slow_is_noticed():
+    pacing = Pacing()
+    carry(pacing, 125_000, 0.02, 100, carry(pacing, 50e6, 0.001, 12))
+    assert pacing.slow
+
+
+def test_repainting_a_still_picture_does_not_make_the_link_slow_again():
+    pacing = Pacing()
+    now = carry(pacing, 25_000, 0.02, 12)
+    assert pacing.slow
+    pacing.rest()
+    for left in reversed(range(60)):
+        pacing.sent(1500, now, ends_frame=not left)
+        now += 0.08
+        pacing.answered(now)
+        assert not pacing.slow
 
 
 def test_distance_alone_does_not_make_a_link_slow():

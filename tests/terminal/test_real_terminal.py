@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,8 +12,10 @@ import time
 from contextlib import suppress
 
 import pytest
+from rich.color import Color
 
 from benchmarks.pty_terminal import NEUROTOUR, QUESTION, Terminal
+from neurotour.tui.drawing.look import HEAT_256
 
 QUIET = [NEUROTOUR, "--optimum", "4", "--at", "1900"]
 BUSY = [NEUROTOUR, "--optimum", "4", "--set", "max_iterations=1000000"]
@@ -63,6 +66,30 @@ def test_quitting_leaves_a_clean_shell(key, link):
         terminal.wait_for("help")
         terminal.send(key)
         assert_clean(terminal)
+
+
+@pytest.mark.parametrize("key", ["\x03", "\x1b[99;5u"], ids=["plain", "kitty"])
+def test_ctrl_c_does_not_wait_behind_a_held_key(key):
+    with Terminal(QUIET) as terminal:
+        terminal.wait_for("iter 1900")
+        terminal.send("?" * 3000 + key)  # minutes of opening and closing help
+        assert_clean(terminal)
+
+
+@pytest.mark.parametrize("text", [True, False], ids=["with their text", "bare"])
+def test_keypad_keys_under_the_kitty_protocol(text):
+    def keypad(keys):
+        codes = dict(zip("0123456789./*-+", range(57399, 57414), strict=True))
+        return "".join(f"\x1b[{codes[key]}{f';129;{ord(key)}' * text}u" for key in keys)
+
+    with Terminal(QUIET) as terminal:
+        terminal.wait_for("iter 1900")
+        terminal.send(keypad(".+++"))
+        terminal.wait_for(lambda: "iter 1901" in terminal.text and "flat out" in terminal.text)
+        terminal.send(keypad("-"))
+        terminal.wait_for(lambda: "flat out" not in terminal.text)
+        terminal.send("p" + keypad("1.5") + "\x1b[57414u")
+        terminal.wait_for("step=1.5")
 
 
 @pytest.mark.parametrize("ending", ["quit", "term", "hang-up", "kill", "error"])
@@ -125,6 +152,9 @@ def test_a_slow_link_gets_fewer_colours_and_the_same_result():
         terminal.wait_for(lambda: b"48;5;" in terminal.output)
         terminal.send("G")
         terminal.wait_for(lambda: re.search("iter 3286 +converged", terminal.text))
+        terminal.wait_for(lambda: re.findall(rb"48;(.);", terminal.output)[-1] == b"2")
+        terminal.settle(2)  # a still picture gets all its colours, and keeps them
+        assert re.findall(rb"48;(.);", terminal.output)[-1] == b"2"
 
 
 @pytest.mark.parametrize(
@@ -134,11 +164,18 @@ def test_a_slow_link_gets_fewer_colours_and_the_same_result():
         ({"COLORTERM": ""}, rb"48;5;", rb"8;2;"),
         ({"COLORTERM": "", "TERM": "linux"}, rb"\[3[1-7]m", rb"8;[25];"),
         ({"NO_COLOR": "1"}, "▓".encode(), rb"[\[;](3[0-8]|4[0-8]|9\d|10\d)(;[\d;]*)?m"),
+        ({"NO_COLOR": ""}, rb"48;2;", rb"NEVER"),
+        ({"TERM": "screen-256color"}, rb"48;5;", rb"8;2;"),
+        ({"STY": "1.pts-0.host"}, rb"48;5;", rb"8;2;"),
+        ({"TERM": "screen-256color", "TMUX": "socket,1,0"}, rb"48;2;", rb"NEVER"),
+        ({"LANG": "C"}, "─".encode(), rb"NEVER"),
+        ({"LANG": "xx_XX.ISO-8859-1"}, "─".encode(), rb"NEVER"),
         ({"LC_ALL": "C"}, rb"@", rb"[\x80-\xff]|\\u2"),
         ({"PYTHONIOENCODING": "latin-1"}, rb"@", rb"[\x80-\xff]|\\u2"),
     ],
-    ids=["true", "256", "16", "no colour", "C locale", "latin-1"],
-)
+    ids=["true", "256", "16", "no colour", "empty NO_COLOR", "ssh from screen", "screen", "tmux",
+         "LANG=C", "missing locale", "LC_ALL=C", "latin-1"],
+)  # fmt: skip
 def test_each_kind_of_terminal_gets_a_grid_it_can_show(env, present, absent):
     with Terminal(QUIET, env=env) as terminal:
         terminal.wait_for("iter 1900")
@@ -148,6 +185,21 @@ def test_each_kind_of_terminal_gets_a_grid_it_can_show(env, present, absent):
         terminal.send("?")
         terminal.wait_for("Race two networks")
         assert re.search(present, terminal.output) and not re.search(absent, terminal.output)
+
+
+@pytest.mark.skipif(not shutil.which("screen"), reason="needs GNU screen")
+def test_inside_gnu_screen_the_grid_has_the_colours_of_its_scale(tmp_path):
+    scale = {Color.from_ansi(code).get_truecolor().hex[1:] for code in HEAT_256}
+    command = ["screen", "-S", "t", "-c", os.devnull, *QUIET]
+    with Terminal(command, env={"SCREENDIR": str(tmp_path)}) as outer:
+        try:
+            outer.wait_for("iter 1900")
+            outer.settle()
+            shown = {outer.screen.buffer[y][x].bg for y in range(2, 22) for x in range(2, 42)}
+            assert len(shown & scale) >= 6
+        finally:
+            outer.send("q")
+            outer.process.wait(20)
 
 
 def test_a_map_on_standard_input_leaves_the_keyboard_working():

@@ -1,6 +1,6 @@
 """Textual's POSIX driver, made to pace its output and to survive odd input.
 
-This module and `paced_app` hold every use of Textual's private names.
+This package holds every use of Textual's private names.
 """
 
 import asyncio
@@ -20,12 +20,12 @@ from typing import Any
 from textual import constants, events
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
-from textual.drivers.linux_driver import LinuxDriver
 from textual.message import Message
 
+from neurotour.tui.terminal.job_control import SuspendingDriver
 from neurotour.tui.terminal.mirror import Mirror
-from neurotour.tui.terminal.pacing import FIRST_PATIENCE, PATIENCE, Pacing
-from neurotour.tui.terminal.typeahead import deliver_in_turn
+from neurotour.tui.terminal.pacing import FIRST_PATIENCE, PATIENCE, REST_SECONDS, Pacing
+from neurotour.tui.terminal.typeahead import Typeahead
 
 WHERE_IS_THE_CURSOR = "\x1b[6n"
 SYNC_START, SYNC_END = "\x1b[?2026h", "\x1b[?2026l"
@@ -41,7 +41,7 @@ class _Terminal(io.FileIO):
         return len(data)
 
 
-class PacedDriver(LinuxDriver):
+class PacedDriver(SuspendingDriver):
     mirror: Mirror
     on_ready: Callable[[], None]
     """Called whenever the terminal has caught up."""
@@ -55,8 +55,7 @@ class PacedDriver(LinuxDriver):
         self._retry: asyncio.TimerHandle | None = None
         self._stop_reading, self._stop_writing = os.pipe()
         self._active = False
-        self._input: asyncio.Queue[Message] = asyncio.Queue()
-        self._delivery = self._loop.create_task(deliver_in_turn(self._app, self._input))
+        self._typeahead = Typeahead(self._app)
         for ending in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(ending, self._app.exit)
 
@@ -92,22 +91,31 @@ class PacedDriver(LinuxDriver):
             if piece:
                 self._write_piece(SYNC_START + piece + SYNC_END if self._synced else piece)
         if self.ready:
+            if self.pacing.strained:
+                self._retry = self._loop.call_later(REST_SECONDS, self._rest)
             self.on_ready()
         else:
             self._retry = self._loop.call_later(self.pacing.wait(time.monotonic()), self.send)
+
+    def _rest(self) -> None:
+        self.pacing.rest()
+        self.send()
 
     @property
     def _synced(self) -> bool:
         return bool(self._app._sync_available)
 
     def _write_piece(self, piece: str) -> None:
-        asking = self.pacing.sent(len(piece), time.monotonic())
+        asking = self.pacing.sent(len(piece), time.monotonic(), ends_frame=self.ready)
         self.write(piece + "\x1b[m" + WHERE_IS_THE_CURSOR * asking)
 
     def start_application_mode(self) -> None:
-        super().start_application_mode()  # type: ignore[no-untyped-call]
+        super().start_application_mode()
         self._active = self._key_thread is not None
+
+    def redraw(self) -> None:
         self.mirror.forget()
+        self.send()
 
     def disable_input(self) -> None:
         """Wait for every answer on its way, which the shell would otherwise get as typing."""
@@ -128,10 +136,10 @@ class PacedDriver(LinuxDriver):
         super().disable_input()
 
     def send_message(self, message: Message) -> None:
-        self._loop.call_soon_threadsafe(self._input.put_nowait, message)
+        self._loop.call_soon_threadsafe(self._typeahead.put, message)
 
     def close(self) -> None:
-        self._delivery.cancel()
+        self._typeahead.close()
         super().close()
 
     def run_input_thread(self) -> None:

@@ -1,6 +1,7 @@
 """An app that suits its terminal: the link's speed, the colour depth and the encoding."""
 
 import locale
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.color import ColorSystem
 from textual.app import App
+from textual.binding import Binding
 from textual.driver import Driver
 from textual.screen import Screen
 from textual.strip import Strip
@@ -29,8 +31,20 @@ def terminal_is_unicode() -> bool:
     return all(each.lower().replace("-", "") == "utf8" for each in encodings)
 
 
+def _drop_misleading_variables() -> None:
+    env = os.environ
+    if not env.get("NO_COLOR"):  # Textual would obey an empty one
+        env.pop("NO_COLOR", None)
+    # GNU screen hands on the outer terminal's COLORTERM, and then garbles true colour.
+    if env.get("STY") or (env.get("TERM", "").startswith("screen") and not env.get("TMUX")):
+        env.pop("COLORTERM", None)
+
+
 class PacedApp(App[None]):
+    BINDINGS = [Binding("ctrl+z", "suspend_process", show=False, priority=True)]
+
     def __init__(self, *, ascii_only: bool = False, light: bool = False) -> None:
+        _drop_misleading_variables()
         super().__init__()
         self._link: PacedDriver | None = None
         self._waiting: list[Callable[[], None]] = []
@@ -47,6 +61,14 @@ class PacedApp(App[None]):
         from neurotour.tui.terminal.driver import PacedDriver
 
         return PacedDriver
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Where ctrl+z undoes, a hand that reaches for it does not mean to leave the app."""
+        return action != "suspend_process" or "ctrl+z" not in self.screen._bindings.key_to_bindings
+
+    def action_suspend_process(self) -> None:
+        if self._link:
+            self._link.suspend_job()
 
     def change_look(self, look: Look) -> None:
         self.look = look

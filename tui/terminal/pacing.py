@@ -5,6 +5,7 @@ Nothing more is sent until then, so no queue builds up anywhere on the way.
 """
 
 import math
+from collections import deque
 
 PIECE_SECONDS = 0.04  # a piece should cross the link in this time; a key waits for one piece
 SMALLEST_PIECE = 1500
@@ -13,7 +14,11 @@ UNANSWERED_RATE = 120_000
 FIRST_PATIENCE = 0.3
 PATIENCE = 2.0
 SLOW_BUDGET, FAST_BUDGET = 12_000, 60_000
-LATE_PIECES = 3  # in a row, before the link counts as slow
+LATE_FRAMES = 4  # in a row, before the link counts as slow
+# A busy machine makes many pieces late, but a slow link lets none through quickly.
+QUICK_RATE = 600_000
+LATE_FRAMES_FORGIVEN = 40  # after one quick piece
+REST_SECONDS = 1.5
 
 
 class Pacing:
@@ -25,10 +30,15 @@ class Pacing:
         """Questions not yet answered."""
         self.has_answered = False
         self._budget = math.inf
-        self._round_trip = math.inf
+        self._round_trips: deque[float] = deque(maxlen=8)
         self._late = 0
         self._sent_at, self._size, self._patience = -math.inf, 0, 0.0
-        self._heard = False
+        self._heard = self._mid_frame = self._began_frame = False
+
+    @property
+    def strained(self) -> bool:
+        """Whether a rest would change anything."""
+        return self.slow or self._late > 0
 
     @property
     def budget(self) -> float:
@@ -39,8 +49,9 @@ class Pacing:
         """Seconds until more may be sent, unless an answer comes first."""
         return max(0.0, self._sent_at + self._patience - now) if self.owed else 0.0
 
-    def sent(self, size: int, now: float) -> bool:
+    def sent(self, size: int, now: float, *, ends_frame: bool = True) -> bool:
         """Note a piece going out. Returns whether to end it with the question."""
+        self._began_frame, self._mid_frame = not self._mid_frame, not ends_frame
         if self.owed and self._heard:
             self.owed = 0  # the terminal is alive, so the answers still missing were lost
         self._sent_at, self._size, self._heard = now, size, False
@@ -54,20 +65,28 @@ class Pacing:
     def answered(self, now: float) -> None:
         self.has_answered = self._heard = True
         self.owed = max(0, self.owed - 1)
-        if self.owed or not self._size:
-            return
-        elapsed = now - self._sent_at
+        if self._size and not self.owed:
+            self._measure(self._size, now - self._sent_at)
+            self._size = 0
+
+    def rest(self) -> None:
+        """The picture has stood still for REST_SECONDS, and any link can carry that."""
+        self.slow, self._late = False, 0
+
+    def _measure(self, size: int, elapsed: float) -> None:
         # Until a small piece has shown the bare round trip, all the time counts as transfer.
-        if self._size < SMALLEST_PIECE:
-            self._round_trip = min(self._round_trip, elapsed)
-        latency = min(self._round_trip, elapsed) if self._round_trip < math.inf else 0.0
+        if size < SMALLEST_PIECE:
+            self._round_trips.append(elapsed)
+        latency = min(elapsed, min(self._round_trips, default=0.0))
         transfer = max(elapsed - latency, 0.002)
         allowed = max(PIECE_SECONDS, latency / 2)
-        fitting = max(SMALLEST_PIECE, self._size * allowed / transfer)
+        fitting = max(SMALLEST_PIECE, size * allowed / transfer)
         if transfer > allowed:
             self._budget = fitting
         else:
             self._budget = max(self._budget, fitting)
-        if self._size >= SMALLEST_PIECE:
-            self._late = self._late + 1 if fitting < SLOW_BUDGET else 0
-        self.slow = self._late >= LATE_PIECES or (self.slow and self._budget < FAST_BUDGET)
+        if size > QUICK_RATE * elapsed:
+            self.slow, self._late = False, -LATE_FRAMES_FORGIVEN
+        elif size >= SMALLEST_PIECE and self._began_frame:
+            self._late = self._late + 1 if fitting < SLOW_BUDGET else min(self._late, 0)
+        self.slow = self._late >= LATE_FRAMES or (self.slow and self._budget < FAST_BUDGET)

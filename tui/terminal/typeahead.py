@@ -10,20 +10,50 @@ from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.keys import _character_to_key
 from textual.message import Message
 from textual.screen import Screen
 
 TURNS_TO_ACT = 30  # of the event loop: enough for a key to reach its action, and that to run
 SCREEN_SECONDS = 1
+INTERRUPT_SECONDS = 0.3  # for the keys before ctrl+c, which may be the end of an edit
+KEYPAD = {
+    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "equal": "=",
+    "decimal": ".", "separator": ",",
+}  # fmt: skip
 
 
-async def deliver_in_turn(app: App[Any], messages: asyncio.Queue[Message]) -> None:
-    while True:
-        message = await messages.get()
-        before = app.screen_stack
-        app.post_message(message)
-        if isinstance(message, events.Key | events.MouseUp):
-            await let_it_act(app, before)
+class Typeahead:
+    def __init__(self, app: App[Any]) -> None:
+        self._app = app
+        self._messages: asyncio.Queue[Message] = asyncio.Queue()
+        self._delivery = asyncio.create_task(self._deliver())
+
+    def put(self, message: Message) -> None:
+        if isinstance(message, events.Key):
+            if message.key == "ctrl+c":
+                asyncio.get_running_loop().call_later(INTERRUPT_SECONDS, self._interrupt, message)
+            elif message.key in KEYPAD:  # the kitty protocol tells these from the main keys
+                character = message.character or KEYPAD[message.key]
+                message = events.Key(_character_to_key(character), character)
+        self._messages.put_nowait(message)
+
+    def close(self) -> None:
+        self._delivery.cancel()
+
+    def _interrupt(self, key: Message) -> None:
+        """Deliver this key now, if it is still waiting, and none of the others."""
+        waiting = [self._messages.get_nowait() for _ in range(self._messages.qsize())]
+        if key in waiting:
+            self._app.post_message(key)
+
+    async def _deliver(self) -> None:
+        while True:
+            message = await self._messages.get()
+            before = self._app.screen_stack
+            self._app.post_message(message)
+            if isinstance(message, events.Key | events.MouseUp):
+                await let_it_act(self._app, before)
 
 
 async def let_it_act(app: App[Any], screens_before: list[Screen[Any]]) -> None:
