@@ -11,6 +11,8 @@ from rich.color import ColorSystem
 from textual.app import App
 from textual.binding import Binding
 from textual.driver import Driver
+from textual.events import Event, Key
+from textual.keys import _character_to_key
 from textual.screen import Screen
 from textual.strip import Strip
 
@@ -24,6 +26,10 @@ if TYPE_CHECKING:
 
 DEPTHS: dict[str | None, Depth] = {"truecolor": "true", "256": "256", None: "none"}
 COLOURS = {"true": ColorSystem.TRUECOLOR, "256": ColorSystem.EIGHT_BIT, "16": ColorSystem.STANDARD}
+KEYPAD = {
+    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "equal": "=",
+    "decimal": ".", "separator": ",",
+}  # fmt: skip
 
 
 def terminal_is_unicode() -> bool:
@@ -61,6 +67,12 @@ class PacedApp(App[None]):
         from neurotour.tui.terminal.driver import PacedDriver
 
         return PacedDriver
+
+    async def on_event(self, event: Event) -> None:
+        if isinstance(event, Key) and event.key in KEYPAD:  # as the kitty protocol names them
+            character = event.character or KEYPAD[event.key]
+            event = Key(_character_to_key(character), character)
+        await super().on_event(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Where ctrl+z undoes, a hand that reaches for it does not mean to leave the app."""

@@ -10,17 +10,12 @@ from typing import Any
 
 from textual import events
 from textual.app import App
-from textual.keys import _character_to_key
 from textual.message import Message
 from textual.screen import Screen
 
 TURNS_TO_ACT = 30  # of the event loop: enough for a key to reach its action, and that to run
 SCREEN_SECONDS = 1
 INTERRUPT_SECONDS = 0.3  # for the keys before ctrl+c, which may be the end of an edit
-KEYPAD = {
-    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "equal": "=",
-    "decimal": ".", "separator": ",",
-}  # fmt: skip
 
 
 class Typeahead:
@@ -30,12 +25,8 @@ class Typeahead:
         self._delivery = asyncio.create_task(self._deliver())
 
     def put(self, message: Message) -> None:
-        if isinstance(message, events.Key):
-            if message.key == "ctrl+c":
-                asyncio.get_running_loop().call_later(INTERRUPT_SECONDS, self._interrupt, message)
-            elif message.key in KEYPAD:  # the kitty protocol tells these from the main keys
-                character = message.character or KEYPAD[message.key]
-                message = events.Key(_character_to_key(character), character)
+        if isinstance(message, events.Key) and message.key == "ctrl+c":
+            asyncio.get_running_loop().call_later(INTERRUPT_SECONDS, self._interrupt, message)
         self._messages.put_nowait(message)
 
     def close(self) -> None:
