@@ -7,13 +7,14 @@ whatever it could not import, such as a network defined in the user's script.
 import copyreg
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from queue import SimpleQueue
 from typing import IO, Any, TypeVar
@@ -29,16 +30,15 @@ copyreg.pickle(cached_property, lambda old: (type(old), (old.func,), {"attrname"
 
 class Worker:
     def __init__(self) -> None:
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-            # In a group of its own, it leaves ctrl+c to its parent.
-            process_group=None if os.name == "nt" else 0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        with _ctrl_c_held():
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
 
     def items(self, job: Callable[[], Iterable[T]]) -> Iterator[T]:
         """What `job()` yields in the worker, as it comes. What it raises there is raised here."""
@@ -86,6 +86,19 @@ class ProcessPool(ThreadPoolExecutor):
             return value
         finally:
             self._idle.append(worker)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A worker inherits the hold, and leaves ctrl+c to its parent. Ctrl+z still stops them both.
+
+    On Windows a process group of its own does the same.
+    """
+    with ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:

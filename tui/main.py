@@ -1,6 +1,7 @@
 """The `neurotour` command: find the command asked for, load it alone, and report its errors."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -97,14 +98,28 @@ def cli() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command line and return its exit status."""
+    """Run a command line and return its exit status.
+
+    With no `arguments` it is this process's own, so a failure ends the process.
+    """
     if click.get_current_context(silent=True):  # a script that ends with main(), as a plug-in
         return 0
+    status = _run(arguments)
+    if status and arguments is None:
+        sys.exit(status)
+    return status
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
     output.spell_out_what_cannot_be_encoded(sys.stdout, sys.stderr)
+    # On Windows click stands in for the shell, and would take a[1].csv or %OS%.csv as a pattern.
+    wild = any(re.search(r"[*?]|^~[/\\]", word) for word in sys.argv[1:])
     try:
-        return cli.main(arguments, "neurotour", standalone_mode=False) or 0
+        return (
+            cli.main(arguments, "neurotour", standalone_mode=False, windows_expand_args=wild) or 0
+        )
     except (InputError, OSError) as error:
         output.warn(f"Error: {error}")
     except click.ClickException as error:

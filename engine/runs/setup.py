@@ -1,7 +1,6 @@
 """All that names a run. The app, lessons, batches, reports and child processes pass this."""
 
 import math
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -17,6 +16,7 @@ from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.networks.registry import network_class
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
+from neurotour.engine.runs.quoting import command_line
 from neurotour.engine.runs.run import Run
 
 MOST_SEED = 2**63 - 1
@@ -106,7 +106,7 @@ class Setup:
         words += options
         if optimum and not self._finds(optimum):
             words += ["--optimum", format_value(optimum.length)]
-        return shlex.join(words)
+        return command_line(words)
 
     def _finds(self, optimum: Optimum) -> bool:
         known = find_optimum(self.cities, prove=False)

@@ -261,3 +261,18 @@ def test_the_mouse_edits_a_map_and_quitting_keeps_it(tmp_path):
 def test_without_a_terminal_the_app_says_to_use_run():
     done = subprocess.run([NEUROTOUR], capture_output=True, text=True, env=os.environ)
     assert done.returncode == 2 and "neurotour run random:20" in done.stderr
+
+
+def test_a_script_that_ends_with_main_exits_with_its_status():
+    script = (
+        "from neurotour.tui import main, stepper\n"
+        "stepper.Stepper.change_speed = lambda *_: 1 / 0\n"
+        "main.main()"
+    )
+    for arguments, keys, status in [("circle:6", "q", 0), ("circle:6", "+", 1)]:
+        with Terminal([sys.executable, "-c", script, arguments]) as terminal:
+            terminal.wait_for("seed 0")
+            terminal.send(keys)
+            assert terminal.process.wait(20) == status
+    refused = subprocess.run([sys.executable, "-c", script, "run", "circle:2"], capture_output=True)
+    assert refused.returncode == 2

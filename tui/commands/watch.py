@@ -2,6 +2,7 @@
 
 import click
 
+from neurotour.engine.runs.quoting import command_line
 from neurotour.tui.commands import options
 from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
 from neurotour.tui.scene import VIEWS
@@ -31,7 +32,7 @@ def command(
     light: bool,
 ) -> None:
     """Watch a network find a tour of MAP, by default random:20. Press ? there for help."""
-    prepare_for_app(f"Use neurotour run {source} for a run with no screen.")
+    prepare_for_app(f"Use {command_line(['neurotour', 'run', source])} for a run with no screen.")
     from neurotour.engine.files.load import load_map
     from neurotour.engine.runs.setup import Setup
     from neurotour.tui.session import Session
