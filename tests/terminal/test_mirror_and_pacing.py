@@ -95,7 +95,7 @@ def test_a_busy_machine_is_not_a_slow_link(seed):
 
 def test_a_fast_link_that_turns_slow_is_noticed():
     pacing = Pacing()
-    carry(pacing, 125_000, 0.02, 100, carry(pacing, 50e6, 0.001, 12))
+    carry(pacing, 125_000, 0.02, 120, carry(pacing, 50e6, 0.001, 12))
     assert pacing.slow
 
 
@@ -134,3 +134,14 @@ def test_a_lost_answer_is_forgiven():
         pacing.sent(100, now)
         pacing.answered(now)
     assert pacing.wait(now) == 0
+
+
+def test_answers_held_up_by_a_backlog_are_not_given_up_as_lost():
+    pacing = Pacing()
+    now = carry(pacing, 1e6, 0.01, 4)
+    pacing.sent(6000, now)
+    now += pacing.wait(now)
+    pacing.sent(6000, now)
+    now += pacing.wait(now) - 0.1
+    pacing.answered(now)
+    assert pacing.wait(now + 0.25) > 0  # when the second answer would come, at 200 kbit/s

@@ -14,11 +14,12 @@ UNANSWERED_RATE = 120_000
 FIRST_PATIENCE = 0.3
 PATIENCE = 2.0
 SLOW_BUDGET, FAST_BUDGET = 12_000, 60_000
-LATE_FRAMES = 4  # in a row, before the link counts as slow
+LATE_PIECES = 3  # in a row, before the link counts as slow
 # A busy machine makes many pieces late, but a slow link lets none through quickly.
 QUICK_RATE = 600_000
-LATE_FRAMES_FORGIVEN = 40  # after one quick piece
+LATE_PIECES_FORGIVEN = 60  # after one quick piece
 REST_SECONDS = 1.5
+MOVING_FRAMES = 3  # fewer, since the last rest, may be only the repainting that it brought
 
 
 class Pacing:
@@ -31,9 +32,9 @@ class Pacing:
         self.has_answered = False
         self._budget = math.inf
         self._round_trips: deque[float] = deque(maxlen=8)
-        self._late = 0
+        self._late = self._frames = 0
         self._sent_at, self._size, self._patience = -math.inf, 0, 0.0
-        self._heard = self._mid_frame = self._began_frame = False
+        self._heard = False
 
     @property
     def strained(self) -> bool:
@@ -51,7 +52,7 @@ class Pacing:
 
     def sent(self, size: int, now: float, *, ends_frame: bool = True) -> bool:
         """Note a piece going out. Returns whether to end it with the question."""
-        self._began_frame, self._mid_frame = not self._mid_frame, not ends_frame
+        self._frames += ends_frame
         if self.owed and self._heard:
             self.owed = 0  # the terminal is alive, so the answers still missing were lost
         self._sent_at, self._size, self._heard = now, size, False
@@ -65,13 +66,15 @@ class Pacing:
     def answered(self, now: float) -> None:
         self.has_answered = self._heard = True
         self.owed = max(0, self.owed - 1)
-        if self._size and not self.owed:
+        if self.owed:  # the rest may be close behind, and must not be taken for a later piece's
+            self._patience = now - self._sent_at + PATIENCE
+        elif self._size:
             self._measure(self._size, now - self._sent_at)
             self._size = 0
 
     def rest(self) -> None:
         """The picture has stood still for REST_SECONDS, and any link can carry that."""
-        self.slow, self._late = False, 0
+        self.slow, self._late, self._frames = False, 0, 0
 
     def _measure(self, size: int, elapsed: float) -> None:
         # Until a small piece has shown the bare round trip, all the time counts as transfer.
@@ -86,7 +89,8 @@ class Pacing:
         else:
             self._budget = max(self._budget, fitting)
         if size > QUICK_RATE * elapsed:
-            self.slow, self._late = False, -LATE_FRAMES_FORGIVEN
-        elif size >= SMALLEST_PIECE and self._began_frame:
+            self.slow, self._late = False, -LATE_PIECES_FORGIVEN
+        elif size >= SMALLEST_PIECE:
             self._late = self._late + 1 if fitting < SLOW_BUDGET else min(self._late, 0)
-        self.slow = self._late >= LATE_FRAMES or (self.slow and self._budget < FAST_BUDGET)
+        lagging = self._late >= LATE_PIECES and self._frames >= MOVING_FRAMES
+        self.slow = lagging or (self.slow and self._budget < FAST_BUDGET)
