@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from heapq import merge
 from itertools import islice, repeat
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from neurotour.engine.batch.plan import check_size, combine
@@ -161,7 +161,10 @@ def _on(executor: "Executor", tasks: Iterator[Task]) -> Iterator[tuple[Task, lis
                 future.add_done_callback(done.put)
             if not pending:
                 return
-            future = done.get()
+            try:
+                future = done.get(timeout=0.2)  # on Windows, ctrl+c cannot break into a wait
+            except Empty:
+                continue
             yield pending.pop(future), future.result()
     finally:
         for future in pending:
