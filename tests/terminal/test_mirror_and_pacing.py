@@ -1,6 +1,8 @@
 import math
+import random
 
 import pyte
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.color import ColorSystem
@@ -79,6 +81,36 @@ def test_pieces_shrink_on_a_slow_link_and_recover_on_a_fast_one():
     assert not pacing.slow and pacing.budget >= 30_000
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_busy_machine_is_not_a_slow_link(seed):
+    """As measured beside six busy loops: most answers wait their turn, whatever the size."""
+    pacing, now, rng = Pacing(), 0.0, random.Random(seed)
+    for piece in range(1000):
+        size = min(pacing.budget, 10 ** rng.uniform(2, 4) if piece else 22_000)
+        pacing.sent(size, now)
+        now += size / 10e6 + (rng.uniform(0.015, 0.05) if piece and rng.random() < 0.9 else 0.0003)
+        pacing.answered(now)
+        assert not pacing.slow
+
+
+def test_a_fast_link_that_turns_slow_is_noticed():
+    pacing = Pacing()
+    carry(pacing, 125_000, 0.02, 120, carry(pacing, 50e6, 0.001, 12))
+    assert pacing.slow
+
+
+def test_repainting_a_still_picture_does_not_make_the_link_slow_again():
+    pacing = Pacing()
+    now = carry(pacing, 25_000, 0.02, 12)
+    assert pacing.slow
+    pacing.rest()
+    for left in reversed(range(60)):
+        pacing.sent(1500, now, ends_frame=not left)
+        now += 0.08
+        pacing.answered(now)
+        assert not pacing.slow
+
+
 def test_distance_alone_does_not_make_a_link_slow():
     pacing = Pacing()
     carry(pacing, 10e6, 0.25, 20)
@@ -102,3 +134,14 @@ def test_a_lost_answer_is_forgiven():
         pacing.sent(100, now)
         pacing.answered(now)
     assert pacing.wait(now) == 0
+
+
+def test_answers_held_up_by_a_backlog_are_not_given_up_as_lost():
+    pacing = Pacing()
+    now = carry(pacing, 1e6, 0.01, 4)
+    pacing.sent(6000, now)
+    now += pacing.wait(now)
+    pacing.sent(6000, now)
+    now += pacing.wait(now) - 0.1
+    pacing.answered(now)
+    assert pacing.wait(now + 0.25) > 0  # when the second answer would come, at 200 kbit/s
