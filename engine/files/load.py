@@ -14,18 +14,32 @@ from neurotour.engine.maps.checks import LARGEST, check_count, check_latlon, tid
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import GENERATORS, Recipe
 from neurotour.engine.maps.metrics import GREAT_CIRCLE, PLAIN
-from neurotour.engine.phrases import clean
+from neurotour.engine.maps.read_options import ReadOptions
+from neurotour.engine.phrases import clean, counted
 
 
-def load_map(source: str | Path) -> CityMap:
-    """A generated map such as random:20, a file, or standard input for "-"."""
+def load_map(
+    source: str | Path,
+    *,
+    columns: str | Iterable[str] | None = None,
+    encoding: str | None = None,
+    average: bool = False,
+) -> CityMap:
+    """A generated map such as random:20, a file, or standard input for "-".
+
+    `columns` has a word for each column of a table, such as "name,-,lat,lon". `encoding` is the
+    file's code page. `average` takes the mean of the two directions of a matrix.
+    """
+    options = ReadOptions.of(columns, encoding, average)
     if source == "-":
-        return _read(Document.read(source), None)
+        return _read(source, None, options)
     path = Path(os.path.expanduser(source))
     if isinstance(source, str) and (recipe := _recipe(source, path)):
+        if options.columns:
+            raise InputError(f"--columns is for a table, and {source} is a generated map.")
         return recipe.make()
     stem = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
-    cities = replace(_read(Document.read(path), clean(stem)), source=_argument_for(path))
+    cities = replace(_read(path, clean(stem), options), source=_argument_for(path))
     for suffix in (".opt.tour", ".opt.tour.gz"):
         if os.path.isfile(beside := path.with_name(stem + suffix)):
             from neurotour.engine.files.tours import with_known_optimum
@@ -61,15 +75,34 @@ def make_map(
     return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, tidy_names(labels or ()))
 
 
-def _read(document: Document, name: str | None) -> CityMap:
+def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap:
     # The readers load here, so that the app's first frame on a generated map need not wait.
-    from neurotour.engine.files.table import read_table
+    from neurotour.engine.files.tables.read import read_table
     from neurotour.engine.files.tsplib import read_tsplib
     from neurotour.engine.files.tsplib_sections import is_tsplib
 
-    if is_tsplib(document):
-        return read_tsplib(document, name)
-    return read_table(document, name or "cities")
+    document = Document.read(source, options.encoding)
+    if not is_tsplib(document):
+        cities = read_table(document, name or "cities", options)
+    elif options.columns:
+        raise document.error("--columns is for a table, and this is a TSPLIB file.")
+    else:
+        cities = read_tsplib(document, name, options.average)
+    parts = [f"Read {len(cities):,} cities {cities.reading}"]
+    if options.average and cities.matrix is not None:
+        parts.append("took the mean of the two directions")
+    if cities.has_missing_roads:
+        parts.append(_missing_pairs(cities))
+    if document.code_page:
+        parts.append(f"took the letters for {document.code_page}, which --encoding changes")
+    return replace(cities, reading="; ".join(parts) + ".", options=options)
+
+
+def _missing_pairs(cities: CityMap) -> str:
+    assert cities.matrix is not None
+    pairs = counted(int((cities.matrix >= cities.no_road).sum()) // 2, "pair")
+    marked = f" (marked {cities.no_road:.12g})" if cities.no_road < cities.penalty else ""
+    return f"no road for {pairs}{marked}"
 
 
 def _recipe(source: str, path: Path) -> Recipe | None:

@@ -19,10 +19,22 @@ def _form(mark: str, thousands: str) -> re.Pattern[str]:
 
 
 _FORMS = {".": _form(".", ","), ",": _form(",", ".")}
+_EITHER_FORM = re.compile("|".join(form.pattern for form in _FORMS.values()))
 _PART = r"(\d+(?:\.\d+)?) ?"
 _SECONDS = rf"{_PART}(?:[\"”]|['′]{{2}}) ?"
 _MINUTES = rf"{_PART}['′’] ?(?:{_SECONDS})?"
 _ANGLE = re.compile(rf"([NSEW]?) ?([+-]?){_PART}(?:° ?(?:{_MINUTES})?)?([NSEW]?)")
+_INFINITY = re.compile(r"\+?(inf(inity)?|∞)", re.IGNORECASE)
+HEMISPHERES = {
+    word: letter
+    for letter, words in (
+        ("N", "n north nord norte"),
+        ("S", "s south süd sud sur sul"),
+        ("E", "e east ost est este"),
+        ("W", "w west ouest oeste ovest"),
+    )
+    for word in words.split()
+}
 _WITH_MARK = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
@@ -32,32 +44,51 @@ def normalise(cell: str) -> str:
 
 
 def is_number(cell: str) -> bool:
-    text = normalise(cell)
-    return bool(_FORMS["."].fullmatch(text) or _FORMS[","].fullmatch(text))
+    return _EITHER_FORM.fullmatch(normalise(cell)) is not None
+
+
+def is_value(cell: str) -> bool:
+    """A number, infinity, or an angle that could not be a label, as N1 or 4W could."""
+    if is_number(cell) or _INFINITY.fullmatch(cell):
+        return True
+    return any(mark in cell for mark in "°º.,") and _angle(cell) is not None
+
+
+def _angle(cell: str) -> re.Match[str] | None:
+    return _ANGLE.fullmatch(normalise(cell.replace("º", "°")).replace(",", "."))
 
 
 def in_degrees(cell: str, compass: str) -> str:
     """33.9° S or 33°54′S as -33.9, given the compass "NS". Any other text comes back as it is."""
     plain = cell[-1:].isdigit() and not cell[0].isalpha()
-    match = None if plain else _ANGLE.fullmatch(normalise(cell.replace("º", "°")).replace(",", "."))
+    match = None if plain else _angle(cell)
     if match is None:  # No angle reaches a thousand, so a comma is the decimal mark.
         return cell.replace(",", ".") if "," in cell and is_number(cell) else cell
     before, sign, *parts, after = match.groups("")
     degrees, minutes, seconds = (float(part or 0) for part in parts)
     letter = before + after
-    if letter not in ("", *compass) or max(minutes, seconds) > 60:
+    contradicted = sign == "-" and letter == compass[0] and degrees + minutes + seconds > 0
+    if letter not in ("", *compass) or max(minutes, seconds) > 60 or contradicted:
         return cell
     negative = sign == "-" or letter == compass[1]
     return "-" * negative + repr(degrees + minutes / 60 + seconds / 3600)
 
 
 def parse_numbers(
-    cells: Sequence[str], error: Callable[[int, str], InputError], usual_mark: str | None
+    cells: Sequence[str],
+    error: Callable[[int, str], InputError],
+    usual_mark: str | None,
+    *,
+    infinite: bool = False,
 ) -> Floats:
     """Cells of one file. `error` takes the index of a bad one, and what is wrong with it.
 
     A cell such as 1,234 reads either way. The other cells decide, and failing them `usual_mark`.
     """
+    if infinite and (spellings := set(filter(_INFINITY.fullmatch, _words(cells)))):
+        endless = np.array([cell in spellings for cell in cells])
+        finite = ["0" if cell in spellings else cell for cell in cells]
+        return np.where(endless, np.inf, parse_numbers(finite, error, usual_mark))
     try:
         numbers = np.array(cells, dtype=np.float64)
         plain = usual_mark != "," and "_" not in "".join(cells) and (abs(numbers) <= LARGEST).all()
@@ -84,6 +115,11 @@ def parse_numbers(
         if not abs(numbers[index]) <= LARGEST:
             raise error(index, f"{quote(cells[index])} is beyond the limit of {LARGEST:g}")
     return numbers
+
+
+def _words(cells: Sequence[str]) -> set[str]:
+    """The cells that do not end in a digit."""
+    return {cell for cell in cells if not cell[-1:].isdigit()}
 
 
 def _readings(text: str) -> dict[str, float]:

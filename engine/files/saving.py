@@ -1,5 +1,7 @@
 """A map as the text of a file that loads back as the same map."""
 
+import numpy as np
+
 from neurotour.engine.arrays import Floats
 from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.files.tsplib import COORDINATES, DISPLAY, NAME_COMMENT, WEIGHTS
@@ -35,7 +37,8 @@ def _as_tsplib(cities: CityMap) -> str:
     if cities.matrix is not None:
         shown = "NO_DISPLAY" if cities.display is None else "TWOD_DISPLAY"
         lines += ["EDGE_WEIGHT_FORMAT : UPPER_ROW", f"DISPLAY_DATA_TYPE : {shown}", WEIGHTS]
-        lines += [_spaced(row[city + 1 :]) for city, row in enumerate(cities.matrix[:-1])]
+        written = np.where(cities.matrix < cities.penalty, cities.matrix, np.inf)
+        lines += [_spaced(row[city + 1 :]) for city, row in enumerate(written[:-1])]
     if cities.display is not None:
         lines += [DISPLAY, *_numbered(cities.display)]
     return "\n".join([*lines, "EOF", ""])

@@ -7,7 +7,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.files.number_formats import normalise
-from neurotour.engine.files.rows import Row, find_separator, split_rows
+from neurotour.engine.files.tables.rows import Row, find_separator, split_rows
 from neurotour.engine.files.text import Document, quote
 
 

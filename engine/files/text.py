@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
 MOST_MEGABYTES = 64
+GZIP = b"\x1f\x8b"
 # Mac Roman has a letter for every byte, so the numbers of a file in any code page survive.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]
 
@@ -32,25 +33,48 @@ def describe(source: str | Path) -> str:
 
 
 def read_text(source: str | Path) -> str:
+    return _read(source, None).text
+
+
+def _read(source: str | Path, encoding: str | None) -> "Document":
     """The file, or standard input for "-", with every line ending in a bare newline."""
     where, most = describe(source), MOST_MEGABYTES * 2**20
     with open_bytes(source) as file:
         content = file.read(most + 1)
     if len(content) > most:
         raise InputError(f"{where}: the file is larger than the limit of {MOST_MEGABYTES} MB.")
-    return str(decode(content, where)).replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
+    if encoding:
+        text, guess = _decode_as(content, encoding, where), ""
+    else:
+        match = decode(content, where)
+        text, guess = str(match), "" if match.encoding.startswith("utf") else match.encoding
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
+    return Document(where, text, code_page="" if text.isascii() else guess)
+
+
+def _decode_as(content: bytes, encoding: str, where: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        cause = f"this is not {quote(encoding)} text. Give another --encoding."
+        raise InputError(f"{where}, line {line}: {cause}") from error
+    except (LookupError, ValueError) as error:
+        examples = "utf-8, cp1250, cp1251, gbk or shift_jis"
+        raise InputError(
+            f"There is no encoding called {quote(encoding)}. Try {examples}."
+        ) from error
 
 
 @contextmanager
 def open_bytes(source: str | Path) -> Iterator[Any]:
-    """A binary stream: standard input for "-", and unpacked for a .gz file."""
+    """A binary stream: standard input for "-", and unpacked for a gzip file."""
     try:
         if source == "-":
             yield sys.stdin.buffer
         else:
-            path = Path(source)
-            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-                yield file
+            with Path(source).open("rb") as file:
+                yield gzip.GzipFile(fileobj=file) if file.peek().startswith(GZIP) else file
     except InputError:
         raise
     except (OSError, ValueError, EOFError, zlib.error) as error:
@@ -63,6 +87,8 @@ def decode(content: bytes, where: str) -> "CharsetMatch":
 
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{where}: this is a workbook or an archive. Save the sheet as CSV.")
+    if content.startswith(GZIP):
+        raise InputError(f"{where}: this is compressed with gzip. Unpack it first.")
     # Letter statistics misjudge a table of numbers, so sample nothing: the first that fits wins.
     match = from_bytes(content, steps=1, chunk_size=0, cp_isolation=ENCODINGS).best()
     if match is None or str(match).count("\0") > 2:
@@ -77,10 +103,12 @@ class Document:
     where: str
     text: str
     first_line: int = 1
+    code_page: str = ""
+    """The encoding, if it had to be guessed."""
 
-    @classmethod
-    def read(cls, source: str | Path) -> "Document":
-        document = cls(describe(source), read_text(source))
+    @staticmethod
+    def read(source: str | Path, encoding: str | None = None) -> "Document":
+        document = _read(source, encoding)
         if not document.text or document.text.isspace():
             raise document.error("the file is empty.")
         return document

@@ -1,6 +1,8 @@
 """Tour files, in and out."""
 
 import re
+from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,44 +10,115 @@ import numpy as np
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.number_formats import is_number
+from neurotour.engine.files.spreadsheet import unguard
+from neurotour.engine.files.tables.rows import SEPARATORS, SPACES, split_rows
+from neurotour.engine.files.tables.titles import titled
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.files.tsplib_sections import Sections, is_tsplib
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import clean
 
 MOST_EXCHANGES_TRIED = 500_000
+END = "-1"
+_BETWEEN_STOPS = re.compile(r"[,;\t\[\]]|→|-+>|\s-\s")
+
+Stop = tuple[int, str]
+"""A line's number, and what it calls a city."""
 
 
 def read_tour(path: str | Path, cities: CityMap) -> Ints:
-    """A TSPLIB tour, or a bare list of city numbers from 1, as indices from 0."""
+    """A TSPLIB tour, or a list of cities by name or by number from 1 or 0, as indices from 0."""
     data, n = _tour_section(Document.read(path), cities), len(cities)
+    labels = [_key(cities.label(city)) for city in range(n)]
+    names = set(labels)
+    stops = _column(data) or _listed(data, names, n)
+    spellings = [list(map(str, range(1, n + 1))), labels, list(map(str, range(n)))]
+    words = {_key(word) for _, word in stops}
+    spelling = max(spellings, key=lambda each: len(words.intersection(each)))
+    numbers, namesakes = {word: city for city, word in enumerate(spelling)}, Counter(spelling)
+
+    def called(city: int) -> str:
+        return quote(cities.label(city)) if spelling is labels else f"city {spelling[city]}"
+
     lines: dict[int, int] = {}
-    last_line, closed, ended = data.first_line, False, False
-    for last_line, match in data.find(r"[^\s,;\[\]]+"):
-        word = match[0]
-        if word == "-1":
+    line, closed, ended = data.first_line, False, False
+    for line, word in stops:
+        if word == END and word not in numbers:
             ended = True
             continue
         if ended:
-            raise data.error("a second tour starts here; give one tour a file.", last_line)
-        city = int(word) if re.fullmatch(r"\d{1,12}", word) else 0
-        if not 1 <= city <= n:
-            cause = f"{quote(word)} is not a city of {cities.name}, which are numbered 1 to {n}."
-            raise data.error(cause, last_line)
+            raise data.error("a second tour starts here; give one tour a file.", line)
+        if (city := numbers.get(key := _key(word))) is None:
+            span = f", which are numbered {spelling[0]} to {spelling[-1]}" * (
+                spelling is not labels
+            )
+            raise data.error(f"{quote(word)} is not a city of {cities.name}{span}.", line)
+        if namesakes[key] > 1:
+            raise data.error(f"several cities are called {quote(word)}. Use numbers.", line)
         if city in lines:
             # Many programs show the way home by ending with the first city.
             if not closed and len(lines) == n and city == next(iter(lines)):
                 closed = True
                 continue
-            raise data.error(
-                f"city {city} is visited twice, first on line {lines[city]}.", last_line
-            )
-        lines[city] = last_line
+            raise data.error(f"{called(city)} is visited twice, first on line {lines[city]}.", line)
+        lines[city] = line
     if len(lines) < n:
-        missing = next(city for city in range(1, n + 1) if city not in lines)
-        cause = f"the tour misses city {missing}: it has {len(lines):,} of the {n:,} cities."
-        raise data.error(cause, last_line)
-    return np.array(list(lines), dtype=np.intp) - 1
+        missing = called(next(city for city in range(n) if city not in lines))
+        raise data.error(f"the tour misses {missing}: it has {len(lines):,} of {n:,} cities.", line)
+    return np.array(list(lines), dtype=np.intp)
+
+
+def _key(word: str) -> str:
+    """A name in any letter case, or a whole number however it is spelt."""
+    if word[:1].isdigit():
+        with suppress(ValueError):
+            return repr(float(word)).removesuffix(".0")
+    return clean(unguard(word.strip().strip('"')).strip("'")).casefold()
+
+
+def _column(data: Document) -> list[Stop]:
+    """From a table with a row for each stop, the column that its header calls the city."""
+    for separator in (each for each in SEPARATORS if each != SPACES and each in data.text[:200]):
+        with suppress(InputError, StopIteration):
+            header = next(rows := split_rows(data, separator))
+            found = titled(header, "name") + titled(header, "id")
+            if found and len(header.cells) > 1 and not header.numbers:
+                table = [row for row in rows if len(row.cells) > 1]
+                # Of two such columns, the one that tells the stops apart.
+                best = max(found, key=lambda column: len({row.cell(column) for row in table}))
+                return [(row.line, row.cell(best)) for row in table if table[1:]]
+    return []
+
+
+def _listed(data: Document, names: set[str], n: int) -> list[Stop]:
+    """The words of the file, but for titles above them and a line that counts them."""
+    stops: list[Stop] = []
+    title: list[Stop] = []
+    for line, match in data.find(r"^.*\S"):
+        words = [(line, word) for word in _words(match[0], names)]
+        if stops or all(_key(word) in names or is_number(word) for _, word in words):
+            stops += words
+            if len(stops) > 2 * n + 2:
+                break
+        else:
+            title = words
+    if len(stops) > 1 and stops[0][1] == str(n) and stops[0][0] < stops[1][0]:
+        # One city a line, starting at the last one, looks the same, but is a line shorter.
+        in_a_column = len({line for line, _ in stops}) == len(stops)
+        return stops[not in_a_column or sum(word != END for _, word in stops) > n :]
+    return stops or title
+
+
+def _words(text: str, names: set[str]) -> list[str]:
+    """A name may hold spaces and commas."""
+    if text.isdecimal() or _key(text) in names:
+        return [text]
+    text = re.sub(r"^[^\W\d]+: (?=\S+[\s,])", "", text)  # as in "Tour: A B C"
+    parts = re.split(r"→|-+>", text)
+    if not all(_key(part) in names for part in parts if part.strip()):
+        parts = _BETWEEN_STOPS.split(text)
+    return [word for part in parts for word in ([part] if _key(part) in names else part.split())]
 
 
 def _tour_section(document: Document, cities: CityMap) -> Document:

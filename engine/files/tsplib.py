@@ -12,7 +12,13 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import parse_numbers
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.files.tsplib_sections import Sections
-from neurotour.engine.maps.checks import MOST_CITIES, check_count, matrix_map, tidy_names
+from neurotour.engine.maps.checks import (
+    MOST_CITIES,
+    check_count,
+    check_latlon,
+    matrix_map,
+    tidy_names,
+)
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.metrics import EXPLICIT, TSPLIB_METRICS, Metric
 from neurotour.engine.phrases import clean
@@ -34,7 +40,7 @@ LAYOUTS = {
 NAME_COMMENT = "city {} is called {}"
 
 
-def read_tsplib(document: Document, name: str | None) -> CityMap:
+def read_tsplib(document: Document, name: str | None, average: bool) -> CityMap:
     """`name` overrides the file's NAME, which is often that of the file it was copied from."""
     sections = Sections(document)
     _refuse_other_problems(sections)
@@ -48,7 +54,7 @@ def read_tsplib(document: Document, name: str | None) -> CityMap:
     if needed not in sections:
         raise sections.error("EDGE_WEIGHT_TYPE", f"{metric.name} needs a section called {needed}.")
     if metric == EXPLICIT:
-        cities = _matrix(sections, name)
+        cities = _matrix(sections, name, average)
         shown = [_places(sections, each) for each in (DISPLAY, COORDINATES) if each in sections]
         cities = replace(cities, display=next(iter(shown), None))
     elif WEIGHTS in sections:
@@ -56,8 +62,11 @@ def read_tsplib(document: Document, name: str | None) -> CityMap:
             WEIGHTS, f"a matrix needs EDGE_WEIGHT_TYPE : EXPLICIT, not {metric.name}."
         )
     else:
-        cities = CityMap(name, _places(sections, COORDINATES), metric)
-    return replace(cities, names=_names(sections, len(cities)))
+        places = _places(sections, COORDINATES, on_globe=metric.angles is not None)
+        cities = CityMap(name, places, metric, _names(sections, len(places)))
+    kind = "on the globe" if metric.angles else "on a plane"
+    kind = "from a matrix of distances" if metric == EXPLICIT else kind
+    return replace(cities, reading=f"{kind} (TSPLIB, {metric.name})")
 
 
 def _refuse_other_problems(sections: Sections) -> None:
@@ -82,11 +91,16 @@ def _metric(sections: Sections) -> Metric:
         raise sections.document.error(cause, line)
     if kind not in TSPLIB_METRICS:
         cause = f"EDGE_WEIGHT_TYPE {quote(kind)} is not supported. Use {', '.join(TSPLIB_METRICS)}."
+        if kind == "GEOM":
+            cause += (
+                " GEO would misread its decimal degrees as minutes, "
+                "so give the cities as a table with the header lat,lon."
+            )
         raise sections.error("EDGE_WEIGHT_TYPE", cause)
     return TSPLIB_METRICS[kind]
 
 
-def _places(sections: Sections, keyword: str) -> Floats:
+def _places(sections: Sections, keyword: str, *, on_globe: bool = False) -> Floats:
     """Lines of "number x y", in any order."""
     data, n = sections[keyword].data, sections.dimension
     lines, cells = [], []
@@ -108,10 +122,12 @@ def _places(sections: Sections, keyword: str) -> Floats:
     for row in np.flatnonzero(faulty | ~np.isin(np.arange(len(lines)), firsts))[:1]:
         fault = f"is not from 1 to {len(lines):,}" if faulty[row] else "is used twice"
         raise data.error(f"the city number {quote(cells[3 * row])} {fault}.", lines[row])
+    if on_globe:
+        check_latlon(places, lambda row, cause: data.error(cause, lines[row]))
     return places[firsts]
 
 
-def _matrix(sections: Sections, name: str) -> CityMap:
+def _matrix(sections: Sections, name: str, average: bool) -> CityMap:
     data, n, layout = (
         sections[WEIGHTS].data,
         sections.dimension,
@@ -139,7 +155,7 @@ def _matrix(sections: Sections, name: str) -> CityMap:
         line, _ = next(islice(data.find(r"\S+"), int(listed.flat[: a * n + b].sum()), None))
         return data.error(f"{cause}.", line)
 
-    return matrix_map(name, distances, error)
+    return matrix_map(name, distances, error, _names(sections, n), average=average)
 
 
 def _weights(data: Document, most: int) -> Floats:
@@ -151,7 +167,7 @@ def _weights(data: Document, most: int) -> Floats:
         def error(index: int, cause: str, batch: Document = batch) -> InputError:
             return batch.error(f"{cause}.", next(islice(batch.find(r"\S+"), index, None))[0])
 
-        batches.append(parse_numbers(batch.text.split(), error, "."))
+        batches.append(parse_numbers(batch.text.split(), error, ".", infinite=True))
         if (count := count + len(batches[-1])) >= most:
             break
     return np.concatenate(batches)

@@ -11,7 +11,7 @@ from neurotour.engine.maps.checks import MOST_CITIES
 _NEEDS_NO_COLON = r"(?<=_SECTION)|(?<=\bDIMENSION)|(?<=\bTYPE)|(?<=_TYPE)|(?<=_FORMAT)"
 _KEYWORD = rf"(?i)^[ \t]*([a-z]\w*)\b(?:[ \t]*[:=]|{_NEEDS_NO_COLON}|(?<=\bEOF)[ \t]*$)(.*)"
 _SIGNATURE = re.compile(
-    r"^[ \t]*(?:(?:NODE_COORD|EDGE_WEIGHT|TOUR)_SECTION\b|EDGE_WEIGHT_TYPE[ \t]*:)",
+    r"^[ \t]*(?:(?:NODE_COORD|EDGE_WEIGHT|EDGE_DATA|TOUR)_SECTION\b|EDGE_WEIGHT_TYPE[ \t]*:)",
     re.IGNORECASE | re.MULTILINE,
 )
 MOST_KEYWORDS = MOST_CITIES + 1000

@@ -1,12 +1,13 @@
 """Writing a file so that it is either whole or not there."""
 
+import gzip
 import os
 import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from neurotour.engine.errors import InputError
 
@@ -23,7 +24,19 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block ends well.
 
     A link is followed. A pipe, a device or "-" cannot be replaced, so it is written as it is.
+    A name that ends in .gz gets gzip.
     """
+    with _opened(path) as file:
+        if path.suffix.lower() == ".gz":
+            # With no name and no time in it, the same content gives the same bytes.
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield file
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
     with _plain_errors(path):
         if stream := _standard_stream(path):
             with os.fdopen(os.dup(stream), "wb") as file:

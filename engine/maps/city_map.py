@@ -1,5 +1,6 @@
 """A map knows its cities and the distances between them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from string import ascii_uppercase
@@ -9,6 +10,9 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
 from neurotour.engine.maps.placement import Placement, embed
+from neurotour.engine.maps.read_options import ReadOptions
+from neurotour.engine.maps.roads import NO_ROAD, find_marker, with_detours
+from neurotour.engine.phrases import counted
 
 WIDE_ARC = 1.5  # radians, from which meridians visibly curve
 
@@ -37,6 +41,12 @@ class CityMap:
     """Where a matrix's file says to draw its cities."""
     warning: str = ""
     """A sentence for the user about something that loading set aside or assumed."""
+    reading: str = ""
+    """A sentence that says how the map's file was read."""
+    options: ReadOptions = ReadOptions()  # noqa: RUF009
+    """What, besides `source`, it takes to load this map again."""
+    penalty: float = math.inf
+    """What stands in `matrix` for a distance of inf. Any tour of real roads is shorter."""
 
     def __len__(self) -> int:
         rows = self.matrix if self.coordinates is None else self.coordinates
@@ -65,8 +75,33 @@ class CityMap:
         stops = self.coordinates[tour]
         return float(self.metric.unrounded(stops, np.roll(stops, -1, axis=0)).sum())
 
+    @cached_property
+    def no_road(self) -> float:
+        """A distance of this or more means that there is no road; inf if every pair has one."""
+        if self.matrix is None:
+            return math.inf
+        return min(self.penalty, find_marker(self.matrix[self.matrix < self.penalty]))
+
+    @property
+    def has_missing_roads(self) -> bool:
+        return self.no_road < math.inf
+
+    def missing_roads(self, tour: Ints) -> list[tuple[int, int]]:
+        """The legs of the tour that have no road."""
+        if not self.has_missing_roads:
+            return []
+        following = np.roll(tour, -1)
+        missing = self.between(tour, following) >= self.no_road
+        return list(zip(tour[missing].tolist(), following[missing].tolist(), strict=True))
+
+    def real_length(self, length: float | None) -> float | None:
+        """The length, unless it holds a penalty, and so is no figure of the user's."""
+        return length if length is not None and length < self.penalty else None
+
     def format_length(self, length: float) -> str:
         """A length as people read it, with its unit."""
+        if self.penalty <= length < math.inf:
+            return counted(length // self.penalty, "missing road")
         digits = f"{length:.0f}" if 99_999 <= length < 1e12 else f"{length:.6g}"
         return f"{digits} {self.metric.unit}".rstrip()
 
@@ -92,7 +127,9 @@ class CityMap:
     def unit_distances(self) -> Floats:
         """The unrounded n × n matrix, on the unit square's scale, that grids are built from."""
         if self.matrix is not None:
-            return self.matrix / (self.matrix.max() or 1.0)
+            roads = self.matrix < self.no_road
+            longest = self.matrix.max(where=roads, initial=0) or 1.0
+            return np.divide(self.matrix, longest, np.full(roads.shape, NO_ROAD), where=roads)
         if self.metric.angles:
             radians = self.metric.angles.to_radians(self._positions)
             return central_angle(radians[:, None], radians[None, :]) / self.placement.span
@@ -102,4 +139,7 @@ class CityMap:
     def _positions(self) -> Floats:
         if self.coordinates is not None:
             return self.coordinates
-        return embed(self.unit_distances) if self.display is None else self.display
+        if self.display is not None:
+            return self.display
+        distances = self.unit_distances
+        return embed(with_detours(distances) if self.has_missing_roads else distances)

@@ -1,6 +1,7 @@
 """The shortest tour's length, when it is known or can be proved in time."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -20,17 +21,33 @@ class Optimum:
     length: float
     tour: Ints | None
     origin: Literal["proven", "given"]
+    on_trust: bool = False
+    """Whether it is only the length of the tour beside the map's file."""
+    penalty: float = math.inf
+    """The map's. A length of this or more needs a missing road, and has no gap."""
 
     def gap(self, length: float) -> float | None:
-        """How far `length` is above the optimum, as a share of it. None if the optimum is 0."""
-        gap = length / self.length - 1 if self.length else math.inf
+        """How far `length` is above the optimum, as a share of it. None if there is none."""
+        comparable = self.length and max(length, self.length) < self.penalty
+        gap = length / self.length - 1 if comparable else math.inf
         if not math.isfinite(gap):
             return None
         return 0.0 if abs(gap) < SAME_LENGTH else gap
 
     def is_beaten_by(self, length: float) -> bool:
         """Whether a tour of this length shows that the figure is not the optimum."""
-        return (self.gap(length) or 0) < -ROUNDING
+        return length < self.length * (1 - (100 * SAME_LENGTH if self.on_trust else ROUNDING))
+
+
+def unless_beaten(optimum: Optimum | None, lengths: Iterable[float | None]) -> Optimum | None:
+    """A tour file is taken for optimal only until a shorter tour turns up."""
+    found = (length for length in lengths if length is not None)
+    beaten = optimum and optimum.on_trust and any(map(optimum.is_beaten_by, found))
+    return None if beaten else optimum
+
+
+def needs_proof(optimum: Optimum | None) -> bool:
+    return optimum is None or optimum.on_trust
 
 
 # Each map's proof, or None if it ran out of time, with the seconds it was allowed.
@@ -45,22 +62,25 @@ def find_optimum(
     most_cities: int = MOST_CITIES_PROVED,
     seconds: float = 20,
 ) -> Optimum | None:
-    """`given`, else the map's known optimum, else a proof if the map is small enough."""
-    known = cities.known_optimum
+    """`given`, else a proof if the map is small enough, else the optimum that the map came with."""
+    known, tour, penalty = cities.known_optimum, cities.optimal_tour, cities.penalty
     if given is not None:
         if not 0 <= given < math.inf:
             raise InputError(f"The optimum must be a length of 0 or more, not {given}.")
         agrees = known is not None and math.isclose(given, known, rel_tol=1e-6)
-        return Optimum(float(given), cities.optimal_tour if agrees else None, "given")
-    if known is not None:
-        return Optimum(known, cities.optimal_tour, "given")
-    if not prove or len(cities) > most_cities:
-        return None
+        return Optimum(float(given), tour if agrees else None, "given", penalty=penalty)
+    claimed = None if known is None else Optimum(known, tour, "given", tour is not None, penalty)
+    if prove and needs_proof(claimed) and len(cities) <= most_cities:
+        return _proved(cities, seconds) or claimed
+    return claimed
+
+
+def _proved(cities: CityMap, seconds: float) -> Optimum | None:
     optimum, allowed = _attempts.get(cities, (None, 0.0))
     if optimum is None and seconds > allowed:
         from neurotour.engine.reference.proof import shortest_tour
 
-        tour = shortest_tour(cities, seconds)
-        optimum = None if tour is None else Optimum(cities.tour_length(tour), tour, "proven")
+        if (tour := shortest_tour(cities, seconds)) is not None:
+            optimum = Optimum(cities.tour_length(tour), tour, "proven", penalty=cities.penalty)
         _attempts[cities] = optimum, seconds
     return optimum

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,3 +32,59 @@ def test_a_mangled_file_gives_a_usable_map_or_our_error(load, content, edits):
     else:
         assert np.isfinite(cities.points).all()
         assert np.isfinite(cities.tour_length(np.arange(len(cities))))
+
+
+CITIES = [("Ayr", 55.5, -4.6), ("Bude", 50.8, -4.5), ("Deal", 51.2, 1.4), ("Ely", 52.4, 0.3)]
+CITIES += [("Hull", 53.7, -0.3), ("Looe", 50.4, -4.4)]
+NAMES = [name for name, *_ in CITIES]
+SQUARE = [[abs(a - b) * 7 + (a != b) * (a + b) for b in range(6)] for a in range(6)]
+LABELLED = [[name, *row] for name, row in zip(NAMES, SQUARE, strict=True)]
+TABLES = [  # the header, and a row for each city
+    (["name", "lat", "lon"], CITIES),
+    (["x", "y", "name"], [(x, y, name) for name, x, y in CITIES]),
+    (None, CITIES),
+    (None, [place for _, *place in CITIES]),
+    (None, [(number, *place) for number, (_, *place) in enumerate(CITIES, 1)]),
+    (None, SQUARE),
+    (None, [row[: city + 1] for city, row in enumerate(SQUARE)]),
+    (["km", *NAMES], LABELLED),
+    (["km", *NAMES], [row[: city + 2] for city, row in enumerate(LABELLED)]),
+]
+ODD_CELLS = ["", "?", "n/a", "-", "x", "y", "lat", "Total", "# 1", "#", "%", '"', '"a', 'b"', "1o"]
+ODD_CELLS += ["0", "6", "inf", "km", "--", "[", "EOF", "1 2", "\x00"]
+cell_edits = st.tuples(st.integers(0, 5), st.integers(0, 7), st.sampled_from(ODD_CELLS))
+
+
+def lines_named(reading):
+    listed = re.search(r"skipped lines? ([\d, -]+)", reading)
+    stretches = re.findall(r"(\d+)(?:-(\d+))?", listed[1] if listed else "")
+    return {line for low, high in stretches for line in range(int(low), int(high or low) + 1)}
+
+
+@settings(max_examples=1000)
+@given(
+    st.sampled_from(TABLES),
+    st.sampled_from(",;\t "),
+    st.lists(cell_edits, min_size=1, max_size=4),
+    st.sets(st.integers(0, 5), max_size=1),
+)
+def test_no_mangled_table_loses_a_city_without_saying_so(load, table, separator, edits, gaps):
+    header, rows = table[0], [list(map(str, row)) for row in table[1]]
+    for city, column, cell in edits:
+        rows[city][column % len(rows[city])] = cell
+    lines, city_lines = [separator.join(header)] if header else [], set()
+    for city, row in enumerate(rows):
+        lines += [""] * (city in gaps) + [separator.join(row)]
+        if re.search(r"[^\W_]", lines[-1].replace("EOF", "")):  # Otherwise no city is left of it.
+            city_lines.add(len(lines))
+    try:
+        cities = load("\n".join(lines))
+    except InputError:
+        return
+    # The first line may now pass for a header, and then its titles or its number are given.
+    as_header = not header and bool(
+        re.search(r"labels on line|[(\s][xy]( in '|[,)])", cities.reading)
+    )
+    assert len(cities) + len(lines_named(cities.reading) & city_lines) + as_header >= len(
+        city_lines
+    )

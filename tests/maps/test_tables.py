@@ -149,7 +149,7 @@ def test_distances_between_cities_called_x_and_y_are_not_coordinates(load):
 
 
 def test_too_many_cities_stop_the_reading_early(load, monkeypatch):
-    monkeypatch.setattr("neurotour.engine.files.table.MOST_CITIES", 100)
+    monkeypatch.setattr("neurotour.engine.files.tables.rows.MOST_CITIES", 100)
     with pytest.raises(InputError, match="line 151: a map holds at most"):
         load("1,2\n" * 100_000)
 
@@ -174,8 +174,3 @@ def test_sources_that_cannot_be_opened(source, message):
 def test_degrees_minutes_and_seconds(load):
     cities = load("lat,lon\n48°51′36″N,2°21′E\n40° 30' 18\" S,74°W\n-0°30',0º45'W\n")
     assert cities.coordinates.ravel() == pytest.approx([48.86, 2.35, -40.505, -74, -0.5, -0.75])
-
-
-def test_columns_with_unknown_titles_are_named_in_a_note(load):
-    assert "'north' as x and 'east' as y" in load("town,north,east\nA,1,2\nB,3,4\nC,5,9\n").warning
-    assert not load("My towns\nA,1,2\nB,3,4\nC,5,9\n").warning

@@ -150,7 +150,7 @@ def test_tours_in_and_out(load, tour_of_square):
     [
         ("TOUR_SECTION\n1\n2\n4\n-1", "line 5: the tour misses city 3"),
         ("TOUR_SECTION\n1\n2\n2\n4\n-1", "line 4: city 2 is visited twice"),
-        ("TOUR_SECTION\n0 1 2 3\n-1", "line 2: '0' is not a city"),
+        ("TOUR_SECTION\n0 1 2 4\n-1", "line 2: '0' is not a city"),
         ("TOUR_SECTION\n1 2 3 4 -1\n4 3 2 1 -1", "line 3: a second tour"),
         ("DIMENSION : 5\nTOUR_SECTION\n1 2 3 4 5\n-1", "line 1: DIMENSION is 5"),
         (SQUARE, "not a tour file"),

@@ -69,8 +69,9 @@ def test_a_proof_is_made_once_and_never_guessed():
 
 def test_a_given_length_comes_before_a_known_one():
     cities = replace(load_map("random:5"), known_optimum=3.0, optimal_tour=np.arange(5))
-    assert find_optimum(cities).tour is find_optimum(cities, 3).tour is cities.optimal_tour
-    assert vars(find_optimum(cities, 2)) == {"length": 2, "tour": None, "origin": "given"}
+    unproved = find_optimum(cities, prove=False)
+    assert unproved.tour is find_optimum(cities, 3).tour is cities.optimal_tour
+    assert vars(find_optimum(cities, 2)) == vars(Optimum(2, None, "given"))
     with pytest.raises(InputError, match="0 or more"):
         find_optimum(cities, float("nan"))
 

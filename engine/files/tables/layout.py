@@ -1,0 +1,194 @@
+"""Telling the rows of a list, of cities or of pairs, from its header, titles and notes."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from statistics import median_high
+
+from neurotour.engine.files.number_formats import is_number, is_value
+from neurotour.engine.files.tables.columns import TOO_FEW_NUMBERS, choose_columns, find_ends
+from neurotour.engine.files.tables.contents import SAMPLE, counts_rows
+from neurotour.engine.files.tables.rows import MOST_TITLE_ROWS, SPACES, Row
+from neurotour.engine.files.tables.table import Columns, Table
+from neurotour.engine.files.tables.titles import GLOBE, PLANE, is_header, titled
+from neurotour.engine.files.text import Document, quote
+from neurotour.engine.maps.checks import FEWEST_CITIES, check_count
+
+_UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
+_MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|none|-?inf|[-?]", re.IGNORECASE)
+_PANDAS_HEADER = ["", "0", "1"]
+
+
+def find_list(document: Document, rows: list[Row], given: Columns, separator: str) -> Table:
+    _refuse_sideways(document, rows)
+    above, header, body = _divide(document, rows, separator)
+    if len(body) < FEWEST_CITIES:
+        check_count(len(body), partial(document.error, line=rows[-1].line))
+    table = _lined_up(Table(document, header, body), separator, max(given.values(), default=0) + 1)
+    if table.header is None and above and _is_unknown_header(above[-1], table, separator):
+        table = replace(table, header=above.pop())
+    elif table.header is None and separator == "," and not given:
+        _refuse_numbered_header(table)
+    table = _over_row_numbers(table)
+    table = replace(table, columns=given or choose_columns(table))
+    _check_rows(table, above)
+    return table
+
+
+def _divide(
+    document: Document, rows: list[Row], separator: str
+) -> tuple[list[Row], Row | None, list[Row]]:
+    """The rows above the table, a header that names the coordinates, and the table's own rows."""
+    header = None
+    for row in rows[:MOST_TITLE_ROWS]:  # A title can mention x and y too, so take the last.
+        if header and row.numbers >= 2:
+            break
+        header = row if is_header(row) else header
+    rows = [row for row in rows if row is header or not row.is_comment]
+    # A city has two numbers. A pair has one, after two names.
+    least = 2 if median_high([0, *(row.values for row in rows[-SAMPLE:])]) >= 2 or header else 1
+
+    def is_data(row: Row) -> bool:
+        return row.values >= 2 or (row.values >= least and len(row.cells) >= 3)
+
+    if header:
+        start = rows.index(header)
+        body = [row for row in rows[start:] if row.cells != header.cells]
+        units = [cell for cell in body[0].cells if cell] if body else []
+        body = body[len(units) > 1 and all(map(_UNIT.fullmatch, units)) :]
+    else:
+        start = next((at for at, row in enumerate(rows[:MOST_TITLE_ROWS]) if is_data(row)), -1)
+        if start < 0:
+            raise document.error(TOO_FEW_NUMBERS, rows[:2][-1].line if rows else None)
+        start += rows[start].cells == _PANDAS_HEADER
+        body = rows[start:]
+    end = len(body)
+    while end > 1 and _is_prose(body[end - 1], separator) and not is_data(body[end - 1]):
+        end -= 1
+        if body[end].line > body[end - 1].line + 1:  # Footnotes stand after an empty row.
+            del body[end:]
+    return rows[:start], header, body
+
+
+def _is_prose(row: Row, separator: str) -> bool:
+    return not row.values or (separator == SPACES and len(row.cells) > 3)
+
+
+def _is_unknown_header(row: Row, table: Table, separator: str) -> bool:
+    """Whether the row stands over the table with a word for each column of numbers."""
+    first = table.body[0]
+    if row.values or any(map(_MISSING.fullmatch, row.cells)):
+        return False
+    if separator == SPACES:
+        return len(row.cells) == len(first.cells) and row.line == first.line - 1
+    return sum(bool(row.cell(at)) for at, cell in enumerate(first.cells) if is_value(cell)) >= min(
+        2, first.values
+    )
+
+
+def _lined_up(table: Table, separator: str, least_width: int) -> Table:
+    """Spaces and tabs also stand inside names and pad columns. Give each cell its column."""
+    if separator == "\t":
+        rows = [table.header, *table.body] if table.header else table.body
+        if len({len(row.cells) for row in rows}) > 1:
+            filled = [[cell for cell in row.cells if cell] for row in rows]
+            if len(set(map(len, filled))) == 1:
+                for row, cells in zip(rows, filled, strict=True):
+                    row.cells[:] = cells
+    elif separator == SPACES and (table.header or not find_ends(table)):
+        table = replace(table, header=table.header and _spaced_header(table, table.header))
+        widths = Counter(
+            row.values + sum(not numeric for numeric, _ in groupby(map(is_value, row.cells)))
+            for row in table.body[:SAMPLE]
+        )
+        width = len(table.header.cells) if table.header else widths.most_common(1)[0][0]
+        for row in table.body:
+            if (extra := len(row.cells) - max(width, least_width)) > 0:
+                _join_name(row.cells, extra)
+    return table
+
+
+def _join_name(cells: list[str], extra: int) -> None:
+    for start, cell in enumerate(cells):
+        if not is_number(cell):
+            words = cells[start : start + extra + 1]
+            if extra < 2 or sum(map(is_number, words)) < 2:  # Two numbers could be another city.
+                cells[start : start + extra + 1] = [" ".join(words)]
+            return
+
+
+def _spaced_header(table: Table, header: Row) -> Row | None:
+    """Where spaces separate the cells, not every word of the header is a column's title."""
+    widths = [len(row.cells) for row in table.body[:SAMPLE]]
+    words = [word for word in header.cells if not word.startswith(("(", "["))]
+    if words[:1] == ["#"] and len(words) > min(widths):
+        del words[0]  # It marks a comment, and does not head the cities' numbers.
+    titles = Row(header.line, words)
+    if len(words) <= max(widths) and is_header(titles):
+        return titles
+    if not titled(header, "lat") and titled(header, "x") < titled(header, "y"):
+        return None  # A sentence, which says no more than is assumed without it.
+    cause = f"the header has {len(words)} words for {max(widths)} columns."
+    raise table.document.error(f"{cause} Use one word a column, or give --columns.", header.line)
+
+
+def _over_row_numbers(table: Table) -> Table:
+    """R and pandas can number the rows in a first column that has no title."""
+    header = table.header
+    if header and all(len(row.cells) == len(header.cells) + 1 for row in table.body):
+        starts_with_axis = any(0 in titled(header, word) for word in (*GLOBE, *PLANE))
+        if starts_with_axis and counts_rows(table, 0):
+            return replace(table, header=Row(header.line, ["number", *header.cells]))
+    return table
+
+
+def _refuse_sideways(document: Document, rows: list[Row]) -> None:
+    last, labels = rows[-1], Row(0, [row.cells[0] for row in rows[-2:]])
+    if len(rows) <= 3 and is_header(labels) and last.numbers > 2:
+        cause = "the cities run across the page. Transpose the table, so that each has a row."
+        raise document.error(cause, rows[-2].line)
+    if len(rows) < FEWEST_CITIES and len(re.findall(r"\d[\d.]*", " ".join(last.cells))) >= 6:
+        cause = "the cities seem to be on one line. Give a line for each city."
+        raise document.error(cause, last.line)
+
+
+def _refuse_numbered_header(table: Table) -> None:
+    """pandas writes 0,1 above an array of floats."""
+    first, *others = table.body
+    floats = (len(row.cells) == 2 and all("." in cell for cell in row.cells) for row in others)
+    if first.cells == ["0", "1"] and len(others) >= FEWEST_CITIES and all(floats):
+        cause = "this could be a city, or a header that numbers the columns."
+        advice = "Write x,y for a header, or give --columns x,y for a city."
+        raise table.document.error(f"{cause} {advice}", first.line)
+
+
+def _check_rows(table: Table, above: list[Row]) -> None:
+    """Refuse what would otherwise lose a city or shift its numbers."""
+    error, body, last = table.document.error, table.body, max(table.columns.values())
+    widths = sorted(len(row.cells) for row in body)
+    width = len(table.header.cells) if table.header else max(median_high(widths), last + 1)
+    if last >= max(widths[-1], len(table.header.cells) if table.header else 0):
+        cause = f"--columns has {last + 1} words, but the table has {widths[-1]} columns."
+        raise error(cause, body[0].line)
+    for row in above:
+        if row.cells != _PANDAS_HEADER and len(row.cells) <= width and _could_be_city(row, table):
+            cause = "is neither a city nor a header. If it is a title, start the line with #."
+            raise error(f"{quote(' '.join(row.cells))} {cause}", row.line)
+    for row in body if widths[-1] > width else ():
+        if any(map(is_number, row.cells[width:])):
+            cause = f"{len(row.cells)} cells, where {width} are expected."
+            raise error(f"{cause} Put quotes round a cell that holds the separator.", row.line)
+
+
+def _could_be_city(row: Row, table: Table) -> bool:
+    """Whether a row above the table could be one of its own, with a value missing or mistyped."""
+    places = [table.columns[word] for word in (*GLOBE, *PLANE, "distance") if word in table.columns]
+    filled = [is_value(row.cell(at)) or _MISSING.fullmatch(row.cell(at)) for at in places]
+    if table.header:
+        return all(filled) and len(filled) > 1
+    if len(row.cells) == 1 and row.cells[0].isdecimal():
+        return row.cells[0] != str(sum(len(each.cells) > 1 for each in table.body))
+    only_named = min(places) >= len(row.cells) and row.width > max(places)
+    return any(filled) or (only_named and row.line == table.body[0].line - 1)

@@ -1,0 +1,135 @@
+"""Finding a square of distances, with or without labels round it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product, takewhile
+
+from neurotour.engine.files.number_formats import is_number, is_value
+from neurotour.engine.files.tables.contents import counts_rows
+from neurotour.engine.files.tables.rows import MOST_TITLE_ROWS, Row
+from neurotour.engine.files.tables.table import Columns, Table
+from neurotour.engine.files.tables.titles import is_header
+from neurotour.engine.files.text import Document, quote
+from neurotour.engine.maps.checks import FEWEST_CITIES
+
+BLANKS = {"", "-", "–", "—"}
+MOST_LABEL_COLUMNS = 3
+
+
+def find_square(document: Document, rows: list[Row], given: Columns) -> Table | None:
+    """None unless the rows are labelled as the columns are, or have one value on the diagonal."""
+    if given and "matrix" not in given:
+        return None
+    top = [row for row in rows[:MOST_TITLE_ROWS] if len(row.cells) <= FEWEST_CITIES]
+    if not given and any(map(is_header, top)):
+        return None  # A wider header could be the labels A to Z.
+    rows = [row for row in rows if not row.is_comment]
+    table = _by_label(document, rows) if not given else None
+    table = table or max(_by_diagonal(document, rows, given), key=_uniformity, default=None)
+    if table:
+        return _with_surroundings(table, rows)
+    if given:
+        raise document.error("the matrix must have as many rows as columns of distances.")
+    return None
+
+
+def diagonal_of(table: Table) -> list[str]:
+    """With every spelling of zero as 0."""
+    cells = (row.cell(city + table.columns["matrix"]) for city, row in enumerate(table.body))
+    return [
+        "0" if is_number(c) and not c.lower().split("e")[0].strip("0.,+-") else c for c in cells
+    ]
+
+
+def _by_label(document: Document, rows: list[Row]) -> Table | None:
+    """A header that names a column after each row, in any order. Labels are left or right."""
+    for (top, header), side in product(enumerate(rows[:MOST_TITLE_ROWS]), (0, -1)):
+        places = {cell: column for column, cell in enumerate(header.cells) if cell}
+        below = rows[top + 1 : top + 1 + len(places)]
+        body = list(takewhile(lambda row: row.cells[side] in places, below))  # noqa: B023
+        columns = [places[row.cells[side]] for row in body]
+        if not FEWEST_CITIES <= len(body) == len(set(columns)):
+            continue
+        cornerless = side == 0 and 0 in columns
+        columns = [column + cornerless for column in columns]
+        square = [Row(row.line, [row.cells[side], *map(row.cell, columns)]) for row in body]
+        table = Table(document, header, square, {"name": 0, "matrix": 1})
+        # A matrix with no labels has the same numbers along its top and its left, too.
+        corner = header.cells[side]
+        is_first_row = not cornerless and (
+            is_value(corner) or (corner == diagonal_of(table)[0] and not counts_rows(table, 0))
+        )
+        whole = len(header.cells) - (not cornerless) == len(body)
+        if whole and not (header.values > 1 and is_first_row) and _holds_distances(table):
+            return table
+    return None
+
+
+def _by_diagonal(document: Document, rows: list[Row], given: Columns) -> Iterator[Table]:
+    """Every square that takes in all the rows of numbers, but for one that could be a header."""
+    first = next((at for at, row in enumerate(rows) if row.values >= 2), None)
+    if first is None:
+        return
+    last = next(at for at in reversed(range(len(rows))) if rows[at].values >= 2)
+    width = max(len(rows[at].cells) for at in (first, min(first + 1, last), last))
+    for labels in [given["matrix"]] if given else range(MOST_LABEL_COLUMNS + 1):
+        # A triangle starts with short rows, and a blank diagonal leaves the last column empty.
+        for n, start in product((width - labels, width - labels + 1), range(first - 2, first + 2)):
+            if start < 0 or n < FEWEST_CITIES or not last < start + n <= len(rows):
+                continue
+            counting = ([str(city + base) for city in range(n)] for base in (0, 1))
+            if start > first and rows[first].cells[-n:] not in counting:
+                continue
+            header = rows[start - 1] if start and len(rows[start - 1].cells) >= n else None
+            columns = given or {"name": 0, "matrix": labels} if labels else {"matrix": 0}
+            table = Table(document, header, rows[start : start + n], columns)
+            fits = n + labels == width or not any(diagonal_of(table))
+            if fits and _holds_distances(table) and (given or _is_no_list(table)):
+                yield table
+
+
+def _uniformity(table: Table) -> float:
+    return max(Counter(diagonal_of(table)).values()) / len(table.body)
+
+
+def _edges(table: Table) -> list[tuple[str, str]]:
+    """The first city's distances, there and back."""
+    at, (first, *others) = table.columns["matrix"], table.body
+    return [(first.cell(at + city), row.cell(at)) for city, row in enumerate(others, 1)]
+
+
+def _holds_distances(table: Table) -> bool:
+    edges = [set(pair) - BLANKS for pair in _edges(table)]
+    return 2 * sum(bool(pair) and all(map(is_value, pair)) for pair in edges) > len(edges)
+
+
+def _is_no_list(table: Table) -> bool:
+    """A few cities with a few numbers each can make a square too, but hardly a symmetric one."""
+    n, at, body = len(table.body), table.columns["matrix"], table.body
+    if _uniformity(table) < (1 if n <= 4 else 0.75):
+        return False
+    numbered = n == FEWEST_CITIES and (counts_rows(table, at) or diagonal_of(table)[0] != "0")
+    if not numbered and not (table.header and is_header(table.header)):
+        return True
+    edges = [*_edges(table), (body[1].cell(at + 2), body[2].cell(at + 1))]
+    return all(len(set(pair) - BLANKS) == 1 for pair in edges)
+
+
+def _with_surroundings(table: Table, rows: list[Row]) -> Table:
+    """Take up a list of names, and refuse any sign of a city that the square lacks."""
+    n, header, error = len(table.body), table.header, table.document.error
+    if header and len(header.cells) > n + table.columns["matrix"] and len(header.cells) > 4:
+        cause = f"there is a column for {quote(header.cells[-1])}, but the matrix has {n} rows."
+        raise error(cause, header.line)
+    first, last = (header or table.body[0]).line, table.body[-1].line
+    above, below = [r for r in rows if r.line < first], [r for r in rows if r.line > last]
+    for row in above + below:
+        if row.values == len(row.cells) > 0 and row.cells != [str(n)]:
+            cause = f"{quote(' '.join(row.cells))} is no part of the {n} × {n} matrix."
+            raise error(f"{cause} If it is a note, start the line with #.", row.line)
+    for beside in (below, above):
+        names = [row for row in beside if row.cells != [str(n)]]
+        if len(names) == n and not header and "name" not in table.columns:
+            return replace(table, name_rows=names)
+    return table

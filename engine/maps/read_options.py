@@ -1,0 +1,60 @@
+"""What a user may say about a map's file that the file does not say itself."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from neurotour.engine.errors import InputError, unknown_name
+
+SKIP = "-"
+# The columns that make each kind of table, and those that it may have besides.
+KINDS = {
+    ("x", "y"): ("name",),
+    ("lat", "lon"): ("name", "ns", "ew"),
+    ("from", "to", "distance"): (),
+    ("matrix",): ("name",),
+}
+WORDS = dict.fromkeys(word for kind in KINDS.items() for words in kind for word in words)
+SYNONYMS = {"latitude": "lat", "longitude": "lon", "lng": "lon", "long": "lon", "id": SKIP}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: tuple[str, ...] = ()
+    """A word for each column from the left."""
+    encoding: str | None = None
+    average: bool = False
+
+    @classmethod
+    def of(cls, columns: str | Iterable[str] | None, encoding: str | None, average: bool) -> Self:
+        if isinstance(columns, str):
+            columns = re.split(r"\s*,\s*|\s+", columns.strip()) if columns.strip() else ()
+        words = tuple(SYNONYMS.get(word.lower(), word.lower()) or SKIP for word in columns or ())
+        if words:
+            _check(words)
+        return cls(words, encoding or None, average)
+
+    @property
+    def arguments(self) -> list[str]:
+        """These options on a command line."""
+        columns = ["--columns", ",".join(self.columns)] if self.columns else []
+        encoding = ["--encoding", self.encoding] if self.encoding else []
+        return columns + encoding + ["--average"] * self.average
+
+
+def _check(words: tuple[str, ...]) -> None:
+    counts = Counter(word for word in words if word != SKIP)
+    for word, count in counts.items():
+        if word not in WORDS:
+            raise unknown_name("kind of column", word, [*WORDS, SKIP])
+        if count > 1:
+            raise InputError(f"--columns has {word} twice. Write {SKIP} for a column to skip.")
+    if not any({*needed} <= {*counts} <= {*needed, *more} for needed, more in KINDS.items()):
+        raise InputError(
+            "--columns needs one of: x and y; lat and lon; from, to and distance; or matrix. "
+            f"Write a word for each column, such as name,{SKIP},lat,lon."
+        )
+    if "matrix" in words[:-1]:
+        raise InputError("In --columns, matrix comes last: it stands for all further columns.")

@@ -1,0 +1,232 @@
+"""What a table is taken for, how that is said, and the options that settle it."""
+
+import itertools
+import re
+
+import numpy as np
+import pytest
+
+from neurotour.engine.errors import InputError
+from neurotour.engine.files.load import load_map
+from neurotour.engine.files.spreadsheet import format_csv
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.metrics import GREAT_CIRCLE, PLAIN, TSPLIB_METRICS
+from neurotour.engine.report.tables import city_rows
+
+TOWNS = "Ayr,55.5,-4.6\nBude,50.8,-4.5\nDeal,51.2,1.4\n"
+DISTANCES = [[0, 13, 29, 17], [13, 0, 11.5, 31], [29, 11.5, 0, 23], [17, 31, 23, 0]]
+ROADS = [(*pair, DISTANCES[pair[0]][pair[1]]) for pair in itertools.combinations(range(4), 2)]
+
+
+def pairs(template, labels="ABCD"):
+    return "".join(template.format(labels[a], labels[b], far) + "\n" for a, b, far in ROADS)
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("name,lat,lon\n" + TOWNS, "on the globe (name, lat, lon)."),
+        (
+            "Coast\n\nTown,X,Y (km)\n# 2024\n" + TOWNS + "\nSource: atlas\n",
+            "on a plane (name in 'Town', x, y in 'Y (km)'); skipped lines 1, 4, 9.",
+        ),
+        (
+            TOWNS,
+            "on a plane (name in column 1, x in column 2, y in column 3); "
+            "for degrees, give --columns name,lat,lon.",
+        ),
+        (
+            "a\nb\n3\n151 -33\n139 35\n2 48\n",
+            "on a plane (x in column 1, y in column 2); skipped lines 1-3; "
+            "for degrees, give --columns lon,lat.",
+        ),
+        ("p,q\n500,1\n2,700\n3,4\n", "on a plane (x in 'p', y in 'q')."),
+        ("0,1,inf\n1,0,2\ninf,2,0\n", "from a matrix of distances; no road for 1 pair."),
+        (
+            "name,x,y\nSüd,1,2\nB,3,4\nC,5,7\n".encode("cp1252"),
+            "on a plane (name, x, y); took the letters for cp1252, which --encoding changes.",
+        ),
+    ],
+)
+def test_one_line_says_how_the_file_was_read(load, text, reading):
+    assert load(text).reading == f"Read 3 cities {reading}"
+
+
+@pytest.mark.parametrize("line", ["# 1 Depot,9,9", "Total,157.5,-7.7"])
+def test_a_skipped_line_that_could_be_a_city_gets_a_note(load, line):
+    assert "line 5" in load(f"name,x,y\n{TOWNS}{line}\n").warning
+    assert not load(f"name,x,y\n{TOWNS}# the end\n").warning
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("town,north,east\n" + TOWNS, ["name,x,y", "name,lat,lon"]),
+        ("town,Längengrad,B\n" + TOWNS, ["name,x,y", "name,lon,lat"]),
+        ("x;y;Länge;Breite\n100;200;10;5\n400;100;12;6\n700;800;8;4\n", ["x,y", "-,-,lon,lat"]),
+        ("0 3.5 1.5\n10 4.5 2.5\n25 1.5 9.5\n7 8.5 3.5\n", ["-,x,y", "x,y", "-,lat,lon"]),
+        ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", ["x,y", "-,y,x"]),
+        ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n", ["x,y"]),
+        (pairs("{},{},{},7"), ["from,to,distance", "from,to,-,distance"]),
+        (
+            "1 2 50\n1 3 70\n2 4 90\n3 4 40\n2 3 9\n",
+            ["x,y", "-,x,y", "from,to,distance", "lat,lon"],
+        ),
+        ("lat,lon,area\n19,72,West\n22,88,East\n23,73,West\n", ["lat,lon,ew", "lat,lon,name"]),
+        ("A,48.5° N,2.5° E\nB,40.7° N,74.1° W\nC,33.9° S,151.2° E\n", ["name,lat,lon"]),
+        ("5 9 9 8\n9 6 7 3\n9 7 2 1\n8 3 1 4\n", ["x,y", "-,x,y", "matrix", "lat,lon"]),
+    ],
+)
+def test_a_refusal_offers_columns_for_each_reading_and_they_work(load, text, offered):
+    with pytest.raises(InputError) as refusal:
+        load(text)
+    assert re.findall(r"--columns (\S+) for", str(refusal.value)) == offered
+    for columns in offered:
+        cities = load(text, columns=columns)
+        assert (cities.metric == GREAT_CIRCLE) == ("lat" in columns)
+        assert cities.options.arguments == ["--columns", columns]
+
+
+@pytest.mark.parametrize("header", ["", "a b c d e\n", "no name size y x\n"])
+def test_columns_overrule_titles_and_contents(load, header):
+    text = header + "0 Ayr 500 55.5 -4.6\n1 Bude Bay 50 50.8 -4.5\n2 Deal 40 51.2 1.4\n"
+    cities = load(text, columns=["-", "Name", "-", "lat", "longitude"])
+    assert cities.names == ("Ayr", "Bude Bay", "Deal")
+    assert cities.coordinates.tolist() == [[55.5, -4.6], [50.8, -4.5], [51.2, 1.4]]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"columns": "name,lat,lom"}, "Did you mean lon"),
+        ({"columns": "x,y,x"}, "x twice"),
+        ({"columns": "name,x,lon"}, "x and y; lat and lon"),
+        ({"columns": "matrix,name"}, "matrix comes last"),
+        ({"columns": "name,-,x,y"}, "4 words, but the table has 3 columns"),
+        ({"columns": "x,y"}, "line 1: in the x column, 'Ayr' is not a number"),
+        ({"columns": "name,matrix"}, "as many rows as columns"),
+        ({"encoding": "klingon"}, "no encoding called 'klingon'"),
+        ({"encoding": "hex"}, "no encoding called 'hex'"),
+        ({"encoding": "ascii"}, "line 2: this is not 'ascii' text"),
+    ],
+)
+def test_bad_options(load, options, message):
+    with pytest.raises(InputError, match=message):
+        load(TOWNS.replace("Bude", "Büde"), **options)
+
+
+def test_columns_are_only_for_tables(load):
+    with pytest.raises(InputError, match="generated map"):
+        load_map("circle:5", columns="x,y")
+    with pytest.raises(InputError, match="TSPLIB file"):
+        load("EDGE_WEIGHT_TYPE : EUC_2D\n", columns="x,y")
+
+
+def test_an_encoding_gives_the_titles_and_names_their_letters(load):
+    content = "城市,经度,纬度\n北京,116.4,39.9\n上海,121.5,31.2\n广州,113.3,23.1\n".encode("gbk")
+    with pytest.raises(InputError, match="--encoding"):
+        load(content)
+    cities = load(content, encoding="gbk")
+    assert (cities.names[0], cities.coordinates[0].tolist()) == ("北京", [39.9, 116.4])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lat,NS,lon,EW\n33.9,S,18.4,E\n40.7,N,74,W\n0,,78.5,W\n",
+        "lat,h,lon,h\n33.9,south,18.4,East\n40.7,North,74,WEST\n0,n,-78.5,\n",
+        "lat,lon,N/S,E/W\n33.9,18.4,S,E\n40.7,74,N,W\n0,78.5,N,W\n",
+        "lat,lon,lat_dir,lon_dir\n33.9,18.4,S,E\n40.7,74,N,W\n0,78.5,N,W\n",
+        "lat,capital,lon\n-33.9,N,18.4\n40.7,N,-74\n0,Y,-78.5\n",
+        "lat,capital,lon\n-33.9,N,18.4\n40.7,N,-74\n0,N,-78.5\n",
+        "Y (latitude),X (longitude)\n-33.9,18.4\n40.7,-74\n0,-78.5\n",
+    ],
+)
+def test_hemispheres(load, text):
+    cities = load(text)
+    assert cities.coordinates.tolist() == [[-33.9, 18.4], [40.7, -74], [0, -78.5]]
+    assert cities.metric == GREAT_CIRCLE
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("lat,NS,lon\n33,S,18\n40,,74\n5,N,78\n", "line 3: '40' needs N or S beside it"),
+        ("lat,NS,lon\n33,S,18\n40,Nrth,74\n5,N,78\n", "line 3: .* not 'Nrth'"),
+        ("lat,NS,lon\n33,S,18\n-40,N,74\n5,N,78\n", "line 3: .*'-40N'"),
+        ("Paris,,\n" + TOWNS, "line 1: 'Paris' is neither"),
+        ("Paris,?,?\n" + TOWNS, "line 1: .* is neither"),
+        ("1,2\n-,-\n3,4\n5,6\n", "line 2: in the x column"),
+        ("3\n1 2\n3 4\n5 6\n30\n", "line 5: in the y column, no value"),
+        ('"A,1,2\nB",3,4\n' + TOWNS, "line 1: a quotation mark"),
+        ("A 1 2 B 3 4\nC 5 6\nD 7 8\nE 9 1\n", "line 1: 6 cells"),
+        ('[{"x": 1, "y": 2}]', "this is JSON"),
+        ("[[1, 2], [3, 4], [5, 6]]", "a line for each city"),
+        (",A,B,C,D\nA,0\nB,13,0\nC,29,11,0\n", "line 1: there is a column for 'D'"),
+        ("5\n0\n13 0\n29 11 0\n17 31 23 0\n", "line 1: '5' is no part of the 4 × 4"),
+        ("0,1,0,3\n1,0,4,5\n0,4,0,6\n3,5,6,0\n", "line 1: city 1 to city 3 is zero"),
+        ("-1,1,-1,3\n1,-1,4,5\n-1,4,-1,6\n3,5,6,-1\n", "line 1: .*negative. Write inf"),
+        ("0,1,,3\n1,0,4,5\n,4,0,6\n3,5,6,0\n", "line 1: in distance 3, no value"),
+        (pairs("{},{},{}") + "A,B,14\n", "line 1: 'A' to 'B' has another distance on line 7"),
+        (pairs("{},{},{}") + "B,A,14\n", "line 1: 'A' to 'B' is 13 but the way back is 14"),
+        ("from,to,km\nA,B,1\nB,,2\nA,C,3\n", "line 3: a pair needs two cities"),
+    ],
+)
+def test_refusals(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("4\n-1 13 29 17\n13 -1 11.5 31\n29 11.5 -1 23\n17 31 23 -1\n", None),
+        ("9999,13,29,17\n13,9999,11.5,31\n29,11.5,9999,23\n17,31,23,9999\n", None),
+        (",13,29,17\n13,,11.5,31\n29,11.5,,23\n17,31,23,\n", None),
+        (",1,2,3,4\n1,,13,29,17\n2,13,,11.5,31\n3,29,11.5,,23\n4,17,31,23,\n", None),
+        ("0,13,29,17\n0,0,11.5,31\n0,0,0,23\n0,0,0,0\n", None),
+        ("A,B,C,D\n0,13,29,17\n13,0,11.5,31\n29,11.5,0,23\n17,31,23,0\n", "ABCD"),
+        ("0\n13 0\n29 11.5 0\n17 31 23 0\n\nA\nB\nC\nD\n", "ABCD"),
+        ("A,1 High St,0\nB,2 Low St,13,0\nC,Quay,29,11.5,0\nD,Mill,17,31,23,0\n", "ABCD"),
+        ("1,A,0\n2,B,13,0\n3,C,29,11.5,0\n4,D,17,31,23,0\n", "ABCD"),
+        ("A,\nB,13\nC,29,11.5\nD,17,31,23\n\nSource: atlas\n", "ABCD"),
+        ("A,B,C,D,town\n0,13,29,17,A\n13,0,11.5,31,B\n29,11.5,0,23,C\n17,31,23,0,D\n", "ABCD"),
+        (pairs("{} {} {}"), "ABCD"),
+        (pairs("{} {} {}", "1234"), None),
+        (pairs("{};{};{}").replace(".", ","), "ABCD"),
+        ("city 1\tcity 2\tdistance\n" + pairs("{}\t{}\t{}"), "ABCD"),
+        ("minutes,km,To,From\n" + pairs("9,{2},{0},{1}").replace("A,B", "B,A"), "ABCD"),
+        ("Roads\n\n" + pairs("{},{},{}") + pairs("{1},{0},{2}") + "A,A,0\n", "ABCD"),
+    ],
+)
+def test_distances_in_many_shapes(load, text, names):
+    cities = load(text)
+    assert cities.matrix.tolist() == DISTANCES
+    assert cities.names == (names and tuple(names))
+
+
+def test_two_rows_for_one_place_may_be_no_distance_apart(load):
+    assert load("0,0,3,4\n0,0,3,4\n3,3,0,5\n4,4,5,0\n").matrix[0].tolist() == [0, 0, 3, 4]
+
+
+def test_a_one_way_matrix_is_refused_by_name_or_averaged(load):
+    text = ",Ayr,Bude,Deal\nAyr,0,10,30\nBude,13,0,20\nDeal,30,22,0\n"
+    with pytest.raises(InputError, match=r"'Ayr' to 'Bude' is 10 .* 13.*--average"):
+        load(text)
+    cities = load(text, average=True)
+    assert cities.matrix.tolist() == [[0, 11.5, 30], [11.5, 0, 21], [30, 21, 0]]
+    assert "mean of the two directions" in cities.reading
+
+
+def test_names_come_from_the_column_that_tells_the_cities_apart(load):
+    rows = "".join(f"Upton,{row}\n" for row in TOWNS.splitlines())
+    assert load("city,stop,x,y\n" + rows).names == ("Ayr", "Bude", "Deal")
+
+
+@pytest.mark.parametrize("metric", [PLAIN, GREAT_CIRCLE, TSPLIB_METRICS["GEO"]])
+@pytest.mark.parametrize("names", [None, ("=A", "# 2", "Total")])
+def test_a_reports_cities_load_as_the_same_map(load, metric, names):
+    cities = CityMap("map", np.array([[38.24, 20.42], [39.57, 26.15], [-4.5, 0]]), metric, names)
+    loaded = load(format_csv(city_rows(cities)))
+    assert (loaded.metric, loaded.names) == (metric, names or ("A", "B", "C"))
+    assert np.array_equal(loaded.coordinates, cities.coordinates)
