@@ -71,7 +71,7 @@ def are_linked(table: Table, first: int, second: int) -> bool:
     # Numbers could be the points of a lattice, unless each pair is there and none is with itself.
     pairs = {frozenset(pair) for pair in zip(origins, destinations, strict=True)}
     complete = 2 * len(pairs) == len(places) * (len(places) - 1) and min(map(len, pairs)) == 2
-    return complete and not counts_rows(table, 0)
+    return complete and len(places) > FEWEST_CITIES and not counts_rows(table, 0)
 
 
 def _whole_numbers(table: Table, column: int) -> list[int]:

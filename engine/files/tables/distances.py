@@ -1,6 +1,5 @@
 """Parsing a matrix of distances, or a row for each pair."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -10,7 +9,7 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import parse_numbers
 from neurotour.engine.files.spreadsheet import unguard
-from neurotour.engine.files.tables.square import BLANKS, diagonal_of
+from neurotour.engine.files.tables.square import BLANKS, count_up
 from neurotour.engine.files.tables.table import Table
 from neurotour.engine.files.text import quote
 from neurotour.engine.maps.checks import check_count, matrix_map, road_name, tidy_names
@@ -27,13 +26,9 @@ def read_matrix(table: Table, name: str, usual_mark: str | None, average: bool) 
     def bad_cell(index: int, cause: str) -> InputError:
         return error(index // n, index % n, f"in distance {index % n + 1}, {cause}")
 
-    diagonal = diagonal_of(table)
-    [(marker, count)] = Counter(diagonal).most_common(1)
     for city, row in enumerate(rows):
         if len(row.cells) > first + n:
             raise error(city, n, f"{len(row.cells)} cells, where {first + n} are expected")
-        if 2 * count > n and diagonal[city] not in (marker, "0", *BLANKS):
-            raise bad_cell(city * (n + 1), f"{quote(diagonal[city])} is on the diagonal")
     cells = [cell for row in rows for cell in (row.cells + [""] * (first + n))[first : first + n]]
     cells[:: n + 1] = ["0"] * n
     if not BLANKS.isdisjoint(cells):  # One triangle is enough.
@@ -53,13 +48,9 @@ def _matrix_names(table: Table) -> list[str]:
         table.header.cells[-n:] if table.header else [],
         [" ".join(row.cells) for row in table.name_rows],
     ):
-        if any(labels) and not _count_up(labels):
+        if any(labels) and not count_up(labels):
             return labels
     return []
-
-
-def _count_up(labels: list[str]) -> bool:
-    return any(labels == [str(city + base) for city in range(len(labels))] for base in (0, 1))
 
 
 def read_pairs(table: Table, name: str, usual_mark: str | None, average: bool) -> CityMap:

@@ -190,5 +190,6 @@ def _could_be_city(row: Row, table: Table) -> bool:
         return all(filled) and len(filled) > 1
     if len(row.cells) == 1 and row.cells[0].isdecimal():
         return row.cells[0] != str(sum(len(each.cells) > 1 for each in table.body))
-    only_named = min(places) >= len(row.cells) and row.width > max(places)
-    return any(filled) or (only_named and row.line == table.body[0].line - 1)
+    if row.line < table.body[0].line - 1:  # Set apart, "Survey of 2024" is a title.
+        return any(filled) and len(row.cells) - row.values < 2
+    return any(filled) or (min(places) >= len(row.cells) and row.width > max(places))

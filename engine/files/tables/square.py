@@ -42,6 +42,10 @@ def diagonal_of(table: Table) -> list[str]:
     ]
 
 
+def count_up(labels: list[str]) -> bool:
+    return any(labels == [str(city + base) for city in range(len(labels))] for base in (0, 1))
+
+
 def _by_label(document: Document, rows: list[Row]) -> Table | None:
     """A header that names a column after each row, in any order. Labels are left or right."""
     for (top, header), side in product(enumerate(rows[:MOST_TITLE_ROWS]), (0, -1)):
@@ -73,20 +77,33 @@ def _by_diagonal(document: Document, rows: list[Row], given: Columns) -> Iterato
         return
     last = next(at for at in reversed(range(len(rows))) if rows[at].values >= 2)
     width = max(len(rows[at].cells) for at in (first, min(first + 1, last), last))
+    # With no labels and a blank diagonal, a triangle's first or last row is an empty line.
+    if first and _starts_bare_triangle(Table(document, None, rows[first - 1 : first + 2])):
+        rows = [*rows[: first - 1], Row(rows[first - 1].line, [""]), *rows[first - 1 :]]
+        first, last = first + 1, last + 1
+    elif last + 1 < len(rows) and rows[last + 1].cells[:-1] == [""] * (width - 1):
+        rows = [*rows[: last + 2], Row(rows[last + 1].line, [""]), *rows[last + 2 :]]
     for labels in [given["matrix"]] if given else range(MOST_LABEL_COLUMNS + 1):
         # A triangle starts with short rows, and a blank diagonal leaves the last column empty.
         for n, start in product((width - labels, width - labels + 1), range(first - 2, first + 2)):
             if start < 0 or n < FEWEST_CITIES or not last < start + n <= len(rows):
                 continue
-            counting = ([str(city + base) for city in range(n)] for base in (0, 1))
-            if start > first and rows[first].cells[-n:] not in counting:
+            if start > first and not count_up(rows[first].cells[-n:]):
                 continue
-            header = rows[start - 1] if start and len(rows[start - 1].cells) >= n else None
-            columns = given or {"name": 0, "matrix": labels} if labels else {"matrix": 0}
-            table = Table(document, header, rows[start : start + n], columns)
+            above = rows[start - 1]
+            headed = start and n <= len(above.cells) <= n + labels and not 0 < above.values < n
+            columns = given or ({"name": 0, "matrix": labels} if labels else {"matrix": 0})
+            table = Table(document, above if headed else None, rows[start : start + n], columns)
             fits = n + labels == width or not any(diagonal_of(table))
             if fits and _holds_distances(table) and (given or _is_no_list(table)):
                 yield table
+
+
+def _starts_bare_triangle(top: Table) -> bool:
+    """Rows of one, two and three numbers, which are neither numbered nor end in a diagonal."""
+    sizes = [(len(row.cells), row.values) for row in top.body]
+    ends = {row.cells[-1] for row in top.body}
+    return sizes == [(1, 1), (2, 2), (3, 3)] and len(ends) > 1 and not counts_rows(top, 0)
 
 
 def _uniformity(table: Table) -> float:
@@ -109,6 +126,9 @@ def _is_no_list(table: Table) -> bool:
     n, at, body = len(table.body), table.columns["matrix"], table.body
     if _uniformity(table) < (1 if n <= 4 else 0.75):
         return False
+    unsure = at and not table.header and diagonal_of(table)[0] in BLANKS
+    if unsure and is_number(body[1].cells[0]) and not counts_rows(table, 0):
+        return False  # The labels would rather be the first city's distances.
     numbered = n == FEWEST_CITIES and (counts_rows(table, at) or diagonal_of(table)[0] != "0")
     if not numbered and not (table.header and is_header(table.header)):
         return True
@@ -119,12 +139,13 @@ def _is_no_list(table: Table) -> bool:
 def _with_surroundings(table: Table, rows: list[Row]) -> Table:
     """Take up a list of names, and refuse any sign of a city that the square lacks."""
     n, header, error = len(table.body), table.header, table.document.error
-    if header and len(header.cells) > n + table.columns["matrix"] and len(header.cells) > 4:
-        cause = f"there is a column for {quote(header.cells[-1])}, but the matrix has {n} rows."
-        raise error(cause, header.line)
     first, last = (header or table.body[0]).line, table.body[-1].line
     above, below = [r for r in rows if r.line < first], [r for r in rows if r.line > last]
+    labels = set(table.cells(0)) if "name" in table.columns else set()
     for row in above + below:
+        if row.line < first and labels and labels < set(row.cells):
+            extra = next(cell for cell in reversed(row.cells) if cell not in labels)
+            raise error(f"there is a column for {quote(extra)}, but no row.", row.line)
         if row.values == len(row.cells) > 0 and row.cells != [str(n)]:
             cause = f"{quote(' '.join(row.cells))} is no part of the {n} × {n} matrix."
             raise error(f"{cause} If it is a note, start the line with #.", row.line)
