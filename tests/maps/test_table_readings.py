@@ -153,7 +153,7 @@ def test_hemispheres(load, text):
     [
         ("lat,NS,lon\n33,S,18\n40,,74\n5,N,78\n", "line 3: '40' needs N or S beside it"),
         ("lat,NS,lon\n33,S,18\n40,Nrth,74\n5,N,78\n", "line 3: .* not 'Nrth'"),
-        ("lat,NS,lon\n33,S,18\n-40,N,74\n5,N,78\n", "line 3: .*'-40N'"),
+        ("lat,NS,lon\n33,S,18\n-40,N,74\n5,N,78\n", "line 3: '-40' needs S beside it, not 'N'"),
         ("Paris,,\n" + TOWNS, "line 1: 'Paris' is neither"),
         ("Paris,?,?\n" + TOWNS, "line 1: .* is neither"),
         ("1,2\n-,-\n3,4\n5,6\n", "line 2: in the x column"),
@@ -169,6 +169,8 @@ def test_hemispheres(load, text):
         ("0,1,,3\n1,0,4,5\n,4,0,6\n3,5,6,0\n", "line 1: in distance 3, no value"),
         (pairs("{},{},{}") + "A,B,14\n", "line 1: 'A' to 'B' has another distance on line 7"),
         (pairs("{},{},{}") + "B,A,14\n", "line 1: 'A' to 'B' is 13 but the way back is 14"),
+        ("from,to,km\n" + pairs("{},{},{}").replace("13", "far"), "line 2: 'A B far' is neither"),
+        ("A,B,C,D\n?,13,29,17\n13,0,11,31\n29,11,0,23\n17,31,23,0\n", "matrix for distances"),
         ("from,to,km\nA,B,1\nB,,2\nA,C,3\n", "line 3: a pair needs two cities"),
     ],
 )
@@ -196,6 +198,8 @@ def test_refusals(load, text, message):
         ("A,\nB,13\nC,29,11.5\nD,17,31,23\n\nSource: atlas\n", "ABCD"),
         ("A,B,C,D,town\n0,13,29,17,A\n13,0,11.5,31,B\n29,11.5,0,23,C\n17,31,23,0,D\n", "ABCD"),
         (pairs("{} {} {}"), "ABCD"),
+        (pairs("{}, {}, {}").replace("C, D", "c., Ｄ"), "ABCD"),
+        (",A,B,C,D,note\nA,0,13,29,17,ok\nB,13,0,11.5,31\nC,29,11.5,0,23\nD,17,31,23,0\n", "ABCD"),
         (pairs("{} {} {}", "1234"), None),
         (pairs("{};{};{}").replace(".", ","), "ABCD"),
         ("city 1\tcity 2\tdistance\n" + pairs("{}\t{}\t{}"), "ABCD"),

@@ -101,7 +101,9 @@ def _hemispheres(table: Table, lat: int, lon: int) -> Columns:
         for column in sorted({place + 1, *called} - {lat, lon}):
             letters = Counter(HEMISPHERES.get(cell.lower()) for cell in table.cells(column) if cell)
             positive, negative = (letters[letter] for letter in word.upper())
-            if positive + negative > letters.total() / 2:
+            if positive + negative > letters.total() / 2 or (
+                letters and column in titled(table.header, word)
+            ):
                 found[word] = column
                 certain |= negative > 0 or column in called
     return found if certain or len(found) == 2 else {}  # N alone may stand for "no".

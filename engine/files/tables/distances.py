@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.number_formats import parse_numbers
+from neurotour.engine.files.number_formats import is_number, normalise, parse_numbers
 from neurotour.engine.files.spreadsheet import unguard
 from neurotour.engine.files.tables.square import BLANKS, count_up
 from neurotour.engine.files.tables.table import Table
 from neurotour.engine.files.text import quote
 from neurotour.engine.maps.checks import check_count, matrix_map, road_name, tidy_names
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.phrases import clean
 
 
 def read_matrix(table: Table, name: str, usual_mark: str | None, average: bool) -> CityMap:
@@ -48,7 +50,7 @@ def _matrix_names(table: Table) -> list[str]:
         table.header.cells[-n:] if table.header else [],
         [" ".join(row.cells) for row in table.name_rows],
     ):
-        if any(labels) and not count_up(labels):
+        if len(set(labels)) > 1 and not count_up(labels):
             return labels
     return []
 
@@ -56,7 +58,7 @@ def _matrix_names(table: Table) -> list[str]:
 def read_pairs(table: Table, name: str, usual_mark: str | None, average: bool) -> CityMap:
     """A pair that is listed neither way has no road."""
     rows, error = table.body, table.document.error
-    origins, destinations = (table.cells(table.columns[end]) for end in ("from", "to"))
+    origins, destinations = _ends(table)
     pairs = list(zip(origins, destinations, strict=True))
     labels = list(dict.fromkeys(label for pair in pairs for label in pair))
     if "" in labels:
@@ -83,6 +85,19 @@ def read_pairs(table: Table, name: str, usual_mark: str | None, average: bool) -
     return _checked(
         name, distances, lambda a, b, cause: error(f"{cause}.", lines[a, b]), names, average
     )
+
+
+def _ends(table: Table) -> list[list[str]]:
+    """Each row's two cities, as first spelt: "St. Ives" and "ST IVES" are one city."""
+    ends = [table.cells(table.columns[end]) for end in ("from", "to")]
+    first: dict[str, str] = {}
+    spelling = {
+        label: first.setdefault(normalise(clean(label)).casefold().replace(".", ""), label)
+        if not is_number(label)
+        else label
+        for label in dict.fromkeys(chain(*zip(*ends, strict=True)))
+    }
+    return [[spelling[label] for label in labels] for labels in ends]
 
 
 def _checked(

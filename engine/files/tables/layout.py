@@ -18,6 +18,7 @@ from neurotour.engine.maps.checks import FEWEST_CITIES, check_count
 
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
 _MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|none|-?inf|[-?]", re.IGNORECASE)
+MOST_PAIRS_SEARCHED = 5000
 _PANDAS_HEADER = ["", "0", "1"]
 
 
@@ -79,13 +80,21 @@ def _is_prose(row: Row, separator: str) -> bool:
 def _is_unknown_header(row: Row, table: Table, separator: str) -> bool:
     """Whether the row stands over the table with a word for each column of numbers."""
     first = table.body[0]
-    if row.values or any(map(_MISSING.fullmatch, row.cells)):
+    if row.values or any(map(_MISSING.fullmatch, row.cells)) or _names_a_pair(row, table):
         return False
     if separator == SPACES:
         return len(row.cells) == len(first.cells) and row.line == first.line - 1
     return sum(bool(row.cell(at)) for at, cell in enumerate(first.cells) if is_value(cell)) >= min(
         2, first.values
     )
+
+
+def _names_a_pair(row: Row, table: Table) -> bool:
+    if len(row.cells) < 2:
+        return False
+    return set(row.cells[:2]) <= {
+        cell for each in table.body[:MOST_PAIRS_SEARCHED] for cell in each.cells[:2]
+    } - {""}
 
 
 def _lined_up(table: Table, separator: str, least_width: int) -> Table:
@@ -186,6 +195,8 @@ def _could_be_city(row: Row, table: Table) -> bool:
     """Whether a row above the table could be one of its own, with a value missing or mistyped."""
     places = [table.columns[word] for word in (*GLOBE, *PLANE, "distance") if word in table.columns]
     filled = [is_value(row.cell(at)) or _MISSING.fullmatch(row.cell(at)) for at in places]
+    if "distance" in table.columns and _names_a_pair(row, table):
+        return True
     if table.header:
         return all(filled) and len(filled) > 1
     if len(row.cells) == 1 and row.cells[0].isdecimal():

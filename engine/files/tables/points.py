@@ -8,9 +8,10 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.number_formats import HEMISPHERES, in_degrees, parse_numbers
+from neurotour.engine.files.number_formats import HEMISPHERES, in_degrees, is_number, parse_numbers
 from neurotour.engine.files.spreadsheet import unguard
 from neurotour.engine.files.tables.table import Table
+from neurotour.engine.files.tables.titles import GLOBE, PLANE
 from neurotour.engine.files.text import quote
 from neurotour.engine.maps.checks import check_count, check_latlon, tidy_names
 from neurotour.engine.maps.city_map import CityMap
@@ -34,12 +35,12 @@ def read_points(table: Table, name: str, usual_mark: str | None) -> CityMap:
 def without_total(table: Table, usual_mark: str | None) -> Table:
     """Leave out a last row that is labelled as a total or mean, and is one or has no place."""
     last, others = table.body[-1], replace(table, body=table.body[:-1])
-    axes = [table.columns[word] for word in ("x", "y", "lat", "lon") if word in table.columns]
+    axes = {word: at for word, at in table.columns.items() if word in (*GLOBE, *PLANE)}
     if not axes or not any(map(_TOTAL.fullmatch, last.cells)):
         return table
-    if not any(last.cell(axis) and not _TOTAL.fullmatch(last.cell(axis)) for axis in axes):
+    if not any(last.cell(at) and not _TOTAL.fullmatch(last.cell(at)) for at in axes.values()):
         return others
-    *places, figures = _coordinates(table, usual_mark)
+    *places, figures = _coordinates(replace(table, columns=axes), usual_mark)
     sums = np.sum(places, axis=0)
     is_one = any(np.allclose(figures, sums / n, rtol=1e-2, atol=0) for n in (1, len(places)))
     return others if is_one else table
@@ -61,17 +62,16 @@ def _coordinates(table: Table, usual_mark: str | None) -> Floats:
 
 def _angles(table: Table, word: str, compass: str) -> list[str]:
     """In signed degrees. The hemisphere may have a column to itself."""
-    cells = table.cells(table.columns[word])
+    angles = [in_degrees(cell, compass) for cell in table.cells(table.columns[word])]
     if (column := table.columns.get(compass.lower())) is None:
-        return [in_degrees(cell, compass) for cell in cells]
-    angles = []
-    for row, cell, side in zip(table.body, cells, table.cells(column), strict=True):
-        letter = HEMISPHERES.get(side.lower(), "?")
-        if letter in compass:
-            angles.append(in_degrees(cell + letter, compass))
-        elif side or (not cell.startswith(("-", "+", "−")) and cell.strip("0.,°")):
-            cause = f"{quote(cell)} needs {' or '.join(compass)} beside it, not {quote(side)}."
-            raise table.document.error(cause, row.line)
-        else:  # It has a sign of its own, or needs none.
-            angles.append(in_degrees(cell, compass))
+        return angles
+    for city, (angle, side) in enumerate(zip(angles, table.cells(column), strict=True)):
+        letter, signed = HEMISPHERES.get(side.lower()), angle.startswith(("-", "−"))
+        if letter == compass[1]:
+            angles[city] = angle if signed or not is_number(angle) else "-" + angle.lstrip("+")
+        # With no letter, an angle needs a sign of its own, unless it is 0.
+        elif (signed if letter == compass[0] else side or not signed) and angle.strip("-−0."):
+            wanted = compass[1] if signed else " or ".join(compass)
+            cause = f"{quote(angle)} needs {wanted} beside it, not {quote(side)}."
+            raise table.document.error(cause, table.body[city].line)
     return angles

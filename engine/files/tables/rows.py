@@ -73,7 +73,8 @@ def find_separator(
 
     def fit(separator: str) -> tuple[bool, bool, bool, float]:
         rows = [row for row in samples[separator] if row.line in numeric_lines]
-        filled = sum(bool(cell) for row in rows for cell in row.cells)
+        # A cell that ends in a separator counts against this one.
+        filled = sum(bool(cell) + cell.endswith((",", ";")) for row in rows for cell in row.cells)
         share = sum(row.values for row in rows) / filled if filled else -(separator == SPACES)
         # Splitting at spaces also splits at tabs, and would cut up the cells between them.
         tabbed = separator == "\t" and len({len(row.cells) for row in rows}) == 1

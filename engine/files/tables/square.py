@@ -59,15 +59,30 @@ def _by_label(document: Document, rows: list[Row]) -> Table | None:
         columns = [column + cornerless for column in columns]
         square = [Row(row.line, [row.cells[side], *map(row.cell, columns)]) for row in body]
         table = Table(document, header, square, {"name": 0, "matrix": 1})
-        # A matrix with no labels has the same numbers along its top and its left, too.
-        corner = header.cells[side]
-        is_first_row = not cornerless and (
-            is_value(corner) or (corner == diagonal_of(table)[0] and not counts_rows(table, 0))
-        )
-        whole = len(header.cells) - (not cornerless) == len(body)
-        if whole and not (header.values > 1 and is_first_row) and _holds_distances(table):
+        others = {column + cornerless for column in places.values()} - {0, *columns}
+        only_notes = all(_holds_words(body, column) for column in others)
+        if (
+            only_notes
+            and _holds_distances(table)
+            and (cornerless or _are_labels(table, rows[:top]))
+        ):
             return table
     return None
+
+
+def _holds_words(rows: list[Row], column: int) -> bool:
+    cells = {row.cell(column) for row in rows} - BLANKS
+    return bool(cells) and not any(map(is_value, cells))
+
+
+def _are_labels(table: Table, above: list[Row]) -> bool:
+    """A matrix with no labels has the same numbers along its top and its left, too."""
+    labels, corner = table.cells(0), table.title(0)
+    if not all(map(is_value, labels)):
+        return True
+    named_above = any(len(row.cells) == len(labels) + 1 for row in above[-1:])
+    could_be_ids = all(map(str.isdecimal, labels)) and corner != diagonal_of(table)[0]
+    return not is_value(corner) and (counts_rows(table, 0) or (could_be_ids and not named_above))
 
 
 def _by_diagonal(document: Document, rows: list[Row], given: Columns) -> Iterator[Table]:
@@ -88,7 +103,7 @@ def _by_diagonal(document: Document, rows: list[Row], given: Columns) -> Iterato
         for n, start in product((width - labels, width - labels + 1), range(first - 2, first + 2)):
             if start < 0 or n < FEWEST_CITIES or not last < start + n <= len(rows):
                 continue
-            if start > first and not count_up(rows[first].cells[-n:]):
+            if start > first and not (given or count_up(rows[first].cells[-n:])):
                 continue
             above = rows[start - 1]
             headed = start and n <= len(above.cells) <= n + labels and not 0 < above.values < n
@@ -141,9 +156,9 @@ def _with_surroundings(table: Table, rows: list[Row]) -> Table:
     n, header, error = len(table.body), table.header, table.document.error
     first, last = (header or table.body[0]).line, table.body[-1].line
     above, below = [r for r in rows if r.line < first], [r for r in rows if r.line > last]
-    labels = set(table.cells(0)) if "name" in table.columns else set()
+    labels = {"", *table.cells(0)} if "name" in table.columns else set()
     for row in above + below:
-        if row.line < first and labels and labels < set(row.cells):
+        if row.line < first and labels and labels < {"", *row.cells} and len(row.cells) > n + 1:
             extra = next(cell for cell in reversed(row.cells) if cell not in labels)
             raise error(f"there is a column for {quote(extra)}, but no row.", row.line)
         if row.values == len(row.cells) > 0 and row.cells != [str(n)]:
