@@ -57,7 +57,8 @@ def numbers_cities(table: Table, column: int, *others: int) -> bool:
 
 def are_linked(table: Table, first: int, second: int) -> bool:
     """Whether two columns name the same places again and again, as the ends of roads do."""
-    numeric = {first, second} & set(numeric_columns(table))
+    measures = set(numeric_columns(table))
+    numeric = {first, second} & measures
     if len(table.body[0].cells) < 3 or len(numeric) == 1:
         return False
     if numeric and distinct_share(table, first) == 1:
@@ -66,8 +67,9 @@ def are_linked(table: Table, first: int, second: int) -> bool:
     places, count = {*origins, *destinations}, len(origins)
     if not FEWEST_CITIES <= len(places) <= count or "" in places:
         return False
-    if not numeric:
-        return 3 * len(set(origins) & set(destinations)) >= len(places)
+    if not numeric:  # With one number a row it is no list of places, so less evidence will do.
+        shared = len(set(origins) & set(destinations))
+        return 3 * shared >= len(places) or (shared > 0 and len(measures) == 1)
     # Numbers could be the points of a lattice, unless each pair is there and none is with itself.
     pairs = {frozenset(pair) for pair in zip(origins, destinations, strict=True)}
     complete = 2 * len(pairs) == len(places) * (len(places) - 1) and min(map(len, pairs)) == 2
