@@ -11,7 +11,7 @@ from textual.app import App
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
-from neurotour.engine.reference.optimum import Optimum, find_optimum
+from neurotour.engine.reference.optimum import Optimum, find_optimum, needs_proof, unless_beaten
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import MOST_SEED, Setup
 from neurotour.tui.background import computed, in_background
@@ -27,6 +27,7 @@ MOST_CITIES_TO_PROVE = 100
 PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps starts no proofs
 SEEDS_COUNTED = 100
+READING_SECONDS = 8
 SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
 
 
@@ -54,6 +55,7 @@ class Session:
         self.earlier: Earlier | None = None
         self._tally: Tally | None = None
         self._settings: dict[str, Mapping[str, float]]
+        self.optimum: Optimum | None
         self._meet_map(optimum)
 
     @property
@@ -120,7 +122,14 @@ class Session:
         self.app.notify(f"{old.net.name} cannot run this map, so {self.network.name} does.")
         self._chosen = False
 
+    def challenge_optimum(self, lengths: Iterable[float | None]) -> None:
+        """Stop calling a tour file optimal once one of these lengths beats it."""
+        if self.optimum and not unless_beaten(self.optimum, lengths):
+            self.optimum = None
+            self.app.notify("A shorter tour was found, so the map's .opt.tour is not optimal.")
+
     def scene(self) -> Scene:
+        self.challenge_optimum(now.length for now in [self.recording.now])  # measured if need be
         return Scene(self.recording, self.recording.now, self.optimum, self.view, self.earlier)
 
     def tally(self) -> Tally:
@@ -138,6 +147,8 @@ class Session:
 
         def record(result: "Result") -> None:
             tally.results[result.seed] = result
+            if tally.setup.cities is self.cities:
+                self.challenge_optimum([result.length])
             self.announce()
 
         try:
@@ -146,11 +157,13 @@ class Session:
             self.app.notify(str(error), severity="error", markup=False)
 
     def _meet_map(self, given: float | None = None) -> None:
-        self.optimum: Optimum | None = find_optimum(self.cities, given, prove=False)
-        self.proving = self.optimum is None and len(self.cities) <= MOST_CITIES_TO_PROVE
+        self.optimum = find_optimum(self.cities, given, prove=False)
+        self.proving = needs_proof(self.optimum) and len(self.cities) <= MOST_CITIES_TO_PROVE
         self._settings = {}
 
     def _look_for_optimum(self) -> None:
+        if self.cities.reading:
+            self.app.notify(self.cities.reading, timeout=READING_SECONDS, markup=False)
         if self.cities.warning:
             self.app.notify(self.cities.warning, severity="warning", markup=False)
         self.spawn(self._prove, "proof")
@@ -161,8 +174,7 @@ class Session:
         await asyncio.sleep(SETTLE_SECONDS)
         limits = {"most_cities": MOST_CITIES_TO_PROVE, "seconds": PROOF_SECONDS}
         with suppress(InputError):
-            self.optimum = await computed(
-                partial(find_optimum, self.cities, None, prove=True, **limits)
-            )
+            found = await computed(partial(find_optimum, self.cities, None, prove=True, **limits))
+            self.optimum = self.optimum if needs_proof(found) else found
         self.proving = False
         self.announce()

@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from neurotour.engine.errors import InputError
@@ -20,7 +19,7 @@ def share_command(session: Session) -> str:
     setup, optimum = session.setup, session.optimum
     if not setup.cities.source:
         path = session.keepsakes.save(setup.cities)
-        setup = setup.but(cities=replace(setup.cities, source=str(path)))
+        setup = setup.but(cities=setup.cities.saved_as(str(path)))
     extras = [word for view in VIEWS if view in session.view for word in ("--show", view)]
     if not session.stepper.running:
         extras += ["--at", str(session.recording.iteration)]

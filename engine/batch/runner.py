@@ -15,7 +15,7 @@ from neurotour.engine.batch.seeds import run_seeds, stack_size, state_bytes
 from neurotour.engine.batch.summary import Summary, summarise
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.reference.optimum import Optimum, find_optimum
+from neurotour.engine.reference.optimum import Optimum, find_optimum, needs_proof, unless_beaten
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 
@@ -64,7 +64,7 @@ class Batch:
             an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(setup) * len(seeds)
             self.rough_seconds += len(maps) * setup.network.eventful_iterations * an_update
         self.optima = [find_optimum(cities, optimum, prove=False) for cities in maps]
-        self.rough_seconds += prove * SECONDS_A_PROOF * self.optima.count(None)
+        self.rough_seconds += prove * SECONDS_A_PROOF * sum(map(needs_proof, self.optima))
         self._finished: list[tuple[int, int, Result]] = []
 
     def run(
@@ -88,6 +88,8 @@ class Batch:
         """Each combination that has finished runs, with those runs by map and seed."""
         groups: dict[int, list[Result]] = {}
         self._finished.sort(key=lambda entry: (entry[0], entry[1], entry[2].seed))
+        for _, map_index, result in self._finished:
+            self.optima[map_index] = unless_beaten(self.optima[map_index], [result.length])
         for combination, map_index, result in self._finished:
             groups.setdefault(combination, []).append(result.against(self.optima[map_index]))
         return ((self.combinations[index], results) for index, results in groups.items())
@@ -108,7 +110,7 @@ class Batch:
 
     def _tasks(self, workers: int) -> Iterator[Task]:
         for map_index, cities in enumerate(self.maps):
-            if self.prove and self.optima[map_index] is None:
+            if self.prove and needs_proof(self.optima[map_index]):
                 yield Task(map_index, None, partial(_prove, cities))
             # Early seeds first, so that a batch stopped part-way still compares its combinations.
             shares = [

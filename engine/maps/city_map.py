@@ -1,9 +1,10 @@
 """A map knows its cities and the distances between them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from string import ascii_uppercase
+from typing import Self
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
 from neurotour.engine.maps.placement import Placement, embed
 from neurotour.engine.maps.read_options import ReadOptions
-from neurotour.engine.maps.roads import NO_ROAD, find_marker, with_detours
-from neurotour.engine.phrases import counted
+from neurotour.engine.maps.roads import discouraged, find_marker, with_detours
+from neurotour.engine.phrases import counted, listed
 
 WIDE_ARC = 1.5  # radians, from which meridians visibly curve
 
@@ -52,6 +53,10 @@ class CityMap:
         rows = self.matrix if self.coordinates is None else self.coordinates
         assert rows is not None
         return len(rows)
+
+    def saved_as(self, source: str) -> Self:
+        """The map once it has a file of our own writing, which needs no options."""
+        return replace(self, source=source, options=ReadOptions())
 
     def label(self, city: int) -> str:
         """The city's name; failing that a letter, or its number when letters run out."""
@@ -94,6 +99,12 @@ class CityMap:
         missing = self.between(tour, following) >= self.no_road
         return list(zip(tour[missing].tolist(), following[missing].tolist(), strict=True))
 
+    def describe_missing_roads(self, tour: Ints) -> str:
+        """A sentence with no full stop, or nothing if the tour keeps to roads."""
+        legs = [f"{self.label(a)} to {self.label(b)}" for a, b in self.missing_roads(tour)]
+        count = counted(len(legs), "missing road")
+        return f"The tour needs {count}: {listed(legs, 'roads')}" if legs else ""
+
     def real_length(self, length: float | None) -> float | None:
         """The length, unless it holds a penalty, and so is no figure of the user's."""
         return length if length is not None and length < self.penalty else None
@@ -128,8 +139,7 @@ class CityMap:
         """The unrounded n × n matrix, on the unit square's scale, that grids are built from."""
         if self.matrix is not None:
             roads = self.matrix < self.no_road
-            longest = self.matrix.max(where=roads, initial=0) or 1.0
-            return np.divide(self.matrix, longest, np.full(roads.shape, NO_ROAD), where=roads)
+            return discouraged(with_detours(self.matrix, roads), roads)
         if self.metric.angles:
             radians = self.metric.angles.to_radians(self._positions)
             return central_angle(radians[:, None], radians[None, :]) / self.placement.span
@@ -141,5 +151,5 @@ class CityMap:
             return self.coordinates
         if self.display is not None:
             return self.display
-        distances = self.unit_distances
-        return embed(with_detours(distances) if self.has_missing_roads else distances)
+        assert self.matrix is not None
+        return embed(with_detours(self.matrix, self.matrix < self.no_road))

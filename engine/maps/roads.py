@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
+from neurotour.engine.arrays import Bools, Floats
 
 LEAST_MARKER = 999
-NO_ROAD = 2.0  # what grids see, where the longest road is 1
+SURCHARGE, LEAST_COST = 0.5, 1.25  # in longest roads
 MOST_STOPOVERS = 100
 
 
@@ -28,11 +28,17 @@ def penalty_for(distances: Floats) -> float:
     return 10.0 ** (math.floor(math.log10(2 * longest_tour or 1)) + 1)
 
 
-def with_detours(unit_distances: Floats) -> Floats:
-    """Each missing road as the way round by other cities, which is what a drawing should show."""
-    roads = unit_distances < NO_ROAD
-    ways = np.where(roads, unit_distances, np.inf)
+def with_detours(distances: Floats, roads: Bools) -> Floats:
+    """Over the longest road, with each missing one as the way round by other cities."""
+    scaled = np.where(roads, distances, np.inf) / (distances.max(where=roads, initial=0) or 1.0)
+    if roads.all():
+        return scaled
+    ways = scaled.copy()
     for via in range(0, len(ways), -(-len(ways) // MOST_STOPOVERS)):
         np.minimum(ways, ways[:, via, None] + ways[via], out=ways)
-    farthest = ways.max(where=ways < np.inf, initial=1)
-    return np.where(roads, unit_distances, ways.clip(max=farthest))
+    return np.where(roads, scaled, ways.clip(max=ways.max(where=ways < np.inf, initial=1)))
+
+
+def discouraged(detours: Floats, roads: Bools) -> Floats:
+    """A missing road is longer than its detour and than any road. Far longer, it blinds a grid."""
+    return np.where(roads, detours, np.maximum(detours + SURCHARGE, LEAST_COST))

@@ -26,6 +26,11 @@ class Optimum:
     penalty: float = math.inf
     """The map's. A length of this or more needs a missing road, and has no gap."""
 
+    @property
+    def real_length(self) -> float | None:
+        """None if every tour needs a missing road."""
+        return self.length if self.length < self.penalty else None
+
     def gap(self, length: float) -> float | None:
         """How far `length` is above the optimum, as a share of it. None if there is none."""
         comparable = self.length and max(length, self.length) < self.penalty

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from neurotour.engine.errors import InputError
@@ -21,7 +20,7 @@ def with_source(cities: CityMap, folder: Path) -> tuple[CityMap, Files]:
         return cities, {}
     suffix, text = format_map(cities)
     name = f"map{suffix}"
-    return replace(cities, source=str(folder / name)), {name: text.encode()}
+    return cities.saved_as(str(folder / name)), {name: text.encode()}
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.reference.optimum import Optimum, unless_beaten
 from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.setup import Setup
 
@@ -33,4 +33,5 @@ class Record(History):
 def record_run(setup: Setup, optimum: Optimum | None, until: int = MOST_ITERATIONS) -> Record:
     recording = Recording(setup)
     recording.seek(until)
-    return Record(**vars(recording.history()), optimum=optimum)
+    history = recording.history()
+    return Record(**vars(history), optimum=unless_beaten(optimum, [history.last.length]))

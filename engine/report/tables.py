@@ -44,7 +44,7 @@ def tour_rows(last: Snapshot) -> Rows:
         cities = last.network.cities
         legs = cities.between(tour, np.roll(tour, -1)).tolist()
         for stop, (city, leg) in enumerate(zip(tour.tolist(), legs, strict=True), start=1):
-            yield stop, city + 1, cities.label(city), leg
+            yield stop, city + 1, cities.label(city), leg if leg < cities.no_road else "no road"
 
 
 def state_rows(last: Snapshot) -> Rows:
@@ -57,7 +57,7 @@ def energy_rows(record: Record) -> Rows:
     yield "iteration", record.last.network.energy_name, "tour length"
     lengths = dict(record.length.points())
     for iteration, energy in record.energy.points():
-        yield iteration, energy, lengths.get(iteration)
+        yield iteration, energy, record.last.network.cities.real_length(lengths.get(iteration))
 
 
 def summary_rows(trials: list[Trial]) -> Rows:

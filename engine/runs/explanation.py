@@ -37,6 +37,7 @@ def explain(snapshot: Snapshot) -> Explanation:
         faults = {_blow_up(network.variables(snapshot.state)): []}
     elif snapshot.outcome != "converged":
         faults = dict(network.family.faults(network, snapshot.state))
+    faults = _missing_roads(snapshot) | faults
     return Explanation(_headline(snapshot), faults, list(_advice(snapshot)))
 
 
@@ -51,6 +52,13 @@ def _headline(snapshot: Snapshot) -> str:
     if snapshot.tour is None:
         return f"Ambiguous {when}: {family.unconverged}."
     return f"Ambiguous {when}, so the tour is {family.unconverged_tour}."
+
+
+def _missing_roads(snapshot: Snapshot) -> dict[str, list[int]]:
+    cities, tour = snapshot.network.cities, snapshot.tour
+    if tour is None or not (legs := cities.missing_roads(tour)):
+        return {}
+    return {cities.describe_missing_roads(tour): sorted({city for leg in legs for city in leg})}
 
 
 def _blow_up(variables: Floats) -> str:

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.reference.optimum import Optimum, unless_beaten
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
 
 
@@ -15,7 +15,7 @@ class Polished:
     """A network's tour after 2-opt and Or-opt."""
 
     tour: Ints
-    length: float
+    length: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +34,13 @@ class Result:
     tour: Ints | None = field(repr=False)
     """City indices from 0."""
     length: float | None
+    """None also if the tour takes a road whose distance is inf."""
     seconds: float
     reference: Optimum | None = field(default=None, repr=False)
     state: Floats | None = field(default=None, repr=False)
     polished: Polished | None = field(default=None, repr=False)
+    missing_roads: int | None = field(default=None, repr=False)
+    """How many of the tour's legs have no road. None if the map has every road, or with no tour."""
 
     @classmethod
     def of(
@@ -55,7 +58,11 @@ class Result:
             from neurotour.engine.reference import baselines
 
             better = baselines.polish(cities, snapshot.tour)
-            polished = Polished(better, cities.tour_length(better))
+            polished = Polished(better, cities.real_length(cities.tour_length(better)))
+        missing = None
+        if cities.has_missing_roads and snapshot.tour is not None:
+            missing = len(cities.missing_roads(snapshot.tour))
+        lengths = [snapshot.length, polished.length if polished else None]
         return cls(
             map=cities.source or cities.name,
             cities=len(cities),
@@ -66,11 +73,12 @@ class Result:
             iterations=snapshot.iteration,
             energy=snapshot.energy,
             tour=snapshot.tour,
-            length=snapshot.length,
+            length=cities.real_length(snapshot.length),
             seconds=snapshot.seconds,
-            reference=optimum,
+            reference=unless_beaten(optimum, lengths),
             state=snapshot.output if state else None,
             polished=polished,
+            missing_roads=missing,
         )
 
     def against(self, optimum: Optimum | None) -> Self:
@@ -79,7 +87,7 @@ class Result:
 
     @property
     def optimum(self) -> float | None:
-        return self.reference.length if self.reference else None
+        return self.reference.real_length if self.reference else None
 
     @property
     def gap(self) -> float | None:
@@ -106,6 +114,8 @@ class Result:
             "gap": self.gap,
             "seconds": self.seconds,
         }
+        if self.missing_roads is not None:
+            record["missing_roads"] = self.missing_roads
         if self.state is not None:
             cells = self.state.astype(object)
             cells[~np.isfinite(self.state)] = None

@@ -97,7 +97,7 @@ class Setup:
         source = self.cities.source or "-"
         if source.startswith("-") and source != "-":
             source = f"./{source}"
-        words = ["neurotour", *verb.split(), source]
+        words = ["neurotour", *verb.split(), source, *self.cities.options.arguments]
         words += ["--plugin", self.net.plugin] if self.net.plugin else []
         words += ["--net", self.net.name, "--seed", str(self.seed)]
         for setting in format_settings(self.settings).split():

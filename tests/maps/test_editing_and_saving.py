@@ -55,6 +55,7 @@ numbers = st.lists(st.floats(-90, 90), min_size=8, max_size=8)
 @example(PLAIN, [1e300, 5e-324] * 4, AWKWARD[4:8])
 @example(PLAIN, [1.0] * 8, ["1", "2", "3", "4"])
 @example(PLAIN, [1.0] * 8, ["1 2 3"] * 4)
+@example(GREAT_CIRCLE, [1.0] * 8, ["East", "West", "W", "Quay"])
 def test_a_saved_map_loads_back_exactly(load, metric, numbers, names):
     cities = CityMap("map", np.reshape(numbers, (4, 2)), metric, tidy_names(names or ()))
     suffix, text = format_map(cities)

@@ -82,9 +82,8 @@ def test_no_mangled_table_loses_a_city_without_saying_so(load, table, separator,
     except InputError:
         return
     # The first line may now pass for a header, and then its titles or its number are given.
-    as_header = not header and bool(
-        re.search(r"labels on line|[(\s][xy]( in '|[,)])", cities.reading)
-    )
+    sign = "labels on line" if cities.coordinates is None else r"\((?!no header)"
+    as_header = not header and bool(re.search(sign, cities.reading))
     assert len(cities) + len(lines_named(cities.reading) & city_lines) + as_header >= len(
         city_lines
     )

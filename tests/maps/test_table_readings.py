@@ -32,13 +32,11 @@ def pairs(template, labels="ABCD"):
         ),
         (
             TOWNS,
-            "on a plane (name in column 1, x in column 2, y in column 3); "
-            "for degrees, give --columns name,lat,lon.",
+            "on a plane (no header: name,x,y); for degrees, give --columns name,lat,lon.",
         ),
         (
             "a\nb\n3\n151 -33\n139 35\n2 48\n",
-            "on a plane (x in column 1, y in column 2); skipped lines 1-3; "
-            "for degrees, give --columns lon,lat.",
+            "on a plane (no header: x,y); skipped lines 1-3; for degrees, give --columns lon,lat.",
         ),
         ("p,q\n500,1\n2,700\n3,4\n", "on a plane (x in 'p', y in 'q')."),
         ("0,1,inf\n1,0,2\ninf,2,0\n", "from a matrix of distances; no road for 1 pair."),

@@ -18,7 +18,8 @@ from neurotour.engine.maps.generators import Recipe
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.batch_text import describe
 from neurotour.tui.commands.paths import check_outputs, open_map
-from neurotour.tui.commands.run_text import warn_if_beaten
+from neurotour.tui.commands.run_text import reading_json, warn_if_beaten
+from neurotour.tui.text import safe
 
 SECONDS_WORTH_WORKERS = 0.5
 MOST_JOBS = 256
@@ -125,7 +126,7 @@ def command(
             write_whole(csv, format_csv(_rows(batch)))
     finally:  # a full disk must not cost the table as well
         if as_json:
-            output.say(json.dumps(batch.to_json(), allow_nan=False))
+            output.say(json.dumps(batch.to_json() | reading_json(first), allow_nan=False))
         elif results:
             output.say(describe(batch, stream), stream)
     if stopped:
@@ -172,12 +173,13 @@ def _rows(batch: Batch) -> Iterator[list[object]]:
         dict.fromkeys(name for each in batch.combinations for name in each.net.parameters())
     )
     by_name = {cities.source or cities.name: cities for cities in batch.maps}
-    yield ["map", "cities", "net", "seed", *CSV_FIGURES, *names, "command"]
+    roads = ["missing_roads"] * any(cities.has_missing_roads for cities in batch.maps)
+    yield ["map", "cities", "net", "seed", *CSV_FIGURES, *roads, *names, "command"]
     for combination, results in batch.finished():
         for run in results:
             yield [
-                *(run.map, run.cities, run.net, run.seed),
-                *(getattr(run, figure) for figure in CSV_FIGURES),
+                *(safe(run.map), run.cities, run.net, run.seed),
+                *(getattr(run, figure) for figure in (*CSV_FIGURES, *roads)),
                 *map(run.params.get, names),
-                combination.but(cities=by_name[run.map], seed=run.seed).command("run"),
+                safe(combination.but(cities=by_name[run.map], seed=run.seed).command("run")),
             ]

@@ -28,7 +28,7 @@ def describe(batch: Batch, stream: TextIO) -> str:
     fixed = {name: min(values[name]) for name in values if name not in swept}
     summaries = [summary for _, summary in rows]
     blocks = [
-        _heading(batch, fixed),
+        f"{_heading(batch, fixed)}\n{batch.maps[0].reading}".rstrip(),
         sweep_chart(rows, swept, stream) if swept else "",
         _labelled(rows, swept, _outcomes(summaries)),
         _labelled(rows, swept, _lengths(batch, summaries)),
@@ -114,6 +114,10 @@ def _notes(batch: Batch, summaries: Sequence[Summary]) -> Iterator[str]:
         f"counted under tours: the converged{', and ambiguous ones with a read-out' * read_outs}. "
         + _optimum_note(batch)
     )
+    if needing := [result for result in batch.runs if result.missing_roads]:
+        marked = needing[0].length is not None
+        ending = "which counts at its marked length" if marked else "and so has no length"
+        yield wrap(f"In {counted(len(needing), 'run')} the tour needs a missing road, {ending}.")
     combination, results = min(batch.finished(), key=lambda group: min(map(_rank, group[1])))
     best = min(results, key=_rank)
     cities = next(each for each in batch.maps if best.map in (each.source, each.name))

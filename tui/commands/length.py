@@ -23,7 +23,10 @@ def command(source: str, tour_file: str) -> None:
     """
     cities = open_map(source, tour_file)
     tour = read_tour(tour_file, cities)
-    say(format_value(cities.tour_length(tour)))
+    length = cities.real_length(cities.tour_length(tour))
+    say("inf" if length is None else format_value(length))
+    if note := cities.describe_missing_roads(tour):
+        warn(f"Note: {note}.")
     if note := rounding_note(cities, tour):
         warn(f"Note: {note}")
 

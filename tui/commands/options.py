@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,31 @@ def whole_number(low: int, high: float = math.inf) -> Callable[[str], int]:
     return convert
 
 
-map_argument = click.argument("source", metavar="MAP")
+def _for_map(context: click.Context, option: click.Parameter, given: object) -> None:
+    context.meta.setdefault(__name__, {})[option.name] = given
+
+
+def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """How to read the map's file. They reach `load_map` through `given_for_map`."""
+    option = partial(click.option, expose_value=False, callback=_for_map)
+    columns = "A word for each column of the map's table, such as name,lat,lon; - skips one."
+    for add in (
+        option("--average", is_flag=True, help="Take the mean of a matrix's two directions."),
+        option("--encoding", metavar="NAME", help="The code page of the map's file, such as gbk."),
+        option("--columns", metavar="LIST", help=columns),
+    ):
+        command = add(command)
+    return command
+
+
+def given_for_map() -> dict[str, Any]:
+    return dict(click.get_current_context().meta.get(__name__, {}))
+
+
+def map_argument(command: Callable[..., Any]) -> Callable[..., Any]:
+    return click.argument("source", metavar="MAP")(reading_options(command))
+
+
 net_option = click.option(
     "--net",
     metavar="NAME",

@@ -12,6 +12,7 @@ from neurotour.engine.files.load import load_map
 from neurotour.engine.files.writing import STDIN, check_writable, is_open_as, is_stdout, same_file
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
+from neurotour.tui.commands.options import given_for_map
 from neurotour.tui.commands.output import warn
 
 
@@ -19,7 +20,7 @@ def open_map(source: str, *other_inputs: str | None) -> CityMap:
     """The map, with any warning about it shown."""
     if [source, *other_inputs].count("-") > 1:
         raise InputError("Only one input can come from standard input.")
-    cities = load_map(source)
+    cities = load_map(source, **given_for_map())
     if cities.warning:
         warn(f"Note: {cities.warning}")
     return cities

@@ -17,6 +17,7 @@ MOST_WORKERS = 5  # a table's row is too little work to share among more
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--map", "source", metavar="MAP", help="Use this map, and not the assignment's.")
+@options.reading_options
 @options.net_option
 @options.plugin_option
 @options.seed_option
@@ -46,6 +47,8 @@ def command(
     """
     if optimum is not None and source is None:
         raise click.UsageError("--optimum belongs to one map: name it with --map.")
+    if any(options.given_for_map().values()) and source is None:
+        raise click.UsageError("--columns, --encoding and --average need a file, given by --map.")
     cities = None if source is None else open_map(source)
     workers = min(MOST_WORKERS, usable_cores())
     pool = ProcessPool(workers) if workers > 1 else nullcontext()

@@ -22,7 +22,7 @@ from neurotour.engine.runs.setup import Setup, Start
 from neurotour.engine.runs.trace import TraceWriter
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import check_outputs, open_map
-from neurotour.tui.commands.run_text import describe, warn_if_beaten
+from neurotour.tui.commands.run_text import describe, reading_json, warn_if_beaten
 
 STRIDE_SECONDS = 0.03  # between looks at the progress bar
 
@@ -94,7 +94,7 @@ def command(
     polished = result.polished.tour if result.polished else None
     written += _write_tour(polished_out, cities, polished, "the polished tour")
     if as_json:
-        record = result.to_json()
+        record = result.to_json() | reading_json(cities)
         if polish:
             record.setdefault("polished", None)
         output.say(json.dumps(record, allow_nan=False))

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from neurotour.engine.arrays import Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.phrases import percent
+from neurotour.engine.phrases import counted, percent
 from neurotour.engine.reference.baselines import baselines
+from neurotour.engine.reference.optimum import Optimum, find_optimum, unless_beaten
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import Snapshot
@@ -22,16 +23,23 @@ MOST_REASONS = 4
 def describe(last: Snapshot, result: Result, written: Sequence[str]) -> str:
     cities, why = last.network.cities, explain(last)
     tours = _tours(last, result)
-    warn_if_beaten([result], {name: cities.tour_length(tour) for name, tour in tours.items()})
+    lengths = {name: cities.tour_length(tour) for name, tour in tours.items()}
+    result = result.against(unless_beaten(result.reference, lengths.values()))
+    warn_if_beaten([result], lengths)
     blocks = [
+        [cities.reading],
         [_heading(last), *_outcome(why)],
-        [_lengths(cities, result, tours)],
+        [_lengths(cities, result, tours), *_not_optimal(cities, result)],
         _routes(cities, result),
         [] if result.state is None else _state(last),
         [] if last.outcome == "converged" else _advice(why),
         map(wrap, written),
     ]
     return "\n\n".join(filter(None, ("\n".join(block) for block in blocks)))
+
+
+def reading_json(cities: CityMap) -> dict[str, str]:
+    return {"reading": cities.reading} if cities.reading else {}
 
 
 def warn_if_beaten(results: Sequence[Result], others: Mapping[str, float] | None = None) -> None:
@@ -43,7 +51,7 @@ def warn_if_beaten(results: Sequence[Result], others: Mapping[str, float] | None
         if shortest is not None and result.reference and result.reference.is_beaten_by(shortest):
             warn(
                 f"Warning: a tour of {shortest:.10g} beats the given optimum, "
-                f"{result.optimum:.10g}, so that figure and the gaps are wrong."
+                f"{result.reference.length:.10g}, so that figure and the gaps are wrong."
             )
             return
 
@@ -77,17 +85,34 @@ def _tours(last: Snapshot, result: Result) -> dict[str, Ints]:
 
 
 def _lengths(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> str:
-    rows = [("", "length", "gap" if result.optimum else "")]
+    def row(name: str, length: float, gap: str, tour: Ints | None) -> tuple[str, ...]:
+        marked = [] if tour is None or length >= cities.penalty else cities.missing_roads(tour)
+        note = f"needs {counted(len(marked), 'missing road')}" if marked else ""
+        return name, cities.format_length(length), gap, note
+
+    rows: list[tuple[str, ...]] = [("", "length", "gap" if result.optimum else "", "")]
     if result.tour is None:
-        rows.append((result.net, "no tour", ""))
+        rows.append((result.net, "no tour", "", ""))
     for name, tour in tours.items():
         length = cities.tour_length(tour)
-        rows.append((name, cities.format_length(length), percent(result.gap_of(length))))
+        rows.append(row(name, length, percent(result.gap_of(length)), tour))
     if best := result.reference:
-        rows.append((f"optimum ({best.origin})", cities.format_length(best.length), ""))
+        rows.append(row(f"optimum ({best.origin})", best.length, "", best.tour))
     else:
-        rows.append(("optimum", "unknown", ""))
-    return table(rows, "<>>")
+        rows.append(("optimum", "unknown", "", ""))
+    return table(rows, "<>><")
+
+
+def _not_optimal(cities: CityMap, result: Result) -> Iterator[str]:
+    claimed, best = find_optimum(cities, prove=False), result.reference
+    if claimed and claimed.on_trust and _beats(best, claimed):
+        length = cities.format_length(claimed.length)
+        yield wrap(f"The tour in {cities.name}.opt.tour, of length {length}, is not optimal.")
+
+
+def _beats(best: Optimum | None, claimed: Optimum) -> bool:
+    """With no optimum left, some tour of this run has."""
+    return best is None or (best.origin == "proven" and claimed.is_beaten_by(best.length))
 
 
 def _routes(cities: CityMap, result: Result) -> Iterator[str]:

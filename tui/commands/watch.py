@@ -9,6 +9,7 @@ from neurotour.tui.scene import VIEWS
 
 @click.command()
 @click.argument("source", metavar="[MAP]", default="random:20")
+@options.reading_options
 @options.net_option
 @options.plugin_option
 @options.seed_option
@@ -36,7 +37,7 @@ def command(
     from neurotour.engine.runs.setup import Setup
     from neurotour.tui.session import Session
 
-    setup = Setup.of(load_map(source), net, settings, seed)
+    setup = Setup.of(load_map(source, **options.given_for_map()), net, settings, seed)
     session = Session(setup, chosen=net is not None, paused=paused, optimum=optimum, view=show)
     if at is not None:
         session.stepper.jump(at)

@@ -20,6 +20,9 @@ BUILT_IN = ("order", "read-out", "valid-or-short", "ring", "mending")
 LESSON_KEYS = {"version": int, "title": str, "summary": str, "step": list}
 STEP_KEYS: dict[str, Any] = {
     "map": str,
+    "columns": str,
+    "encoding": str,
+    "average": bool,
     "net": str,
     "seed": int,
     "set": dict,
@@ -29,7 +32,8 @@ STEP_KEYS: dict[str, Any] = {
     "caption": str,
     "result": str,
 }
-SETUP_KEYS = ("map", "net", "seed", "set")
+READING_KEYS = ("columns", "encoding", "average")
+SETUP_KEYS = ("map", *READING_KEYS, "net", "seed", "set")
 
 
 @dataclass(frozen=True)
@@ -85,7 +89,7 @@ def _check_keys(table: object, kinds: Mapping[str, Any]) -> None:
     for name, value in table.items():
         if name not in kinds:
             raise unknown_name("key", name, kinds)
-        if not isinstance(value, kinds[name]) or isinstance(value, bool):
+        if not isinstance(value, kinds[name]) or isinstance(value, bool) != (kinds[name] is bool):
             raise InputError(f"{value!r} is the wrong kind of value for {name}.")
 
 
@@ -107,11 +111,14 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
 
 
 def _read_setup(entry: dict[str, Any], before: Step | None, folder: Path) -> Step:
+    reading = {name: entry[name] for name in READING_KEYS if name in entry}
+    if reading and "map" not in entry:
+        raise InputError(f"{next(iter(reading))} says how to read a file, so give map beside it.")
     if before and "map" not in entry:
         cities = before.setup.cities
     else:
         source = entry.get("map", "random:20")
-        cities = load_map(source if Recipe.parse(source) else folder / source)
+        cities = load_map(source if Recipe.parse(source) else folder / source, **reading)
     net = entry.get("net", before and before.setup.net.name)
     settings = entry.get("set", before.settings if before and "net" not in entry else {})
     seed = entry.get("seed", before.setup.seed if before else 0)

@@ -2,10 +2,12 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from textual.binding import Binding
 from textual.content import Content
@@ -31,6 +33,20 @@ KINDS = {
 MAP_SUFFIXES = (".tsp", ".csv", ".tsv", ".txt")
 MOST_FILES = 200
 EDITED = "(edited)"
+ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[tnr])")
+
+
+def split_options(typed: str) -> tuple[str, dict[str, Any]]:
+    """A path, which may hold spaces, and the options after it, as a refusal spells them."""
+    source, *words = re.split(r"\s+--(columns|encoding|average)\b=?", typed)
+    given = zip(words[::2], words[1::2], strict=True)
+    return source, {name: name == "average" or value.strip(" '\"") for name, value in given}
+
+
+def file_shown_as(shown: str) -> str:
+    """A control character in a file's name is shown as an escape. This undoes that."""
+    path = ESCAPE.sub(lambda found: found[0].encode().decode("unicode_escape"), shown)
+    return path if os.path.lexists(os.path.expanduser(path)) else shown
 
 
 class PathSuggester(Suggester):
@@ -54,7 +70,8 @@ class MapDialog(Dialog):
         files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
         choices |= {path.name: "" for path in sorted(islice(files, MOST_FILES))}
         suggester = PathSuggester(use_cache=False, case_sensitive=True)
-        self.field = TextField(safe(cities.source or ""), suggester=suggester)
+        typed = " ".join([cities.source, *cities.options.arguments]) if cities.source else ""
+        self.field = TextField(safe(typed), suggester=suggester)
         self.options = OptionList(
             *(Option(Content(f"{safe(name):<20}{about}"), name) for name, about in choices.items())
         )
@@ -64,18 +81,22 @@ class MapDialog(Dialog):
 
     def on_mount(self) -> None:
         self.options.highlighted = None
-        self.say("The number is how many cities. A file may be TSPLIB, CSV or a list of x y.")
+        self.say(
+            "The number is how many cities. A file may be TSPLIB, CSV or a list of x y, "
+            "and --columns, --encoding or --average may follow its name."
+        )
 
     def action_pick(self, move: int) -> None:
         at = self.options.highlighted
         self.options.highlighted = (
             min(move, 0) if at is None else at + move
         ) % self.options.option_count
-        self.field.value = str(self.options.get_option_at_index(self.options.highlighted).id)
+        self.field.value = safe(str(self.options.get_option_at_index(self.options.highlighted).id))
         self.field.action_end()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.load(str(event.option.id))
+        self.field.value = safe(str(event.option.id))  # so that options can be added to it
+        self.load(self.field.value)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.load(event.value.strip())
@@ -83,7 +104,8 @@ class MapDialog(Dialog):
     def load(self, source: str) -> None:
         self.run_worker(partial(self._load, source), exclusive=True)  # type: ignore[arg-type]
 
-    async def _load(self, source: str) -> None:
+    async def _load(self, typed: str) -> None:
+        source, options = split_options(typed)
         try:
             if source == EDITED and self.session.keepsakes.edited:
                 cities = self.session.keepsakes.edited
@@ -93,7 +115,7 @@ class MapDialog(Dialog):
                 cities = recipe.make()
             else:
                 self.say(f"Reading {safe(source)} ...")
-                cities = await computed(partial(load_map, source))
+                cities = await computed(partial(load_map, file_shown_as(source), **options))
             if self.is_active:
                 self.session.open_map(cities)
                 self.dismiss()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from textual.binding import Binding
 from textual.geometry import Region, Size
@@ -76,6 +77,8 @@ class RacePage(LivePage):
         self.want_frame()
 
     def draw(self) -> None:
+        racing = (lane.recording.now.length for lane in self.lanes)
+        self.session.challenge_optimum(chain(self.baselines.values(), racing))
         leader = max(self.lanes, key=lambda lane: (lane.running, lane.status == "paused"))
         title = partial(paint_title, subject="race", place=self.session.cities.name)
         self.title_line.show(partial(title, right=progress_spans(leader)))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from neurotour.engine.batch.summary import summarise
+from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.snapshot import OUTCOMES
 from neurotour.tui.drawing.canvas import Canvas
@@ -54,6 +55,8 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
     about = "Not finished yet."
     if result := tally.results.get(chosen):
         length = describe_length(tally.setup.cities, result.length, optimum)
+        if result.missing_roads:
+            length = f"needs {counted(result.missing_roads, 'missing road')}"
         about = f"{result.outcome.capitalize()} at iteration {result.iterations:,}: {length}."
     paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Ink.TEXT)])
 

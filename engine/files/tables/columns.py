@@ -98,7 +98,7 @@ def _hemispheres(table: Table, lat: int, lon: int) -> Columns:
     found, certain = {}, False
     for word, angle, place in (("ns", "lat", lat), ("ew", "lon", lon)):
         called = {*titled(table.header, word), *mentioning(table.header, angle)}
-        for column in sorted({place + 1, *called} - {lat, lon}):
+        for column in sorted({place + 1, *called} - {lat, lon, *titled(table.header, "name")}):
             letters = Counter(HEMISPHERES.get(cell.lower()) for cell in table.cells(column) if cell)
             positive, negative = (letters[letter] for letter in word.upper())
             if positive + negative > letters.total() / 2 or (

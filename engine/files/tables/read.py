@@ -59,6 +59,8 @@ def _columns(table: Table) -> str:
 
     if "matrix" in table.columns:
         return f" (labels on line {table.header.line})" if table.header else ""
+    if not table.header:
+        return f" (no header: {spell(table.columns).removeprefix('--columns ')})"
     in_order = sorted(table.columns.items(), key=lambda item: item[1])
     return f" ({', '.join(place(*each) for each in in_order)})"
 
