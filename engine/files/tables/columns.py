@@ -53,7 +53,8 @@ def find_ends(table: Table) -> tuple[int, int] | None:
     """The two columns that name a road's ends, if the table has a row for each pair."""
     if has_both(table.header, ENDS):
         origin, destination = (titled(table.header, word)[0] for word in ENDS)
-        return origin, destination
+        if set(table.cells(origin)) & set(table.cells(destination)):
+            return origin, destination
     return next((ends for ends in ((0, 1), (1, 2)) if are_linked(table, *ends)), None)
 
 
@@ -73,6 +74,12 @@ def _by_title(table: Table) -> Columns:
             places = chosen[word], others[0]
             readings = {f"column {place + 1}": chosen | {word: place} for place in places}
             cause = f"columns {places[0] + 1} and {places[1] + 1} could both be {word}"
+            if pair == GLOBE and places[1] == places[0] + 1:
+                advice = "If they are degrees and minutes, join them in one cell, as 41°05′N."
+                raise table.document.error(
+                    f"{cause}. {advice} Otherwise give --columns.",
+                    table.header and table.header.line,
+                )
             raise table.ambiguous(cause, readings)
     if any(len(set(table.cells(column))) > 1 for column in titled(table.header, "z")):
         raise table.ambiguous("three-dimensional maps are not supported", {"a flat map": chosen})

@@ -120,13 +120,14 @@ def split_rows(document: Document, separator: str) -> Iterator[Row]:
     )
     try:
         for record in records:
-            cells = [cell.strip() for cell in record]
-            if len(starts) > 1 and any(_swallows_row(cell, separator) for cell in cells):
+            cells = record if separator == SPACES else [cell.strip() for cell in record]
+            if len(starts) > 1 and any(_swallows_row(cell, separator) for cell in record):
                 raise csv.Error
+            width = len(cells)
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Row(starts[0], cells, len(record))
+                yield Row(starts[0], cells, width)
             starts.clear()
     except csv.Error as error:
         cause = "a quotation mark is out of place, or a cell is far too long."
@@ -152,4 +153,8 @@ def _split(text: str, separator: str) -> list[str]:
         cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
         return [cell.strip() for cell in cells]
     text = re.sub(r"(?<=\d) +# .*", "", text) if "# " in text else text
-    return [quoted or word for quoted, word in _WORD.findall(text)] if '"' in text else text.split()
+    return (
+        [quoted.strip() or word for quoted, word in _WORD.findall(text)]
+        if '"' in text
+        else text.split()
+    )

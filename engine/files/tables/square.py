@@ -61,11 +61,7 @@ def _by_label(document: Document, rows: list[Row]) -> Table | None:
         table = Table(document, header, square, {"name": 0, "matrix": 1})
         others = {column + cornerless for column in places.values()} - {0, *columns}
         only_notes = all(_holds_words(body, column) for column in others)
-        if (
-            only_notes
-            and _holds_distances(table)
-            and (cornerless or _are_labels(table, rows[:top]))
-        ):
+        if only_notes and _holds_distances(table) and _are_labels(table, side, rows[:top]):
             return table
     return None
 
@@ -75,14 +71,16 @@ def _holds_words(rows: list[Row], column: int) -> bool:
     return bool(cells) and not any(map(is_value, cells))
 
 
-def _are_labels(table: Table, above: list[Row]) -> bool:
+def _are_labels(table: Table, side: int, above: list[Row]) -> bool:
     """A matrix with no labels has the same numbers along its top and its left, too."""
     labels, corner = table.cells(0), table.title(0)
-    if not all(map(is_value, labels)):
+    if 2 * sum(map(is_value, labels)) < len(labels):
         return True
+    if side or (is_value(corner) and corner not in labels):
+        return False
     named_above = any(len(row.cells) == len(labels) + 1 for row in above[-1:])
     could_be_ids = all(map(str.isdecimal, labels)) and corner != diagonal_of(table)[0]
-    return not is_value(corner) and (counts_rows(table, 0) or (could_be_ids and not named_above))
+    return counts_rows(table, 0) or (could_be_ids and not named_above)
 
 
 def _by_diagonal(document: Document, rows: list[Row], given: Columns) -> Iterator[Table]:
@@ -117,7 +115,7 @@ def _by_diagonal(document: Document, rows: list[Row], given: Columns) -> Iterato
 def _starts_bare_triangle(top: Table) -> bool:
     """Rows of one, two and three numbers, which are neither numbered nor end in a diagonal."""
     sizes = [(len(row.cells), row.values) for row in top.body]
-    ends = {row.cells[-1] for row in top.body}
+    ends = {row.cells[-1] for row in top.body[1:]}
     return sizes == [(1, 1), (2, 2), (3, 3)] and len(ends) > 1 and not counts_rows(top, 0)
 
 
@@ -158,7 +156,12 @@ def _with_surroundings(table: Table, rows: list[Row]) -> Table:
     above, below = [r for r in rows if r.line < first], [r for r in rows if r.line > last]
     labels = {"", *table.cells(0)} if "name" in table.columns else set()
     for row in above + below:
-        if row.line < first and labels and labels < {"", *row.cells} and len(row.cells) > n + 1:
+        if (
+            row.line < first
+            and len(labels) > n
+            and labels < {"", *row.cells}
+            and len(row.cells) > n + 1
+        ):
             extra = next(cell for cell in reversed(row.cells) if cell not in labels)
             raise error(f"there is a column for {quote(extra)}, but no row.", row.line)
         if row.values == len(row.cells) > 0 and row.cells != [str(n)]:

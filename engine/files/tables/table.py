@@ -22,7 +22,7 @@ class Table:
     """A list of names beside a matrix."""
 
     def cells(self, column: int) -> list[str]:
-        return [cells[column] if column < len(cells) else "" for _, cells, _ in self.body]
+        return [row.cell(column) for row in self.body]
 
     def title(self, column: int) -> str:
         return self.header.cell(column) if self.header else ""
