@@ -36,7 +36,7 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(_import_path())},
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
 
@@ -99,6 +99,12 @@ def _ctrl_c_held() -> Iterator[None]:
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
+
+
+def _import_path() -> Iterator[str]:
+    for folder in sys.path:
+        with suppress(OSError):  # relative to a working folder that has been deleted
+            yield os.path.abspath(folder)
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:

@@ -22,8 +22,9 @@ async def test_the_app_and_run_agree_on_a_seed(net, capsys):
     expected = json.loads(capsys.readouterr().out)
     async with open_app("random:12:4", net, seed=3) as app:
         await app.press("+", "+", "+", "space")
-        await app.until(expected["outcome"])
-        assert f"seed 3 iter {expected['iterations']} {expected['outcome']}" in app.status
+        await app.until(lambda: app.now.outcome and app.now.verdict in app.status)
+        assert f"seed 3 iter {expected['iterations']} " in app.status
+        assert app.now.outcome == expected["outcome"]
         assert (app.now.length, app.now.energy) == (expected["length"], expected["energy"])
 
 
