@@ -24,7 +24,7 @@ EMPTY_APP = (
     "Empty().run()"
 )
 # A small step keeps the pattern changing for as long as it is measured.
-ENDLESS = ["--set", "max_iterations=1000000"]
+ENDLESS = ["--set", "max_iterations=400000"]
 WORK = {
     "20-city grid": ["random:20", "--net", "fuzzy", "--set", "step=0.005"],
     "200-city grid": ["random:200", "--net", "fuzzy"],
@@ -36,6 +36,8 @@ SCREENS = {
     "watch": ([], ["c"], "tour length"),
     "inspect": (["i"], ["\x1b[C"], r"at stop \d+|neuron \d+ of"),
     "why": (["w"], ["c"], "tour length"),
+    "shake, undo": ([], ["k", "z"], r"\+\d+ event"),
+    "move": (["d"], ["\x1b[C", "\x1b[D"], r"is at [-\d.]+"),
     "race": (["v", "\r"], [" "], "running|paused"),
     "count": (["b"], ["\x1b[C"], r"seed \d+ ─"),
     "edit": (["e"], ["a", "u"], r"\d+ cities"),

@@ -29,14 +29,15 @@ def solve(
     seed: int = 0,
     settings: Mapping[str, float] | None = None,
     initial: Floats | None = None,
+    events: Iterable[str] = (),
     optimum: float | None = None,
     prove: bool = True,
     polish: bool = False,
 ) -> Result:
     """One run, as `neurotour run --state` makes it. `prove=False` saves proving the optimum."""
     start = None if initial is None else Start(initial)
-    run = Setup.of(_as_map(cities), net, settings, seed, start).run()
-    best = find_optimum(run.network.cities, optimum, prove=prove)
+    run = Setup.of(_as_map(cities), net, settings, seed, start, events).run()
+    best = find_optimum(run.setup.final_cities, optimum, prove=prove)
     return Result.of(run.finish(), best, state=True, polish=polish)
 
 
@@ -47,11 +48,12 @@ def steps(
     seed: int = 0,
     settings: Mapping[str, float] | None = None,
     initial: Floats | None = None,
+    events: Iterable[str] = (),
     every: int = 1,
 ) -> Iterator[Snapshot]:
     """A run's start, its state after each `every` updates, and its end."""
     start = None if initial is None else Start(initial)
-    return Setup.of(_as_map(cities), net, settings, seed, start).run().snapshots(every)
+    return Setup.of(_as_map(cities), net, settings, seed, start, events).run().snapshots(every)
 
 
 def run_batch(
@@ -61,6 +63,7 @@ def run_batch(
     runs: int = 100,
     seed: int = 0,
     settings: Mapping[str, float | Iterable[float]] | None = None,
+    events: Iterable[str] = (),
     optimum: float | None = None,
     prove: bool = True,
     executor: Executor | None = None,
@@ -73,6 +76,7 @@ def run_batch(
         range(seed, seed + runs),
         optimum,
         prove,
+        _several(events),
     )
     for _ in batch.run(executor, workers=usable_cores() if executor else 1):
         pass

@@ -11,8 +11,8 @@ from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
-VIEWS = ("sorted", "fixed", "optimal", "length")
-"""The switches: rows by the tour, a fixed colour scale, the optimal tour, the length chart."""
+VIEWS = ("sorted", "fixed", "optimal", "length", "terms")
+"""Rows by the tour, a fixed colour scale, the optimal tour, and two other charts."""
 
 
 @dataclass(frozen=True)

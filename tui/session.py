@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.optimum import Optimum, find_optimum, needs_proof, unless_beaten
+from neurotour.engine.runs.phases import Moves, Phase
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import MOST_SEED, Setup
 from neurotour.tui.background import computed, in_background
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
 
 MOST_CITIES_TO_PROVE = 100
 PROOF_SECONDS = 120
-SETTLE_SECONDS = 0.3  # so that leafing through maps starts no proofs
+SETTLE_SECONDS = 0.3  # so that leafing through maps, or dragging a city, starts no proofs
+SHAKE_SIZES = (0.5, 0.7, 0.9, 1, 0.1, 0.3)
 SEEDS_COUNTED = 100
 READING_SECONDS = 8
 SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
@@ -56,7 +59,10 @@ class Session:
         self._tally: Tally | None = None
         self._settings: dict[str, Mapping[str, float]]
         self.optimum: Optimum | None
+        self.proving: bool
+        self._moves: Moves
         self._meet_map(optimum)
+        self.shake_size = SHAKE_SIZES[0]
 
     @property
     def setup(self) -> Setup:
@@ -72,7 +78,8 @@ class Session:
 
     @property
     def cities(self) -> CityMap:
-        return self.network.cities
+        """As the run began: `network.cities` has the moves so far."""
+        return self.setup.cities
 
     def attach(self, app: App[None]) -> None:
         self.app = app
@@ -92,6 +99,9 @@ class Session:
     def start(self, setup: Setup, *, chosen: bool = False, afresh: bool = False) -> None:
         """A fresh run, paused or not as before. After a change on one map, the old run is kept."""
         old, same_map = self.recording, setup.cities is self.cities
+        if setup != old.setup and setup.but(events=old.setup.events) == old.setup and not afresh:
+            self._fork(setup, old.iteration)
+            return
         new = Recording(setup)
         if afresh or not same_map or setup.but(seed=old.setup.seed) == old.setup:
             self.earlier = None
@@ -108,7 +118,43 @@ class Session:
     def choose(self, net: str) -> None:
         """With the settings that this network last had on this map."""
         settings = self.setup.settings if net == self.network.name else self._settings.get(net)
-        self.start(Setup.of(self.cities, net, settings, self.setup.seed), chosen=True)
+        self.start(self.setup.for_network(net, settings), chosen=True)
+
+    def touch(self, *actions: str) -> None:
+        """Make events now, such as "shake:0.5". They replace any that were still to come."""
+        now = self.recording.iteration
+        if self.recording.outcome == "diverged":
+            raise InputError("The numbers have blown up. Step back first.")
+        setup = self.setup.until(now).with_events(f"{now}:{action}" for action in actions)
+        # Only the last of several moves of one city at one iteration has any effect.
+        *rest, last = setup.events
+        if last.action == "move" and rest and replace(rest[-1], value=last.value) == last:
+            setup = setup.but(events=(*rest[:-1], last))
+        self._fork(setup, now)
+
+    def undo(self) -> None:
+        """Take back the last event, or a whole drag, and go back to when it happened."""
+        events, near = list(self.setup.events), self.network.eventful_iterations / 10
+        if not events:
+            raise InputError("There is no event to undo.")
+        first = events.pop()
+        while first.action == "move" and events and events[-1].iteration >= first.iteration - near:
+            if (events[-1].action, events[-1].subject) != ("move", first.subject):
+                break
+            first = events.pop()
+        self._fork(
+            self.setup.but(events=tuple(events)), min(first.iteration, self.recording.iteration)
+        )
+
+    def next_shake_size(self) -> None:
+        self.shake_size = SHAKE_SIZES[(SHAKE_SIZES.index(self.shake_size) + 1) % len(SHAKE_SIZES)]
+
+    def _fork(self, setup: Setup, at: int) -> None:
+        old = self.recording
+        if old.frontier > at:
+            self.earlier = Earlier(**vars(old.history()), label=describe_setup(old.setup, setup))
+        self.stepper.paused &= old.outcome is None
+        self.stepper.load(old.fork(setup), at)
 
     def open_map(self, cities: CityMap, *, same_net: bool = False) -> None:
         """Keep the chosen network and the settings, as far as the new map allows."""
@@ -129,6 +175,7 @@ class Session:
             self.app.notify("A shorter tour was found, so the map's .opt.tour is not optimal.")
 
     def scene(self) -> Scene:
+        self.measure_against(self.recording.phase)
         self.challenge_optimum(now.length for now in [self.recording.now])  # measured if need be
         return Scene(self.recording, self.recording.now, self.optimum, self.view, self.earlier)
 
@@ -147,7 +194,7 @@ class Session:
 
         def record(result: "Result") -> None:
             tally.results[result.seed] = result
-            if tally.setup.cities is self.cities:
+            if tally.setup.cities is self.cities and tally.setup.phases[-1].moves == self._moves:
                 self.challenge_optimum([result.length])
             self.announce()
 
@@ -156,9 +203,23 @@ class Session:
         except InputError as error:
             self.app.notify(str(error), severity="error", markup=False)
 
+    def measure_against(self, phase: Phase) -> None:
+        """Make `optimum` that of the map as it stands in this phase, and prove it if need be."""
+        if phase.moves == self._moves:
+            return
+        self._optima[self._moves] = self.optimum, self.proving
+        self._moves, self._measured = phase.moves, phase.map_from(self.cities)
+        self.optimum, self.proving = self._optima.get(phase.moves) or self._unproved()
+        self.spawn(self._prove, "proof")
+
+    def _unproved(self, given: float | None = None) -> tuple[Optimum | None, bool]:
+        optimum = find_optimum(self._measured, given, prove=False)
+        return optimum, needs_proof(optimum) and len(self.cities) <= MOST_CITIES_TO_PROVE
+
     def _meet_map(self, given: float | None = None) -> None:
-        self.optimum = find_optimum(self.cities, given, prove=False)
-        self.proving = needs_proof(self.optimum) and len(self.cities) <= MOST_CITIES_TO_PROVE
+        self._moves, self._measured = self.setup.phases[-1].moves, self.setup.final_cities
+        self.optimum, self.proving = self._unproved(given)
+        self._optima: dict[Moves, tuple[Optimum | None, bool]] = {}
         self._settings = {}
 
     def _look_for_optimum(self) -> None:
@@ -174,7 +235,9 @@ class Session:
         await asyncio.sleep(SETTLE_SECONDS)
         limits = {"most_cities": MOST_CITIES_TO_PROVE, "seconds": PROOF_SECONDS}
         with suppress(InputError):
-            found = await computed(partial(find_optimum, self.cities, None, prove=True, **limits))
+            found = await computed(
+                partial(find_optimum, self._measured, None, prove=True, **limits)
+            )
             self.optimum = self.optimum if needs_proof(found) else found
         self.proving = False
         self.announce()

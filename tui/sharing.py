@@ -8,6 +8,7 @@ from textual.notifications import SeverityLevel
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.reference.optimum import find_optimum
 from neurotour.tui.background import computed
 from neurotour.tui.keepsakes import unused_path
 from neurotour.tui.scene import VIEWS
@@ -18,6 +19,7 @@ EXPORT_PATIENCE = 600  # seconds for which the app says that it is exporting
 
 def share_command(session: Session) -> str:
     """Opens the app on what is on screen now. A map that no file or recipe gives is saved first."""
+    session.measure_against(session.setup.phases[-1])
     setup, optimum = session.setup, session.optimum
     if not setup.cities.source:
         path = session.keepsakes.save(setup.cities)
@@ -44,13 +46,17 @@ async def _export(session: Session) -> str:
     setup, app, say_later = session.setup, session.app, session.keepsakes.say_later
     until = session.recording.iteration if session.stepper.status == "paused" else MOST_ITERATIONS
     folder = unused_path(f"neurotour-{setup.net.name}-{setup.cities.name}-seed-{setup.seed}")
+    phase = setup.until(until).phases[-1]
+    session.measure_against(phase)
     folder, optimum = folder.absolute(), session.optimum
 
     def job() -> Path:
         from neurotour.engine.report.pack import export_run
 
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwind, leaving no half-written file
-        return export_run(setup, until, folder, optimum)
+        return export_run(
+            setup, until, folder, optimum or find_optimum(phase.map_from(setup.cities))
+        )
 
     app.notify(f"Exporting to {folder.name} ...", timeout=EXPORT_PATIENCE, markup=False)
     say_later(str(folder), f"The export to {folder} did not finish.")

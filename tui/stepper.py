@@ -36,10 +36,11 @@ class Stepper:
         self._due = 0.0
         self.load(recording)
 
-    def load(self, recording: Recording) -> None:
+    def load(self, recording: Recording, at: int | None = None) -> None:
         self.recording = recording
         self.pause_at = MOST_ITERATIONS
-        self._goal: int | None = None
+        self._goal = at
+        self._approach_goal(JUMP_SECONDS)
         self._rouse()
 
     @property
@@ -64,7 +65,7 @@ class Stepper:
             return math.inf
         eventful = max(1, self.recording.network.eventful_iterations)
         rate = max(1.0, eventful / EVENTFUL_SECONDS * float(SPEED_FACTOR) ** self.speed)
-        hurry = max(1.0, self.recording.iteration / eventful) ** 4
+        hurry = max(1.0, (self.recording.iteration - self.recording.phase.begins) / eventful) ** 4
         return rate * hurry if self.speed >= 0 and self.running else rate
 
     @property

@@ -1,12 +1,10 @@
 """The short phrases that several screens use."""
 
-from typing import Any
-
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.phrases import percent
+from neurotour.engine.phrases import counted, percent
 from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.drawing.look import Ink
 
@@ -27,11 +25,17 @@ def describe_setup(setup: Setup, unlike: Setup) -> str:
     else:
         differing = {k: v for k, v in setup.network.params.items() if v != unlike.network.params[k]}
         words = format_settings(differing).split()
+    if setup.events != unlike.events:
+        own = [event for event in setup.events if event not in unlike.events]
+        words += [f"with {own[-1].describe(setup.cities)}" if own else "untouched"]
     return " ".join(words + [f"seed {setup.seed}"] * (setup.seed != unlike.seed)) or "the same"
 
 
-def describe_network(network: Network[Any]) -> str:
-    return f"{network.name} {format_settings(network.changed)}".rstrip()
+def describe_network(setup: Setup, phase: Phase | None = None) -> str:
+    """With the settings in force in `phase`, or at the start."""
+    settings = format_settings({**setup.settings, **(phase.settings if phase else {})})
+    events = f"+{counted(len(setup.events), 'event')}" if setup.events else ""
+    return " ".join(filter(None, [setup.net.name, settings, events]))
 
 
 def describe_gap(length: float | None, optimum: Optimum | None) -> str:

@@ -45,12 +45,13 @@ class Batch:
         seeds: range,
         optimum: float | None = None,
         prove: bool = True,
+        events: Sequence[str] = (),
     ) -> None:
         if not maps or not nets:
             raise InputError("A batch needs at least one map and one network.")
         if optimum is not None and len(maps) > 1:
             raise InputError("A given optimum belongs to one map, and this batch has several.")
-        self.maps, self.seeds, self.prove = maps, seeds, prove
+        self.maps, self.seeds, self.prove, self.events = maps, seeds, prove, events
         self.combinations = combine(maps, nets, settings)
         self.total = len(self.combinations) * len(maps) * max(0, seeds.stop - seeds.start)
         largest = max(maps, key=len)
@@ -59,13 +60,17 @@ class Batch:
             self.combinations[0].but(seed=seed)  # refuses a bad one
         self._stack_sizes: list[int] = []
         self.rough_seconds = 0.0
-        for setup in map(_apart, self.combinations):
+        for setup in (self.setup(each, replace(largest)) for each in self.combinations):
             self._stack_sizes.append(stack_size(setup))
             an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(setup) * len(seeds)
             self.rough_seconds += len(maps) * setup.network.eventful_iterations * an_update
-        self.optima = [find_optimum(cities, optimum, prove=False) for cities in maps]
+        self._final_maps = [self.setup(self.combinations[0], each).final_cities for each in maps]
+        self.optima = [find_optimum(cities, optimum, prove=False) for cities in self._final_maps]
         self.rough_seconds += prove * SECONDS_A_PROOF * sum(map(needs_proof, self.optima))
         self._finished: list[tuple[int, int, Result]] = []
+
+    def setup(self, combination: Setup, cities: CityMap, seed: int = 0) -> Setup:
+        return combination.but(cities=cities, seed=seed).with_events(self.events)
 
     def run(
         self, executor: "Executor | None" = None, workers: int = 1
@@ -111,7 +116,7 @@ class Batch:
     def _tasks(self, workers: int) -> Iterator[Task]:
         for map_index, cities in enumerate(self.maps):
             if self.prove and needs_proof(self.optima[map_index]):
-                yield Task(map_index, None, partial(_prove, cities))
+                yield Task(map_index, None, partial(_prove, self._final_maps[map_index]))
             # Early seeds first, so that a batch stopped part-way still compares its combinations.
             shares = [
                 zip(self._shares(size, workers), repeat(index))
@@ -119,7 +124,7 @@ class Batch:
             ]
             for seeds, index in merge(*shares, key=lambda share: share[0].start):
                 setup = self.combinations[index].but(cities=cities)
-                yield Task(map_index, index, partial(_run, setup, seeds))
+                yield Task(map_index, index, partial(_run, setup, self.events, seeds))
 
     def _shares(self, most: int, workers: int) -> Iterator[range]:
         """The seeds in even stacks of up to `most`, and enough of them to go round the workers."""
@@ -138,13 +143,9 @@ def _prove(cities: CityMap) -> list[Optimum | None]:
     return [find_optimum(cities)]
 
 
-def _apart(setup: Setup) -> Setup:
-    """On a copy of the map, so that the matrices which it caches go when the network does."""
-    return setup.but(cities=replace(setup.cities))
-
-
-def _run(setup: Setup, seeds: range) -> Iterator[Result]:
-    return run_seeds(_apart(setup), seeds)
+def _run(setup: Setup, events: Sequence[str], seeds: range) -> Iterator[Result]:
+    # On a copy of the map, so that the matrices which it caches go when the network does.
+    return run_seeds(setup.but(cities=replace(setup.cities)).with_events(events), seeds)
 
 
 def _collect(work: Callable[[], Iterable[Any]]) -> list[Any]:

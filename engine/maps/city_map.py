@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.errors import InputError
 from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
 from neurotour.engine.maps.placement import Placement, embed
 from neurotour.engine.maps.read_options import ReadOptions
 from neurotour.engine.maps.roads import discouraged, find_marker, with_detours
-from neurotour.engine.phrases import counted, listed
+from neurotour.engine.phrases import clean, counted, listed
 
 WIDE_ARC = 1.5  # radians, from which meridians visibly curve
 
@@ -48,6 +49,8 @@ class CityMap:
     """What, besides `source`, it takes to load this map again."""
     penalty: float = math.inf
     """What stands in `matrix` for a distance of inf. Any tour of real roads is shorter."""
+    frame: Placement | None = None
+    """The placement to keep, in a map whose cities have moved during a run."""
 
     def __len__(self) -> int:
         rows = self.matrix if self.coordinates is None else self.coordinates
@@ -61,6 +64,21 @@ class CityMap:
     def label(self, city: int) -> str:
         """The city's name; failing that a letter, or its number when letters run out."""
         return self.names[city] if self.names else default_label(city, len(self))
+
+    def find(self, city: str) -> int:
+        """The city with this number, from 1, or else with this name in any letter case."""
+        if city.isdecimal() and len(city) < 10 and 1 <= int(city) <= len(self):
+            return int(city) - 1
+        labels, wanted = list(map(self.label, range(len(self)))), clean(city)
+        found = [index for index, label in enumerate(labels) if label == wanted] or [
+            index for index, label in enumerate(labels) if label.casefold() == wanted.casefold()
+        ]
+        if len(found) != 1:
+            how_many = f"{len(found)} cities are" if found else "No city is"
+            raise InputError(
+                f"{how_many} called {city!r}. Give a name, or a number from 1 to {len(self)}."
+            )
+        return found[0]
 
     def between(self, origins: Ints, destinations: Ints) -> Floats:
         """Distances in the map's own units and metric; the two arguments broadcast."""
@@ -119,7 +137,7 @@ class CityMap:
     @cached_property
     def placement(self) -> Placement:
         """What takes the map's own coordinates to `points`, and back."""
-        return Placement.fit(self._positions, self.metric.angles)
+        return self.frame or Placement.fit(self._positions, self.metric.angles)
 
     @cached_property
     def points(self) -> Floats:

@@ -5,9 +5,11 @@ earlier state of the map is given as `frame`.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +23,7 @@ EDITED = " (edited)"
 
 
 def add_city(cities: CityMap, point: ArrayLike, frame: CityMap | None = None) -> CityMap:
-    coordinates = np.vstack([_coordinates(cities), _locate(frame or cities, point)])
+    coordinates = np.vstack([coordinates_of(cities), locate(frame or cities, point)])
     labels = _labels(cities)
     return _edited(cities, coordinates, [*labels, _unused_label(labels)])
 
@@ -29,15 +31,24 @@ def add_city(cities: CityMap, point: ArrayLike, frame: CityMap | None = None) ->
 def move_city(
     cities: CityMap, index: int, point: ArrayLike, frame: CityMap | None = None
 ) -> CityMap:
-    coordinates = _coordinates(cities).copy()
-    coordinates[index] = _locate(frame or cities, point)
+    coordinates = coordinates_of(cities).copy()
+    coordinates[index] = locate(frame or cities, point)
     return _edited(cities, coordinates, _labels(cities))
 
 
 def delete_city(cities: CityMap, index: int) -> CityMap:
     labels = _labels(cities)
     del labels[index]
-    return _edited(cities, np.delete(_coordinates(cities), index, axis=0), labels)
+    return _edited(cities, np.delete(coordinates_of(cities), index, axis=0), labels)
+
+
+def with_moves(cities: CityMap, moves: Iterable[tuple[int, tuple[float, float]]]) -> CityMap:
+    """The map with some cities at other coordinates, on the same scale and projection."""
+    coordinates = coordinates_of(cities).copy()
+    for city, place in moves:
+        coordinates[city] = place
+    unknown: dict[str, Any] = {"known_optimum": None, "optimal_tour": None}
+    return replace(cities, coordinates=coordinates, frame=cities.placement, **unknown)
 
 
 def point_of(cities: CityMap, coordinates: ArrayLike) -> Floats:
@@ -45,13 +56,13 @@ def point_of(cities: CityMap, coordinates: ArrayLike) -> Floats:
     return cities.placement.place(np.asarray(coordinates, dtype=np.float64))
 
 
-def _coordinates(cities: CityMap) -> Floats:
+def coordinates_of(cities: CityMap) -> Floats:
     if cities.coordinates is None:
-        raise InputError(f"{cities.name} is a table of distances, so it has no places to edit.")
+        raise InputError(f"{cities.name} is a table of distances, so its cities have no places.")
     return cities.coordinates
 
 
-def _locate(frame: CityMap, point: ArrayLike) -> Floats:
+def locate(frame: CityMap, point: ArrayLike) -> Floats:
     """In the map's own units, to a thousandth of its width or a little finer."""
     placement = frame.placement
     located = placement.locate(np.asarray(point, dtype=np.float64))

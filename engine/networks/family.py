@@ -1,9 +1,9 @@
-"""How a kind of network is diagnosed, narrated and tabulated.
+"""How a kind of network is diagnosed, narrated, tabulated and touched while it runs.
 
 `Family` itself is the plain default, which asks no more of a network than `Network` does.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 import numpy as np
@@ -49,6 +49,10 @@ class Family(Generic[N]):
     can_be_ambiguous = True
     cost_power = 1
     """A run's cost grows as the number of cities to this power."""
+    samples = 100
+    """How often the charts are sampled in the eventful part of a run."""
+    actions: tuple[str, ...] = ("set", "move")
+    """The events that it takes. "shake" needs `shake`, and "clamp" and "release" need `hold`."""
 
     def introduction(self, network: N) -> str:
         """The report's words after "The network NAME"."""
@@ -81,3 +85,38 @@ class Family(Generic[N]):
     def table(self, network: N, state: Any) -> Table:
         values = np.atleast_1d(network.output(state))
         return Table(values.reshape(len(values), -1))
+
+    def activations(self, network: N, state: Any) -> Floats | None:
+        """What to remember of each neuron, so that its past can be charted."""
+        return self.table(network, state).values
+
+    def energy_terms(self, network: N, state: Any) -> dict[str, float]:
+        """The named parts that add up to the energy, if it has any."""
+        return {}
+
+    def tour_energy(self, network: N, tour: Ints) -> float | None:
+        """The energy of the state that spells this tour and no more, if that is a fixed number."""
+        return None
+
+    def shake(
+        self, network: N, stack: Any, size: float, rngs: Sequence[np.random.Generator]
+    ) -> None:
+        """Move each seed's state that share of the way to a random one, drawn from its `rng`."""
+        raise NotImplementedError
+
+    def hold(self, network: N, stack: Any, stops: Mapping[int, int], firmness: float = 1) -> None:
+        """Put each of these cities at its stop."""
+        raise NotImplementedError
+
+    def refresh(self, network: N, stack: Any, clock: int) -> None:
+        """Work out again whatever follows from the variables, the parameters and the map."""
+
+    def warm_from(self, network: N, size: float) -> float | None:
+        """Where a schedule must go back to after a shake of this size, as a share of
+        `max_iterations`. None for a network with no schedule."""
+        return None
+
+    def frozen_from(self, network: N) -> float:
+        """The share of `max_iterations` after which the network is too cold to answer a
+        clamp or a move."""
+        return 1

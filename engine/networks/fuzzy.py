@@ -22,6 +22,12 @@ class Fuzzy(Grid[GridState]):
         "a ← a + step · (a − m) · (M − a) · net,  with M = 1 and m = −1 / (n − 1)",
         "E = −½ Σ a · net",
     )
+    formulas = {
+        "row": "−Σrow / n",
+        "column": "−Σcol / n",
+        "global": "Σa / n²",
+        "distance": "−Σ d·a / n",
+    }
     step_name = "step"
     wolfe_phases = True
 

@@ -8,7 +8,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
-from neurotour.engine.networks.grid.potentials import first_potentials, sigmoid
+from neurotour.engine.networks.grid.potentials import first_potentials, inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Derived, Real, Rule, Whole
@@ -46,6 +46,12 @@ class Hopfield(Grid[PotentialState]):
         "E = A/2 Σ V (Σ row − V) + B/2 Σ V (Σ column − V) + C/2 (ΣV − n′)² + D/2 Σ V N",
     )
     energy_name = "energy (no leak term)"
+    formulas = {
+        "row": "−A (Σrow − V)",
+        "column": "−B (Σcol − V)",
+        "global": "−C (ΣV − n′)",
+        "distance": "−D Σ d·V",
+    }
     step_name = "dt"
 
     A = Real(PENALTY, "penalty for a city at two stops", 0, 1e6)
@@ -87,6 +93,15 @@ class Hopfield(Grid[PotentialState]):
     def energy(self, state: PotentialState) -> Floats:
         return 0.5 * (self.bias * self.n_prime - dot(state.a, state.net + self._input))
 
+    def energy_terms(self, state: PotentialState) -> dict[str, float]:
+        terms, V = super().energy_terms(state), state.a
+        return {
+            "row": terms["row"] - self.A / 2 * np.vdot(V, V),
+            "column": terms["column"] - self.B / 2 * np.vdot(V, V),
+            "global": self.C / 2 * (V.sum() - self.n_prime) ** 2,
+            "distance": terms["distance"],
+        }
+
     def input_terms(self, state: PotentialState, city: int, stop: int) -> dict[str, float]:
         terms, V = super().input_terms(state, city, stop), state.a[city, stop]
         return {
@@ -98,6 +113,9 @@ class Hopfield(Grid[PotentialState]):
 
     def variables(self, state: PotentialState) -> Floats:
         return state.u
+
+    def variables_for(self, a: Floats) -> Floats:
+        return self.u0 * inverse_sigmoid(a)
 
     def last_resort(self) -> Remedy | None:
         text = "Double A and B: more runs end valid, but with longer tours"

@@ -9,7 +9,7 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.grid import balancing
 from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed
 from neurotour.engine.networks.grid.balancing import BalancedState
-from neurotour.engine.networks.grid.potentials import first_potentials, sigmoid
+from neurotour.engine.networks.grid.potentials import first_potentials, inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.schedule import Schedule, Stage
 from neurotour.engine.networks.hopfield import Hopfield
 
@@ -83,3 +83,6 @@ class HopfieldTuned(Annealed[TunedState]):
 
     def variables(self, state: TunedState) -> Floats:
         return state.u
+
+    def variables_for(self, a: Floats) -> Floats:
+        return self.u0 * inverse_sigmoid(a)

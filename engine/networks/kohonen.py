@@ -25,7 +25,9 @@ class Kohonen(Ring[RingState]):
     )
     most_cities = 2000
 
-    neurons = Whole(Rule("2n", lambda c: 2 * len(c)), "neurons on the ring", Rule("n", len), 20_000)
+    neurons = Whole(
+        Rule("2n", lambda c: 2 * len(c)), "neurons on the ring", Rule("n", len), 20_000, live=False
+    )
     theta = Real(0.5, "squared width of the neighbourhood at the start", 1e-15, 100)
     theta_end = Real(
         Rule("0.5/n²", lambda c: 0.5 / len(c) ** 2),

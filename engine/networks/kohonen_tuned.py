@@ -50,8 +50,11 @@ class KohonenTuned(Ring[GrowingState]):
         "neurons on the full-grown ring",
         Rule("n", len),
         Rule("10n", lambda c: 10 * len(c)),
+        live=False,
     )
-    neurons_start = Whole(16, "neurons on the ring before it grows", 3, 10 * MOST_CITIES)
+    neurons_start = Whole(
+        16, "neurons on the ring before it grows", 3, 10 * MOST_CITIES, live=False
+    )
     batch = Real(0.15, "largest share of the cities that pull at once", 1e-6, 1)
     theta = replace(Kohonen.theta, default=0.1)
     theta_end = replace(Kohonen.theta_end, default=Rule("0.2/n²", lambda c: 0.2 / len(c) ** 2))

@@ -48,6 +48,8 @@ class Parameter(Generic[Number]):
     meaning: str
     low: float | Rule
     high: float | Rule
+    live: bool = True
+    """Whether it can change in the middle of a run."""
     name: str = field(init=False)
 
     def __set_name__(self, owner: type, name: str) -> None:

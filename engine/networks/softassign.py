@@ -84,3 +84,6 @@ class Softassign(Annealed[SoftassignState]):
 
     def variables(self, state: SoftassignState) -> Floats:
         return state.u
+
+    def variables_for(self, a: Floats) -> Floats:
+        return self.u0 * np.log(np.maximum(a, 1e-12))

@@ -1,6 +1,7 @@
 """The pictures of one run, and of a study, as PNG files."""
 
 from functools import singledispatch
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,8 @@ def energy_picture(record: Record) -> bytes:
             _curve(axes, "Tour length", record.length, BLUE)
             if record.optimum:
                 axes.axhline(record.optimum.length, color=GOLD, linewidth=3, zorder=1.9)
+        for axes, event in product(panels, record.last.setup.until(record.last.iteration).events):
+            axes.axvline(event.iteration, color=ORANGE, linewidth=0.7, linestyle="--")
         return png(figure)
 
 

@@ -1,17 +1,22 @@
 """How a run ended, why, and what to try next, all read from its last state."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
+from neurotour.engine.errors import InputError
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.phrases import listed
+from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
+
+LARGE_SHAKE = 0.8
 
 
 class Advice(NamedTuple):
@@ -25,20 +30,55 @@ class Explanation:
     faults: dict[str, list[int]]
     """Each reason, the plainest first, with the cities that it speaks of."""
     advice: list[Advice]
+    landscape: str = ""
+    """Where its energy stands against that of the optimal tour."""
 
     @property
     def reasons(self) -> list[str]:
         return list(self.faults)
 
 
-def explain(snapshot: Snapshot) -> Explanation:
+def explain(snapshot: Snapshot, optimum: Optimum | None = None) -> Explanation:
     network, faults = snapshot.network, dict[str, list[int]]()
     if snapshot.outcome == "diverged":
         faults = {_blow_up(network.variables(snapshot.state)): []}
     elif snapshot.outcome != "converged":
         faults = dict(network.family.faults(network, snapshot.state))
     faults = _missing_roads(snapshot) | faults
-    return Explanation(_headline(snapshot), faults, list(_advice(snapshot)))
+    advice = list(_advice(snapshot))
+    # More time would not help a run that has settled.
+    settled = all(
+        each.setup.settings.get("max_iterations", 0) <= network.max_iterations for each in advice
+    )
+    landscape, stuck = _landscape(snapshot, optimum) if optimum and settled else ("", False)
+    if stuck:
+        with suppress(InputError):  # the run is at the limit of iterations or of events
+            shaken = snapshot.setup.with_events([f"{snapshot.iteration}:shake:{LARGE_SHAKE}"])
+            advice.insert(0, Advice(f"Shake it by {LARGE_SHAKE}, and go on", shaken))
+    return Explanation(_headline(snapshot), faults, advice, landscape)
+
+
+def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
+    """A sentence, and whether the run is in a local minimum."""
+    network, energy, tour = snapshot.network, snapshot.energy, snapshot.tour
+    if not snapshot.outcome or energy is None or optimum.tour is None:
+        return "", False
+    best = network.family.tour_energy(network, optimum.tour)
+    converged = snapshot.outcome == "converged"
+    if best is None or (converged and not optimum.gap(snapshot.length or 0)):
+        return "", False
+    if converged and energy <= best and tour is not None:  # its neurons are not yet at their bounds
+        own = network.family.tour_energy(network, tour)
+        return (
+            f"A local minimum: this tour's energy is {own:.4g}, the optimal one's {best:.4g}.",
+            True,
+        )
+    if energy > best:
+        return f"A local minimum: the energy is {energy:.4g}, the optimal tour's {best:.4g}.", True
+    return (
+        f"The energy, {energy:.4g}, is below the optimal tour's {best:.4g}: no tour is this low.",
+        False,
+    )
 
 
 def _headline(snapshot: Snapshot) -> str:
@@ -71,13 +111,13 @@ def _blow_up(variables: Floats) -> str:
 def _advice(snapshot: Snapshot) -> Iterator[Advice]:
     setup, network = snapshot.setup, snapshot.network
     if snapshot.outcome == "ambiguous":
-        for text, settings in network.family.remedies(network, snapshot.state, snapshot.iteration):
+        for text, settings in network.family.remedies(network, snapshot.state, snapshot.clock):
             yield Advice(text, setup.but(settings={**setup.settings, **settings}))
     if snapshot.outcome != "converged" and setup.settings.keys() - {"max_iterations"}:
         plain = setup.but(settings={})
         defaults = format_settings({name: plain.network.params[name] for name in setup.settings})
         yield Advice(f"Go back to {listed(defaults.split(), 'defaults')}", plain)
-    for other in NETWORKS.values():
-        if other.parent == network.name and network.n <= other.most_cities:
-            text = f"Switch to {other.name}, which usually finds a shorter tour"
-            yield Advice(text, Setup(setup.cities, other, seed=setup.seed))
+    better = (each for each in NETWORKS.values() if each.parent == network.name)
+    if other := next((each for each in better if network.n <= each.most_cities), None):
+        tuned = Setup(setup.cities, other, seed=setup.seed, events=setup.moves_at_start())
+        yield Advice(f"Try {other.name} for a shorter tour", tuned)

@@ -3,14 +3,17 @@
 import math
 import time
 from bisect import bisect_right, insort
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.runs.run import Run
+from neurotour.engine.runs.run import NEVER, Run
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
@@ -18,6 +21,7 @@ MOST_BYTES = 96_000_000
 MOST_CHECKPOINTS = 400
 CHECKPOINT_SECONDS = 0.003  # work between checkpoints, and so the cost of one step back
 SLICE_SECONDS = 0.002
+NEURONS_A_SAMPLE = 20_000  # a larger network's activations are kept with only some samples
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,14 @@ class History:
     length: Curve
 
 
+class Sample(NamedTuple):
+    iteration: int
+    length: float | None
+    energy: float | None
+    terms: dict[str, float]
+    activations: Floats | None
+
+
 class Recording(Run):
     """Keeps checkpoints, and recomputes from them: a run is a function of its state alone."""
 
@@ -52,9 +64,9 @@ class Recording(Run):
         self._checkpoints = {0: (self.state[:], 0.0)}
         self._checkpointed = [0]
         self._seconds_at_checkpoint = 0.0
-        self._samples: list[tuple[int, float | None, float | None]] = []
+        self._samples: list[Sample] = []
         # A sample costs about as much as visiting every city, so large maps get fewer.
-        self._samples_wanted = min(100, max(12, 100_000 // self.network.n))
+        self._samples_wanted = min(self.network.family.samples, max(12, 100_000 // self.network.n))
         self._next_sample = 0
         self._slice = 1
         self._now: Snapshot | None = None
@@ -74,10 +86,8 @@ class Recording(Run):
         nearest = self._checkpointed[bisect_right(self._checkpointed, target) - 1]
         if target < self.iteration or nearest > self.iteration:
             state, self.seconds = self._checkpoints[nearest]
-            self.state, self.iteration = state[:], nearest
+            self.restore(state, nearest)
             self._seconds_at_checkpoint = self.seconds
-            ended = self.final and self.final.iteration == nearest and self.final.outcome
-            self.endings = {0: ended} if ended else {}
         while self.iteration < target and not self.endings:
             count = min(target, self._next_sample, self.iteration + self._slice) - self.iteration
             before = self.seconds
@@ -89,29 +99,82 @@ class Recording(Run):
                 break
         return self.iteration == target or bool(self.endings)
 
+    def fork(self, setup: Setup) -> "Recording":
+        """The same set-up with other events. What happened before they differ is not run again."""
+        pairs = list(zip_longest(self.setup.events, setup.events))
+        same = next((place for place, (a, b) in enumerate(pairs) if a != b), len(pairs))
+        differing = [event.iteration for pair in pairs[same:] for event in pair if event]
+        parting = min([self.frontier + (not self.final), *differing])
+        if len(setup.events) == same or setup.events[-1].iteration < self.setup.phases[-1].begins:
+            # It may now end where an event that it has lost kept it going.
+            parting = min(parting, max(self.first_reprieve, setup.phases[-1].begins))
+        new = Recording(setup)
+        if kept := [each for each in self._checkpointed if each < parting]:
+            new._checkpointed, new.frontier = kept, kept[-1]
+            new._checkpoints = {each: self._checkpoints[each] for each in kept}
+            new._samples = [each for each in self._samples if each.iteration <= new.frontier]
+            new.energies = self.energies and self.energies[: new.frontier + 1]
+            new.first_reprieve = self.first_reprieve
+            new.seek(new.frontier)
+            new._plan_sample()
+        return new
+
     def history(self) -> History:
-        if self._samples[-1][0] < self.iteration:
+        if self._samples[-1].iteration < self.iteration:
             self._sample()
         return History(self.final or self.now, self.energy_curve(), self.length_curve())
 
     def energy_curve(self) -> Curve:
         if self.energies is None:
-            return self._sampled(2)
+            return self._sampled(lambda each: each.energy)
         values = np.array(self.energies)
         if self.final and self.final.outcome == "diverged":
             values[-1] = np.nan
         return Curve(np.arange(len(values), dtype=float), values)
 
     def length_curve(self) -> Curve:
-        return self._sampled(1)
+        return self._sampled(lambda each: each.length)
 
-    def _sampled(self, column: int) -> Curve:
-        table = np.array(self._samples, dtype=float).reshape(-1, 3)
-        return Curve(table[:, 0], table[:, column])
+    @property
+    def has_terms(self) -> bool:
+        return bool(self._samples[0].terms)
+
+    @property
+    def has_activations(self) -> bool:
+        return self._samples[0].activations is not None
+
+    def term_curves(self) -> dict[str, Curve]:
+        """The parts of the energy."""
+        names = self._samples[0].terms
+        return {name: self._sampled(partial(_term, name)) for name in names}
+
+    def activation_curve(self, neuron: tuple[int, ...]) -> Curve:
+        return self._sampled(
+            lambda each: None if each.activations is None else each.activations[neuron]
+        )
+
+    def _sampled(self, value: Callable[[Sample], float | None]) -> Curve:
+        table = np.array([(each.iteration, value(each)) for each in self._samples], dtype=float)
+        return Curve(table[:, 0], table[:, 1])
 
     def _sample(self) -> None:
-        energy = None if self.energies is not None else self.now.energy
-        self._samples.append((self.iteration, self.now.length, energy))
+        now, family = self.now, self.network.family
+        energy = None if self.energies is not None else now.energy
+        terms, activations = {}, None
+        if now.outcome != "diverged":
+            terms = family.energy_terms(self.network, now.state)
+            activations = family.activations(self.network, now.state)
+        if activations is not None and len(self._samples) % (
+            1 + activations.size // NEURONS_A_SAMPLE
+        ):
+            activations = None
+        self._samples.append(Sample(self.iteration, now.length, energy, terms, activations))
+
+    def _plan_sample(self) -> None:
+        """Densely after the start or an event, and on both sides of the next event."""
+        span = max(self.iteration - self.phase.begins, self.network.eventful_iterations)
+        planned = self.iteration + max(1, span // self._samples_wanted)
+        self._next_sample = min(planned, max(self.iteration + 1, self._next_event - 1))
 
     def _record(self) -> None:
         self.frontier = max(self.frontier, self.iteration)
@@ -120,11 +183,10 @@ class Recording(Run):
             self.final = self.now
         if ending or self.iteration == self._next_sample:
             self._sample()
-            span = max(self.iteration, self.network.eventful_iterations)
-            self._next_sample = self.iteration + max(1, span // self._samples_wanted)
-            if ending:
-                self._next_sample = MOST_ITERATIONS + 1
-        due = ending or self.seconds - self._seconds_at_checkpoint > CHECKPOINT_SECONDS
+            self._plan_sample()
+            self._next_sample = NEVER if ending else self._next_sample
+        due = ending or self.iteration == self._next_event - 1
+        due = due or self.seconds - self._seconds_at_checkpoint > CHECKPOINT_SECONDS
         if due and self.iteration not in self._checkpoints:
             self._seconds_at_checkpoint = self.seconds
             self._checkpoints[self.iteration] = self.state[:], self.seconds
@@ -138,3 +200,7 @@ class Recording(Run):
             kept = np.array(self._checkpointed)
             loss = (kept[2:] - kept[:-2]) / np.sqrt(np.abs(kept[1:-1] - self.iteration) + 0.01)
             del self._checkpoints[self._checkpointed.pop(1 + int(loss.argmin()))]
+
+
+def _term(name: str, sample: Sample) -> float | None:
+    return sample.terms.get(name)

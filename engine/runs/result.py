@@ -41,6 +41,7 @@ class Result:
     polished: Polished | None = field(default=None, repr=False)
     missing_roads: int | None = field(default=None, repr=False)
     """How many of the tour's legs have no road. None if the map has every road, or with no tour."""
+    events: list[str] = field(default_factory=list, repr=False)
 
     @classmethod
     def of(
@@ -68,7 +69,7 @@ class Result:
             cities=len(cities),
             net=network.name,
             seed=snapshot.seed,
-            params=network.params,
+            params=snapshot.setup.network.params,
             outcome=snapshot.outcome,
             iterations=snapshot.iteration,
             energy=snapshot.energy,
@@ -79,6 +80,7 @@ class Result:
             state=snapshot.output if state else None,
             polished=polished,
             missing_roads=missing,
+            events=list(map(str, snapshot.setup.events)),
         )
 
     def against(self, optimum: Optimum | None) -> Self:
@@ -105,6 +107,7 @@ class Result:
             "net": self.net,
             "seed": self.seed,
             "params": dict(self.params),
+            "events": list(self.events),
             "outcome": self.outcome,
             "iterations": self.iterations,
             "energy": self.energy,

@@ -2,19 +2,23 @@
 
 import time
 from array import array
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MOST_ITERATIONS, generator
+from neurotour.engine.runs.phases import MOST_EVENTS, Phase
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
 
 if TYPE_CHECKING:
     from neurotour.engine.runs.setup import Setup
 
 BLOWN_UP = 1e24  # a sum of squares that no healthy state comes near
+NEVER = MOST_ITERATIONS + 1
+LET_GO = 0.98  # how firmly a released city is at its stop: at a bound, fuzzy could never leave
 
 
 class Stack:
@@ -24,31 +28,54 @@ class Stack:
         self.setup, self.network, self.seeds = setup, setup.network, [int(seed) for seed in seeds]
         self.iteration, self.seconds = 0, 0.0
         self.energies: array[float] | None = None
+        self.first_reprieve = NEVER
+        """The first iteration at which the run would have ended but for its events."""
+        self._earliest_end = setup.phases[-1].earliest_end(self.network)
         with np.errstate(all="ignore"):
             self.state = self.network.start(self.seeds)
             if setup.start:
-                self.state = self.network.start(
-                    self.seeds, setup.start.shaped_as(self.network, self.state)
-                )
+                initial = setup.start.shaped_as(self.network, self.state)
+                self.state = self.network.start(self.seeds, initial)
+            self._enter(0)
+            self._intervene()
             self.endings = self._find_endings()
+
+    @property
+    def phase(self) -> Phase:
+        return self.setup.phases[self._events_done]
+
+    @property
+    def last_iteration(self) -> int:
+        """Where the run ends at the latest."""
+        return self.setup.phases[-1].last_iteration(self.setup.network)
 
     def advance(self, count: int = MOST_ITERATIONS) -> None:
         """Make `count` updates, or stop sooner when any seed ends."""
-        network, state, energies = self.network, self.state, self.energies
+        state, energies = self.state, self.energies
         target, began = self.iteration + count, time.perf_counter()
         with np.errstate(all="ignore"):
             while self.iteration < target and not self.endings:
-                network.update(state, self.iteration)
+                self.network.update(state, self.iteration - self._lag)
                 self.iteration += 1
+                if self.iteration >= self._next_intervention:
+                    self._intervene()
                 if energies is not None and len(energies) == self.iteration:
-                    energy = network.energy(state)
+                    energy = self.network.energy(state)
                     energies.append(energy[0] if energy.ndim else float(energy))
                 self.endings = self._find_endings()
         self.seconds += (time.perf_counter() - began) / len(self.seeds)
 
+    def restore(self, state: Any, iteration: int) -> None:
+        """Go back, or on, to a state that this run has been in."""
+        self.state, self.iteration = state[:], iteration
+        self._enter(bisect_right(self.setup.events, iteration, key=lambda event: event.iteration))
+        with np.errstate(all="ignore"):
+            self.endings = self._find_endings()
+
     def snapshot(self, place: int = 0) -> Snapshot:
         setup, outcome = self.setup.but(seed=self.seeds[place]), self.endings.get(place)
-        return Snapshot(setup, self.iteration, self.state[place], outcome, self.seconds)
+        state = self.state[place]
+        return Snapshot(setup, self.iteration, state, outcome, self.seconds, self.phase)
 
     def take_finished(self) -> list[Snapshot]:
         """Remove the seeds that have ended, and return their last snapshots."""
@@ -59,12 +86,38 @@ class Stack:
             self.endings = {}
         return finished
 
+    def _enter(self, events_done: int) -> None:
+        self._events_done, coming = events_done, self.setup.events[events_done : events_done + 1]
+        self.network, self._lag = self.phase.network_from(self.setup.network), self.phase.lag
+        self._next_event = coming[0].iteration if coming else NEVER
+        self._next_intervention = 0 if self.phase.held else self._next_event
+
+    def _intervene(self) -> None:
+        """Make the events that are due, and hold the clamped cities."""
+        family, touched = self.network.family, bool(self.phase.held)
+        while self._next_event == self.iteration:
+            event, held, touched = self.setup.events[self._events_done], self.phase.held, True
+            self._enter(self._events_done + 1)
+            if event.action == "shake":
+                stream = (NEVER + self.iteration) * MOST_EVENTS + self._events_done
+                rngs = [generator(seed, stream) for seed in self.seeds]
+                family.shake(self.network, self.state, event.value, rngs)
+            elif event.action == "release":
+                family.hold(self.network, self.state, {event.subject: held[event.subject]}, LET_GO)
+        if self.phase.held:
+            family.hold(self.network, self.state, self.phase.held)
+        if touched:
+            family.refresh(self.network, self.state, self.iteration - self._lag)
+
     def _find_endings(self) -> dict[int, Outcome]:
+        clock = self.iteration - self._lag
         endings: dict[int, Outcome] = {}
-        if self.iteration >= self.network.max_iterations:
+        if clock >= self.network.max_iterations:
             endings = dict.fromkeys(range(len(self.seeds)), "ambiguous")
-        for place in self.network.converged(self.state, self.iteration):
+        for place in self.network.converged(self.state, clock):
             endings[place] = "converged"
+        if endings and self.iteration < self._earliest_end:
+            endings, self.first_reprieve = {}, min(self.first_reprieve, self.iteration)
         variables = self.network.variables(self.state)
         if not np.vdot(variables, variables) < BLOWN_UP:  # also true of NaN
             for place, each in enumerate(variables):
@@ -88,8 +141,9 @@ class Run(Stack):
 
     def caution(self) -> str:
         """A sentence, if the energy so far has not behaved as it should."""
-        energies = np.array((self.energies or [])[: self.iteration + 1])
-        return self.network.family.caution(self.network, energies, 0)
+        first = self.phase.begins
+        energies = np.array((self.energies or [])[first : self.iteration + 1])
+        return self.network.family.caution(self.network, energies, first)
 
     def finish(self) -> Snapshot:
         self.advance()

@@ -1,7 +1,7 @@
 """All that names a run. The app, lessons, batches, reports and child processes pass this."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
@@ -16,6 +16,8 @@ from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.networks.registry import network_class
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
+from neurotour.engine.runs.events import Event, parse_event
+from neurotour.engine.runs.phases import Phase, phases_of
 from neurotour.engine.runs.quoting import command_line
 from neurotour.engine.runs.run import Run
 
@@ -52,6 +54,8 @@ class Setup:
     settings: Mapping[str, float] = field(default_factory=dict)
     seed: int = 0
     start: Start | None = None
+    events: tuple[Event, ...] = ()
+    """In the order of their iterations."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed <= MOST_SEED:
@@ -65,12 +69,53 @@ class Setup:
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
         start: Start | None = None,
+        events: Iterable[str] = (),
     ) -> Self:
         """From what a user gave, which is checked now. Only what differs from a default is kept."""
         network = network_class(net, cities)(cities, settings)
         setup = cls(cities, type(network), network.changed, seed, start)
         vars(setup)["network"] = network
+        return setup.with_events(events)
+
+    def with_events(self, events: Iterable[str | Event]) -> Self:
+        """With these as well, which are checked now."""
+        added = [
+            self._parsed(str(each)) for each in ([events] if isinstance(events, str) else events)
+        ]
+        if not added:
+            return self
+        setup = self.but(events=tuple(sorted([*self.events, *added], key=lambda e: e.iteration)))
+        for phase in setup.phases:
+            if phase.event and phase.event.action == "set" and phase.event in added:
+                _check_shapes(self.network, phase)
         return setup
+
+    def _parsed(self, text: str) -> Event:
+        try:
+            return parse_event(text, self.net, self.cities)
+        except InputError as error:
+            raise InputError(f"Event {text}: {error}") from error
+
+    def until(self, iteration: int) -> Self:
+        """Without the events after that iteration."""
+        return self.but(events=tuple(each for each in self.events if each.iteration <= iteration))
+
+    def moves_at_start(self) -> tuple[Event, ...]:
+        """Events that give another run the map that this one ends on."""
+        return tuple(Event(0, "move", city, place) for city, place in self.phases[-1].moves)
+
+    def for_network(self, net: str, settings: Mapping[str, object] | None = None) -> Self:
+        """Another network on the same seed and final map."""
+        return self.of(self.cities, net, settings, self.seed).with_events(self.moves_at_start())
+
+    @cached_property
+    def phases(self) -> list[Phase]:
+        return list(phases_of(self.network, self.events)) if self.events else [Phase()]
+
+    @cached_property
+    def final_cities(self) -> CityMap:
+        """The map once every move has been made. A result's lengths are on this one."""
+        return self.phases[-1].map_from(self.cities)
 
     @cached_property
     def network(self) -> Network[Any]:
@@ -79,8 +124,10 @@ class Setup:
     def but(self, **changes: Any) -> Self:
         """With some fields changed. Preparing a network can be slow, so it is kept if it can be."""
         other = replace(self, **changes)
-        if "network" in vars(self) and not changes.keys() & {"cities", "net", "settings"}:
-            vars(other)["network"] = self.network
+        unchanged = {"network": {"seed", "start", "events"}, "phases": {"seed", "start"}}
+        for name in vars(self).keys() & unchanged:
+            if changes.keys() <= unchanged[name]:
+                vars(other)[name] = vars(self)[name]
         return other
 
     def __getstate__(self) -> dict[str, Any]:
@@ -103,12 +150,21 @@ class Setup:
         for setting in format_settings(self.settings).split():
             words += ["--set", setting]
         words += ["--init", self.start.source] if self.start and self.start.source else []
+        words += [word for event in self.events for word in ("--do", str(event))]
         words += options
         if optimum and not self._finds(optimum):
             words += ["--optimum", format_value(optimum.length)]
         return command_line(words)
 
     def _finds(self, optimum: Optimum) -> bool:
-        known = find_optimum(self.cities, prove=False)
+        known = find_optimum(self.final_cities, prove=False)
         provable = optimum.origin == "proven" and len(self.cities) <= MOST_CITIES_PROVED
         return provable or (known is not None and known.length == optimum.length)
+
+
+def _check_shapes(first: Network[Any], phase: Phase) -> None:
+    """A plug-in may not have said that a parameter shapes its state."""
+    stacks = (network.start([0]) for network in (first, phase.network_from(first)))
+    before, after = ([array.shape for array in vars(stack).values()] for stack in stacks)
+    if before != after:
+        raise InputError(f"Event {phase.event}: that cannot change in the middle of a run.")

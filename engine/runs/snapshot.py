@@ -1,6 +1,6 @@
 """One run at one iteration. Its tour, length and energy are worked out on demand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Literal, cast
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.family import N
+from neurotour.engine.runs.phases import Phase
 
 if TYPE_CHECKING:
     from neurotour.engine.runs.setup import Setup
@@ -26,10 +27,18 @@ class Snapshot(Generic[N]):
     """None until the run has ended."""
     seconds: float = 0.0
     """Time spent in the network so far; in a stack, this seed's share."""
+    phase: Phase = field(default_factory=Phase)
+    """What the events so far have left in force."""
+
+    @cached_property
+    def network(self) -> N:
+        """With the parameters and the map that are now in force."""
+        return cast(N, self.phase.network_from(self.setup.network))
 
     @property
-    def network(self) -> N:
-        return cast(N, self.setup.network)
+    def clock(self) -> int:
+        """The iteration as the network's schedule counts it."""
+        return self.iteration - self.phase.lag
 
     @property
     def seed(self) -> int:

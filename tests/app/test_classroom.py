@@ -195,17 +195,26 @@ async def test_share_saves_an_edited_map_and_reproduces_the_screen(monkeypatch):
 
 
 KEYS = [
-    *" .,<>+-gGrnmuplesfcotiwbvyL?ad123", "left", "right", "up", "down", "shift+left", "tab",
+    *" .,<>+-gGrnmuplesfcotiwbvyL?ad123kKzEh", "ctrl+n", "left", "right", "up", "down", "shift+left", "tab",
     "backspace", "delete", "home", "end", "ctrl+p", *["enter"] * 4, *["escape"] * 6,
 ]  # fmt: skip
 SIZES = [(80, 24), (60, 16), (200, 50), (61, 40), (150, 17), (20, 5), (2, 2), (97, 29)]
 
 
+TOUCHES = [*"kkKzzEhhddiiw1 .,<>Ggu", "left", "up", "shift+right", "tab", *["escape"] * 3]
+
+
 @pytest.mark.parametrize(
-    ("seed", "source", "net"),
-    [(0, "random:20", None), (1, "circle:3", "kohonen"), (2, "grid:49", "hopfield")],
+    ("seed", "source", "net", "keys"),
+    [
+        (0, "random:20", None, KEYS),
+        (1, "circle:3", "kohonen", KEYS),
+        (2, "grid:49", "hopfield", KEYS),
+        (3, "random:8", "hopfield", TOUCHES),
+        (4, "random:8", "kohonen", TOUCHES),
+    ],
 )
-async def test_a_random_walk_over_keys_clicks_and_resizes(seed, source, net):
+async def test_a_random_walk_over_keys_clicks_and_resizes(seed, source, net, keys):
     rng, screens = random.Random(seed), set()
     async with open_app(source, net, ascii_only=seed == 1) as app:
         for _ in range(120):
@@ -218,7 +227,7 @@ async def test_a_random_walk_over_keys_clicks_and_resizes(seed, source, net):
                 width, height = app.app.size  # not the footer, where a click may quit
                 await app.pilot.click(offset=(rng.randrange(width), rng.randrange(height - 1)))
             else:
-                await app.press(rng.choice(KEYS).replace(" ", "space"))
+                await app.press(rng.choice(keys).replace(" ", "space"))
             if app.app.return_code == 0:  # the palette's Quit
                 break
             screens.add(type(app.app.screen))

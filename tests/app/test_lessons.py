@@ -24,7 +24,8 @@ async def play(name):
         for step in page.lesson.steps:
             assert page.step is step
             if step.ask:
-                assert step.ask in app.prose(page.notes) and "running" not in app.status
+                await app.until(lambda: "running" not in app.status)  # it may jump to its start
+                assert step.ask in app.prose(page.notes) and app.now.iteration <= step.begins
                 await app.press("enter")
             assert fill_in(step.caption, page.scene()) in app.prose(page.notes)
             app.session.stepper.change_speed(2 * FLAT_OUT)
@@ -69,6 +70,15 @@ async def test_valid_against_short():
     assert 70 <= published.ambiguous <= 90 and doubled.converged >= 85
     assert doubled.mean_length > published.mean_length
     assert sparse.network.winners(sparse.state).sum() < 10
+
+
+async def test_attractors():
+    settled, small, large, held, released = await play("attractors")
+    assert all(each.outcome == "converged" for each in (settled, small, large, held, released))
+    assert np.array_equal(small.tour, settled.tour) and small.iteration > 300
+    assert gap(large) < gap(settled) - 0.1 and large.energy < settled.energy
+    assert held.tour[0] == 0 and np.array_equal(released.tour, held.tour)
+    assert not released.phase.held
 
 
 async def test_the_ring():

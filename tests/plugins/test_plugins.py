@@ -101,3 +101,12 @@ def test_a_bad_plugin_gets_one_message(text, message):
 def test_a_parameter_may_not_take_a_name_in_use(name):
     with pytest.raises(InputError, match=f"parameter called {name}"):
         type("Mine", (Fuzzy,), {name: Real(1, "mine", 0, 2)})
+
+
+def test_a_plugin_gets_the_events_of_its_family():
+    load_plugin("clocks.py")
+    load_plugin("hurried.py")
+    assert solve("circle:8", "clocks", events=["9:set:rate=1", "9:move:1:0.5,0.8"]).gap == 0
+    assert solve("circle:8", "hurried", events=["0:clamp:2:4", "9:shake:0.5"]).state[1, 3] == 1
+    with pytest.raises(InputError, match=r"clocks cannot shake\. It can set and move"):
+        solve("circle:8", "clocks", events=["9:shake:0.5"])

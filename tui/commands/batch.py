@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -86,6 +87,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
     metavar="J",
     help=f"Processes to use. By default a long batch takes up to {MOST_JOBS_UNASKED} cores.",
 )
+@options.do_option
 @options.optimum_option
 @options.prove_option
 @options.json_option
@@ -99,6 +101,7 @@ def command(
     sweeps: dict[str, list[str]],
     maps: int,
     jobs: int | None,
+    events: tuple[str, ...],
     optimum: float | None,
     prove: bool,
     as_json: bool,
@@ -116,7 +119,7 @@ def command(
     stream = check_outputs({"--csv": csv}, first, as_json=as_json)
     check_size(runs * maps, len(first))
     seeds = range(seed, seed + runs)
-    batch = Batch(_maps(first, source, maps), nets or [None], sweeps, seeds, optimum, prove)
+    batch = Batch(_maps(first, source, maps), nets or [None], sweeps, seeds, optimum, prove, events)
     stopped = _work(batch, jobs)
 
     results = batch.runs
@@ -176,10 +179,11 @@ def _rows(batch: Batch) -> Iterator[list[object]]:
     roads = ["missing_roads"] * any(cities.has_missing_roads for cities in batch.maps)
     yield ["map", "cities", "net", "seed", *CSV_FIGURES, *roads, *names, "command"]
     for combination, results in batch.finished():
+        setup = cache(partial(batch.setup, combination))
         for run in results:
             yield [
                 *(safe(run.map), run.cities, run.net, run.seed),
                 *(getattr(run, figure) for figure in (*CSV_FIGURES, *roads)),
                 *map(run.params.get, names),
-                safe(combination.but(cities=by_name[run.map], seed=run.seed).command("run")),
+                safe(setup(by_name[run.map]).but(seed=run.seed).command("run")),
             ]

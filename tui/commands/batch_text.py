@@ -46,6 +46,7 @@ def _heading(batch: Batch, fixed: dict[str, float]) -> str:
         f"{where} ({len(maps[0]):,} cities)",
         f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}",
         format_settings(fixed),
+        *batch.events,
     ]
     return wrap(", ".join(filter(None, parts)))
 
@@ -124,7 +125,7 @@ def _notes(batch: Batch, summaries: Sequence[Summary]) -> Iterator[str]:
     best = min(results, key=_rank)
     cities = next(each for each in batch.maps if best.map in (each.source, each.name))
     yield "Watch the best run:" if best.tour is not None else "Watch the first run:"
-    yield "  " + safe(combination.but(cities=cities, seed=best.seed).command())
+    yield "  " + safe(batch.setup(combination, cities, best.seed).command())
 
 
 def _rank(result: Result) -> tuple[float, float]:

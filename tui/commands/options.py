@@ -102,6 +102,14 @@ set_option = click.option(
     callback=_settings,
     help="Set a parameter. Repeat it for several.",
 )
+do_option = click.option(
+    "--do",
+    "events",
+    multiple=True,
+    metavar="EVENT",
+    help="Touch the run at an iteration: 500:shake:0.5, 500:clamp:CITY:STOP, 900:release:CITY, "
+    "500:set:KEY=VALUE or 500:move:CITY:X,Y. Repeat it for several.",
+)
 optimum_option = click.option(
     "--optimum",
     type=float,

@@ -33,6 +33,7 @@ STRIDE_SECONDS = 0.03  # between looks at the progress bar
 @options.plugin_option
 @options.seed_option
 @options.set_option
+@options.do_option
 @options.optimum_option
 @options.prove_option
 @options.json_option
@@ -54,6 +55,7 @@ def command(
     net: str | None,
     seed: int,
     settings: dict[str, str],
+    events: tuple[str, ...],
     optimum: float | None,
     prove: bool,
     as_json: bool,
@@ -78,8 +80,8 @@ def command(
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
     stream = check_outputs(outputs, cities, init, as_json=as_json)
     start = None if init is None else Start(read_matrix(init), init)
-    run = Setup.of(cities, net, settings, seed, start).run()
-    if not run.setup.settings:
+    run = Setup.of(cities, net, settings, seed, start, events).run()
+    if not run.setup.settings and not events:
         run.energies = None  # at the defaults only the last is reported
 
     with ExitStack() as stack:
@@ -87,7 +89,7 @@ def command(
         _finish(run, tracer)
     if caution := run.caution():
         output.warn(f"Note: {caution}")
-    last = run.snapshot()
+    last, cities = run.snapshot(), run.setup.final_cities
     with output.solver_silenced():
         best = find_optimum(cities, optimum, prove=prove)
     result = Result.of(last, best, state=state, polish=polish)
@@ -116,7 +118,7 @@ def _finish(run: Run, tracer: TraceWriter | None) -> None:
             run.advance(count)
             until_record -= count
             stride = 2 * count if time.monotonic() - began < STRIDE_SECONDS else -(-count // 2)
-            show(run.iteration, run.network.max_iterations)
+            show(run.iteration, run.last_iteration)
     if tracer:
         tracer.record(run)
 

@@ -61,7 +61,8 @@ def _heading(last: Snapshot) -> str:
     parts = [
         f"{network.name} on {network.cities.name} ({network.n:,} cities)",
         f"seed {last.seed}",
-        format_settings(network.changed),
+        format_settings(last.setup.settings),
+        *map(str, last.setup.events),
         f"{last.seconds:.2f} s" if last.seconds >= 0.01 else f"{1000 * last.seconds:.1f} ms",
     ]
     return wrap(", ".join(filter(None, parts)))

@@ -15,6 +15,7 @@ from neurotour.tui.scene import VIEWS
 @options.plugin_option
 @options.seed_option
 @options.set_option
+@options.do_option
 @options.optimum_option
 @click.option("--paused", is_flag=True, help="Wait for a key before running.")
 @click.option("--at", type=options.whole_number(0), metavar="N", help="Pause at iteration N.")
@@ -25,6 +26,7 @@ def command(
     net: str | None,
     seed: int,
     settings: dict[str, str],
+    events: tuple[str, ...],
     optimum: float | None,
     paused: bool,
     at: int | None,
@@ -38,7 +40,9 @@ def command(
     from neurotour.engine.runs.setup import Setup
     from neurotour.tui.session import Session
 
-    setup = Setup.of(load_map(source, **options.given_for_map()), net, settings, seed)
+    setup = Setup.of(
+        load_map(source, **options.given_for_map()), net, settings, seed, events=events
+    )
     session = Session(setup, chosen=net is not None, paused=paused, optimum=optimum, view=show)
     if at is not None:
         session.stepper.jump(at)

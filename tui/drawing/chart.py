@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas, Span, width_of
-from neurotour.tui.drawing.look import Ink
+from neurotour.tui.drawing.look import REVERSE, Ink
 
 LARGEST = 1e100
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
@@ -26,30 +26,40 @@ class Level:
     ink: int
 
 
+@dataclass(frozen=True)
+class Series:
+    curve: Curve
+    ink: int
+    letter: str = ""
+    """Tells it from the others where colour cannot."""
+
+
 def draw_chart(
     canvas: Canvas,
-    curve: Curve,
-    ink: int,
+    series: Sequence[Series],
     *,
     last_iteration: int,
     before: Curve | None = None,
     levels: Sequence[Level] = (),
+    marks: Mapping[int, str] = {},
     cursor: int | None = None,
     headroom: float | None = None,
+    anchors: Sequence[float] = (),
 ) -> bool:
-    """Draw `curve` over the earlier run's, which is dotted. False if there is nothing to draw.
+    """Draw the curves over the earlier run's, which is dotted. False if there is nothing to draw.
 
-    With `headroom`, the axis stops at that multiple of the levels and the latest values.
+    With `headroom`, the axis stops at that multiple of the levels and the latest values. With
+    `anchors`, it takes those in and ends on round numbers, so that it seldom moves.
     """
-    main = reduce_curve(curve, canvas.width)
+    curves = [reduce_curve(each.curve, canvas.width) for each in series]
+    main = curves[0]
     earlier = reduce_curve(before, canvas.width // 2) if before else main[:, :0]
-    values = [*main[1], *earlier[1]]
-    if len(values) < 2 or canvas.height < 3 or canvas.width < 16:
+    if main.shape[1] + earlier.shape[1] < 2 or canvas.height < 3 or canvas.width < 16:
         return False
     from textual_plotext import Plot  # the first frame has no curve, and need not wait for this
 
-    values += [level.value for level in levels]
-    low, high = min(values), max(values)
+    values = [*np.hstack([*curves, earlier])[1], *anchors, *(level.value for level in levels)]
+    low, high = _rounded_out(min(values), max(values)) if anchors else (min(values), max(values))
     highest = high
     if headroom:
         latest = [*main[1, -1:], *earlier[1, -1:], *(level.value for level in levels)]
@@ -74,16 +84,24 @@ def draw_chart(
     plot.xticks([0, 0.5, 1], ["0", f"{right / 2:.10g}" if right % 2 == 0 else "", f"{right:.0f}"])
     plot.yticks(heights.tolist(), labels)
     ascii_only = canvas.look.ascii
-    x, y = ((earlier - origin) / extent).clip(max=1).tolist()
+    x, y = ((earlier - origin) / extent).clip(0, 1).tolist()
     plot.plot(x, y, marker="·", color=int(Ink.MUTED))
-    x, y = ((main - origin) / extent).clip(max=1).tolist()
-    plot.plot(x, y, marker="*" if ascii_only else "braille", color=int(ink))
+    for each, points in zip(series, curves, strict=True):
+        x, y = ((points - origin) / extent).clip(0, 1).tolist()
+        lettered = each.letter and (ascii_only or canvas.look.depth == "none")
+        marker = each.letter if lettered else "*" if ascii_only else "braille"
+        plot.plot(x, y, marker=marker, color=int(each.ink))
     _copy_plot(plot.build(), canvas)
 
     field = canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
     if not field.width:
         return True
     _draw_levels(field, levels, low, high)
+    for iteration, letter in marks.items():
+        column = field.part(round(min(1, iteration / right) * (field.width - 1)), 0, 1)
+        blank = column.chars == ord(" ")
+        column.chars[blank], column.ink[blank] = ord("┊"), Ink.MUTED
+        column.text(0, 0, letter, Ink.TEXT | REVERSE)
     if cursor is not None:
         x_cursor = round(min(1, cursor / right) * (field.width - 1))
         for row in range(field.height):
@@ -108,6 +126,15 @@ def round_up(iteration: int) -> int:
     """A round number to end the axis on, so that it seldom has to move."""
     power = 10 ** int(math.log10(max(10, iteration)))
     return next(int(each * power) for each in ROUND_NUMBERS if each * power >= iteration)
+
+
+def _rounded_out(low: float, high: float) -> tuple[float, float]:
+    if not 1e-100 < high - low < LARGEST:
+        return low, high
+    unit = 10.0 ** math.floor(math.log10((high - low) / 2))
+    unit *= 2 if high - low > 8 * unit else 1
+    # A hair beyond a round number is not worth a whole unit more.
+    return unit * math.floor(low / unit + 0.01), unit * math.ceil(high / unit - 0.01)
 
 
 def _tick_labels(values: Floats, clipped: bool) -> list[str]:

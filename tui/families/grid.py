@@ -1,21 +1,21 @@
 """The view of a grid. Its neurons are (city, stop)."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.reference.baselines import nearest_neighbour
+from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.reference.wolfe_tours import reference_lengths
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.families.grid_neuron import paint_grid_neuron
 from neurotour.tui.families.grid_panel import GridScene, GridShape, paint_grid, row_order
-from neurotour.tui.families.plain import NAME_WIDTH, Neuron, View
-
-FIGURE_WIDTH = 12
+from neurotour.tui.families.plain import Neuron, View
 
 
 class GridView(View):
@@ -23,7 +23,7 @@ class GridView(View):
     panels = {
         "Activations": "A row for each city and a column for each stop of the tour. The further "
         "along the legend, the more that city claims that stop. Colours follow the current range, "
-        "unless fixed. ● marks a winner, and › a city that the notes speak of.",
+        "unless fixed. ● marks a winner, ◆ a held city, and › a city that the notes speak of.",
         "Tour": "The tour that the grid spells now, in true proportions. A read-out is a best "
         "reading of an undecided grid; a converged tour has one winner in every row and column. "
         "The gap is its length above the optimum.",
@@ -34,6 +34,13 @@ class GridView(View):
 
     def yardsticks(self, snapshot: Snapshot[Grid[Any]]) -> Mapping[str, float]:
         return reference_lengths(snapshot.network.cities) if snapshot.network.wolfe_phases else {}
+
+    def energy_anchors(self, snapshot: Snapshot[Grid[Any]]) -> Sequence[float]:
+        return [_tour_energy(snapshot.network, None) or 0]
+
+    def optimal_energy(self, scene: GridScene) -> float | None:
+        known = scene.optimum and scene.optimum.tour is not None
+        return _tour_energy(scene.snapshot.network, scene.optimum) if known else None
 
     def pointing(self, scene: GridScene, neuron: Neuron) -> GridScene:
         return replace(scene, neuron=neuron, marked=neuron[:1])
@@ -51,33 +58,15 @@ class GridView(View):
             return 4 + len(snapshot.network.input_terms(snapshot.state, 0, 0))
 
     def paint_details(self, canvas: Canvas, scene: GridScene) -> None:
-        network, state = scene.snapshot.network, scene.snapshot.state
-        city, stop = scene.neuron
-        area = canvas.heading(f"city {network.cities.label(city)} at stop {stop + 1}")
-        with np.errstate(all="ignore"):
-            terms = network.input_terms(state, city, stop)
-        net = float(state.net[city, stop])
-        largest = max(map(abs, [net, *terms.values()]))
-        activation = f"{'activation':<{NAME_WIDTH}}{state.a[city, stop]:>{FIGURE_WIDTH}.5g}"
-        area.text(0, 0, activation, Ink.TEXT | BOLD)
-        bars = area.part(NAME_WIDTH + FIGURE_WIDTH + 1, 0, 41)
-        half = max(0, bars.width - 1) // 2
-        for y, (name, value) in enumerate([*terms.items(), ("= net input", net)], 1):
-            ink = Ink.TEXT | BOLD if y > len(terms) else Ink.TEXT
-            area.text(0, y, f"{name if y > len(terms) else '  ' + name:<{NAME_WIDTH}}", ink)
-            area.text(NAME_WIDTH, y, f"{value:>+z{FIGURE_WIDTH}.5g}", ink)
-            size = (
-                round(half * abs(value) / largest)
-                if 0 < largest < math.inf and value == value
-                else 0
-            )
-            bars.text(half, y, "│", Ink.FAINT)
-            if value > 0:
-                bars.text(half + 1, y, "█" * size, Ink.ACCENT)
-            else:
-                bars.text(half - size, y, "█" * size, Ink.TOUR)
-        if "weights" in scene.view:
-            hint = "Each cell: its weight to this one."
-        else:
-            hint = "The net input is pushing it " + ("up." if net > 0 else "down.") if net else ""
-        area.text(0, len(terms) + 2, hint, Ink.MUTED)
+        paint_grid_neuron(canvas, scene)
+
+
+@lru_cache(maxsize=4)
+def _tour_energy(network: Grid[Any], optimum: Optimum | None) -> float | None:
+    """Of the optimal tour or, until that is known, of a fair one."""
+    if network.annealed:
+        return None
+    tour = optimum.tour if optimum else None
+    return network.family.tour_energy(
+        network, nearest_neighbour(network.cities) if tour is None else tour
+    )

@@ -15,7 +15,7 @@ from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.scene import Scene
 
 ROOMY = 28  # lines, from which the legend and the axis get lines of their own
-WINNER = "●"
+WINNER, HELD = "●", "◆"
 STRIDES = (1, 2, 5, 10, 20, 50, 100, 200)
 GridScene = Scene[Grid[Any]]
 
@@ -98,6 +98,10 @@ def paint_grid(canvas: Canvas, scene: GridScene) -> None:
     if not showing_weights:
         for row, stop in np.argwhere(network.winners(state)[order])[: 3 * shape.n].tolist():
             mark(row, stop, WINNER)
+    for city, stop in scene.snapshot.phase.held.items():
+        x, y = shape.x(stop), shape.y(order.tolist().index(city))
+        canvas.text(x, y, HELD, Ink.GOOD | BOLD | REVERSE)
+        canvas.part(x, y, 1, 1).paper[:] = Ink.PAPER
     if scene.neuron:
         city, stop = scene.neuron
         row = order.tolist().index(city)
@@ -121,14 +125,16 @@ def paint_grid(canvas: Canvas, scene: GridScene) -> None:
 
 
 def _label_rows(canvas: Canvas, shape: GridShape, scene: GridScene, order: Ints) -> None:
-    marked = set(scene.marked)
+    marked, held = set(scene.marked), scene.snapshot.phase.held
     on_line: dict[int, int] = {}
     for row, city in enumerate(order.tolist()):
-        if city in marked or shape.y(row) not in on_line:
+        if city in marked or city in held or shape.y(row) not in on_line:
             on_line[shape.y(row)] = city
     for y, city in on_line.items():
         label = shorten(scene.snapshot.network.cities.label(city), shape.label_width)
         text, ink = (label + "›", Ink.ACCENT | BOLD) if city in marked else (label + " ", Ink.MUTED)
+        if city in held:
+            text, ink = label + HELD, Ink.GOOD | BOLD
         canvas.text(shape.left - cell_len(text), y, text, ink)
 
 

@@ -1,6 +1,6 @@
 """The view of a network whose family says nothing. The other views build on it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,10 +14,12 @@ from neurotour.tui.drawing.cities import Viewport, draw_cities, draw_crowd
 from neurotour.tui.drawing.lines import draw_lines, draw_loop
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.scene import Scene
+from neurotour.tui.widgets import chart_panel
 from neurotour.tui.wording import describe_length
 
 Neuron = tuple[int, ...]
 NAME_WIDTH = 11
+WIDTH_FOR_TWO_CHARTS = 76
 
 
 class View:
@@ -44,13 +46,11 @@ class View:
 
     def paint_map(self, canvas: Canvas, scene: Scene) -> None:
         cities, optimum = scene.snapshot.network.cities, scene.optimum
-        area = canvas.heading(_title(scene), _length(scene))
-        if cities.drawing_note:
-            canvas.text(0, canvas.height - 1, cities.drawing_note, Ink.MUTED)
-            area = area.part(0, 0, None, area.height - 1)
+        canvas.heading(_title(scene), _length(scene))
+        canvas.text(0, canvas.height - 1, cities.drawing_note, Ink.MUTED)
+        area, view = map_area(canvas, scene)
         if not area.chars.size:
             return
-        view = Viewport.around(cities.points, area, margin=2 * (area.height >= 16))
         dots = view.dots(cities.points)
         draw_crowd(area, dots)
         if "optimal" in scene.view and optimum and optimum.tour is not None:
@@ -77,6 +77,35 @@ class View:
 
     def draw_cursor(self, area: Canvas, scene: Scene, view: Viewport) -> None:
         """Mark the inspected neuron, if it has a place on the map."""
+
+    def paint_charts(self, canvas: Canvas, scene: Scene) -> None:
+        """The energy or, in the inspector, the neuron; and the tour's length if both fit."""
+        first, second = (None, canvas) if "length" in scene.view else (canvas, None)
+        if canvas.width >= WIDTH_FOR_TWO_CHARTS:
+            first, second = (
+                canvas.part(0, 0, canvas.width // 2 - 1),
+                canvas.part(canvas.width // 2 + 1, 0),
+            )
+        if first:
+            self.paint_first_chart(first, scene)
+        if second:
+            chart_panel.paint_length(second, scene, self.yardsticks(scene.snapshot))
+
+    def paint_first_chart(self, canvas: Canvas, scene: Scene) -> None:
+        anchors = self.energy_anchors(scene.snapshot)
+        if "terms" in scene.view and scene.recording.has_terms:
+            chart_panel.paint_terms(canvas, scene, anchors)
+        elif scene.neuron and scene.recording.has_activations:
+            chart_panel.paint_activation(canvas, scene, "its activation", scene.neuron)
+        else:
+            chart_panel.paint_energy(canvas, scene, self.optimal_energy(scene), anchors)
+
+    def energy_anchors(self, snapshot: Snapshot) -> Sequence[float]:
+        """Energies that the run will come near, so that the chart has its scale from the start."""
+        return ()
+
+    def optimal_energy(self, scene: Scene) -> float | None:
+        return None
 
     def yardsticks(self, snapshot: Snapshot) -> Mapping[str, float]:
         """Lengths to chart the tour's against."""
@@ -106,6 +135,19 @@ class View:
         table, (row, column) = _table(scene.snapshot), scene.neuron
         area = canvas.heading(f"{table.row} {row + 1}, {table.headings()[column]}")
         paint_facts(area, {"value": f"{table.values[row, column]:.5g}"})
+
+
+def map_area(canvas: Canvas, scene: Scene) -> tuple[Canvas, Viewport]:
+    """The part of its panel, from the second line, that the map takes, and where it lies there."""
+    first, now = scene.snapshot.setup.cities, scene.snapshot.network.cities
+    area = canvas.part(0, 1, None, canvas.height - 1 - bool(now.drawing_note))
+    margin = 2 * (area.height >= 16)
+    view = Viewport.around(first.points, area, margin)
+    # The picture holds still while a city moves, unless that would hide the city.
+    cells = view.cells(now.points[[city for city, _ in scene.snapshot.phase.moves]])
+    if ((cells < 0) | (cells >= (area.width, area.height))).any():
+        view = Viewport.around(np.vstack([first.points, now.points]), area, margin)
+    return area, view
 
 
 def paint_facts(canvas: Canvas, facts: Mapping[str, str]) -> None:

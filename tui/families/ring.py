@@ -1,6 +1,6 @@
 """The view of a ring. Its neurons are (index,)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -50,6 +50,9 @@ class RingView(View):
         place = as_pairs(scene.snapshot.state.w[list(scene.neuron)])
         draw_markers(area, view.cells(place), "+", Ink.TOUR | BOLD | REVERSE)
 
+    def energy_anchors(self, snapshot: Snapshot) -> Sequence[float]:
+        return [0]
+
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         return (max(0, int(snapshot.state.winner)),)
 
@@ -71,7 +74,7 @@ class RingView(View):
         network, state = scene.snapshot.network, scene.snapshot.state
         (index,), count = scene.neuron, len(state.w)
         place, wins = state.w[index], int(state.wins[index])
-        pull = network.neighbourhood(state, scene.snapshot.iteration)
+        pull = network.neighbourhood(state, scene.snapshot.clock)
         facts = {
             "place": f"x {place.real:.4g}, y {place.imag:.4g}",
             "wins": f"{wins:,} ({wins / max(1, state.wins.sum()):.1%})",

@@ -29,7 +29,7 @@ def paint_ring(canvas: Canvas, scene: RingScene) -> None:
     win_lines = labelled_lines if labelled else (canvas.height - 2) // 2
     pull_lines = canvas.height - win_lines - 2
 
-    pull = network.neighbourhood(state, snapshot.iteration)
+    pull = network.neighbourhood(state, snapshot.clock)
     winner, cursor = int(state.winner), next(iter(scene.neuron), -1)
     area = canvas.heading("neighbourhood", *heat.legend(0, 1, canvas.look))
     paint_pull = _paint_loop if pull_lines >= LINES_FOR_LOOP else _paint_band

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from neurotour.tui.scene import VIEWS
 VERSION = 2
 HOPFIELD_IN_VERSION_1 = {"dt": 1e-5, "max_iterations": 1000}
 FOLDER = Path(__file__).parent
-BUILT_IN = ("order", "read-out", "valid-or-short", "ring", "mending")
+BUILT_IN = ("order", "read-out", "valid-or-short", "attractors", "ring", "mending")
 LESSON_KEYS = {"version": int, "title": str, "summary": str, "step": list}
 STEP_KEYS: dict[str, Any] = {
     "map": str,
@@ -27,6 +28,7 @@ STEP_KEYS: dict[str, Any] = {
     "net": str,
     "seed": int,
     "set": dict,
+    "do": list,
     "show": list,
     "until": int | str,
     "ask": str,
@@ -94,7 +96,8 @@ def _from_version_1(step: Step) -> Step:
     if setup.net.name != "hopfield":
         return step
     settings = {**HOPFIELD_IN_VERSION_1, **step.settings}
-    return replace(step, setup=Setup.of(setup.cities, "hopfield", settings, setup.seed))
+    migrated = Setup.of(setup.cities, "hopfield", settings, setup.seed)
+    return replace(step, setup=migrated.with_events(setup.events))
 
 
 def _check_keys(table: object, kinds: Mapping[str, Any]) -> None:
@@ -120,6 +123,9 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
         step = replace(before, begins=min(before.until, until))
     else:
         step = _read_setup(entry, before, folder)
+    if setup := entry.get("do") and step.setup.with_events(map(str, entry["do"])):
+        first = next(new for old, new in zip_longest(step.setup.events, setup.events) if old != new)
+        step = replace(step, setup=setup, begins=max(0, min(step.begins, first.iteration - 1)))
     texts = {name: " ".join(entry.get(name, "").split()) for name in ("ask", "caption", "result")}
     return replace(step, until=until, show=frozenset(entry.get("show", ())), **texts)  # type: ignore[arg-type]
 

@@ -43,9 +43,10 @@ class CountPage(LivePage):
         return {self.runs: left.shrink((0, 1, 0, 0)), self.lengths: right}
 
     def draw(self) -> None:
+        self.session.measure_against(self.tally.setup.phases[-1])
         tally, optimum = self.tally, self.session.optimum
         done = f"{len(tally.results)} of {len(tally.seeds)} seeds"
-        title = partial(paint_title, subject=describe_network(tally.setup.network))
+        title = partial(paint_title, subject=describe_network(tally.setup))
         self.title_line.show(
             partial(title, place=tally.setup.cities.name, right=[(done, Ink.TEXT)])
         )

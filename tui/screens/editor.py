@@ -50,7 +50,7 @@ class EditorPage(LivePage):
         if session.cities.coordinates is None:
             raise InputError("This map is a table of distances, so it has no places to edit.")
         # One frame throughout, so that the picture holds still while the map changes.
-        self.frame = self.cities = session.cities
+        self.frame = self.cities = session.network.cities
         self.history: deque[CityMap] = deque(maxlen=REMEMBERED_CITIES // len(self.frame))
         self.cursor: Floats = self.frame.points[0]
         self.selected = 0

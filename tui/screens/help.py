@@ -11,7 +11,7 @@ from textual.widgets import Static
 
 from neurotour.tui.families import view_of
 from neurotour.tui.screens.page import Dialog
-from neurotour.tui.screens.run_page import TIME_KEYS, VIEW_KEYS
+from neurotour.tui.screens.run_page import TIME_KEYS, TOUCH_KEYS, VIEW_KEYS
 from neurotour.tui.screens.watch import SETUP_KEYS, STUDY_KEYS
 from neurotour.tui.text import spelt_out
 
@@ -20,6 +20,11 @@ CHART = (
     "The {energy} at each iteration, or the tour's length. A dotted curve is the run before your "
     "last change. For fuzzy, the lines are Wolfe's reference tours: the cities by angle, along "
     "their main axis, and nearest first."
+)
+EVENTS = (
+    "You can touch a run without restarting it. The chart marks each event with its key: k a "
+    "shake, h a city held in the inspector and r its release, p a parameter changed from there on, "
+    "d a city moved. An event after rewinding forks the run."
 )
 
 
@@ -33,12 +38,15 @@ class HelpDialog(Dialog):
 
     def _lines(self) -> Iterator[Content]:
         left, right = [*TIME_KEYS, *VIEW_KEYS, PALETTE], [*SETUP_KEYS, *STUDY_KEYS]
+        left += TOUCH_KEYS
         for one, other in zip_longest(left, right):
             yield _entry(one, 8, 42) + _entry(other, 3, 0)
         network = self.session.network
         sections = view_of(network).panels | {
             "Chart": CHART.format(energy=network.energy_name),
-            "Mouse": "A click on the map stops the run. Another resets it and starts it again.",
+            "Mouse": "A click on the map stops the run. Another resets it and starts it again. "
+            "Drag a city to move it as the network runs.",
+            "Events": EVENTS,
             network.title: "\n".join(
                 [
                     network.about,
@@ -51,7 +59,7 @@ class HelpDialog(Dialog):
         }
         for heading, text in sections.items():
             if self.look.ascii:
-                text = spelt_out(text.replace("●", "O").replace("•", "o"))
+                text = spelt_out(text.replace("●", "O").replace("•", "o").replace("◆", "="))
             yield Content.assemble("\n", (heading, "bold $accent"), "\n", text)
 
 

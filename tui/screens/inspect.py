@@ -27,6 +27,7 @@ class InspectPage(RunPage):
         Binding("shift+up", f"move(-{LONG_MOVE}, 0)", show=False),
         Binding("shift+down", f"move({LONG_MOVE}, 0)", show=False),
         Binding("w", "weights", "weights", tooltip="Show this neuron's weights to all the others"),
+        Binding("h,enter", "hold", "hold", tooltip="Clamp this city at this stop, or release it"),
         Binding("full_stop", "step(1)", "step", key_display=", ."),
         Binding("i", "dismiss", show=False),
         BACK,
@@ -49,19 +50,28 @@ class InspectPage(RunPage):
         self.family.paint_details(canvas, scene)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "hold":
+            return "clamp" in self.session.network.family.actions
         return action != "weights" or self.family.has_weights
 
     def action_move(self, down: int, across: int) -> None:
         self.neuron = self.family.moved(self.scene(), down, across)
-        self.draw()
+        self.redraw()
 
     def action_weights(self) -> None:
         self.showing_weights = not self.showing_weights
         self.draw()
 
+    def action_hold(self) -> None:
+        city, stop = self.neuron
+        held = self.session.recording.phase.held.get(city) == stop
+        self.touch(f"release:{city + 1}" if held else f"clamp:{city + 1}:{stop + 1}")
+
     @on(Click, "#neurons")
     def point_at(self, event: Click) -> None:
         place = event.screen_offset - self.neurons.region.offset
         if found := self.family.neuron_at(self.neurons.blank_canvas(), self.scene(), *place):
+            if found == self.neuron and self.check_action("hold", ()):
+                self.action_hold()
             self.neuron = found
-            self.draw()
+            self.redraw()

@@ -6,7 +6,7 @@ from string import Template
 
 from textual.binding import Binding
 from textual.content import Content
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import OptionList
 
@@ -100,14 +100,6 @@ class LessonPage(WatchPage):
         texts = [self.step.ask, self.step.caption, self.step.result]
         longest = max(len(wrap_notes([(text, 0)], room.width)) for text in texts)
         return min(max(longest + 3, 7), room.height - 8)
-
-    def plan(self, size: Size) -> dict[Widget, Region]:
-        """With no room for both, a step may ask for the chart in place of the panel above it."""
-        plan = super().plan(size)
-        if "chart" in self.session.view and not plan[self.chart].height:
-            above = max(self.tour, self.neurons, key=lambda panel: plan[panel].x)
-            plan[self.chart] = plan.pop(above)
-        return plan
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         count = f"{self.index + 1}/{len(self.lesson.steps)}"

@@ -1,6 +1,6 @@
 """A form made from the network's declarations, with the seed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from textual.binding import Binding
 from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
@@ -21,10 +21,11 @@ class ParameterDialog(Dialog):
     BINDINGS = [
         Binding("down", "app.focus_next", priority=True),
         Binding("up", "app.focus_previous", priority=True),
+        Binding("ctrl+n", "from_here", priority=True),
     ]
     AUTO_FOCUS = "Input"
     heading = "Parameters"
-    hint = "up/down move · type a value · enter rerun · esc back"
+    hint = "up/down move · enter from the start · ctrl+n from here on · esc back"
 
     def fields(self) -> Iterable[Widget]:
         network = self.session.network
@@ -48,25 +49,50 @@ class ParameterDialog(Dialog):
             self.say(
                 f"{declared.name}: {declared.meaning}.\n"
                 f"From {declared.range}. Leave it empty for the default, {default}."
+                + "\nIt cannot change in the middle of a run."
+                * (not declared.live)
             )
         else:
             self.say(f"seed: {SEED_MEANING}.\nA whole number from 0.")
 
-    def on_input_submitted(self) -> None:
+    def _typed(self) -> dict[str, str]:
+        """The fields that no longer hold the value in force."""
+        values = self.session.network.params | {"seed": self.session.setup.seed}
         typed = {str(field.name): field.value.strip() for field in self.query(Input)}
-        seed, old = typed.pop("seed") or "0", self.session.setup
+        return {name: text for name, text in typed.items() if text != format_value(values[name])}
+
+    def _close_after(self, change: Callable[[], None]) -> None:
         try:
-            if not seed.isdecimal():
-                raise InputError(f"seed must be a whole number from 0, not {seed!r}.")
-            # A default that was left alone stays a default, and may follow the others.
-            settings = {
-                name: text
-                for name, text in typed.items()
-                if text and (name in old.settings or text != format_value(old.network.params[name]))
-            }
-            self.session.start(Setup.of(old.cities, old.net.name, settings, int(seed)))
+            change()
         except InputError as error:
-            self.say(error, error=True)
+            self.say(error.__cause__ or error, error=True)
         else:
             self.session.stepper.play()
             self.dismiss()
+
+    def on_input_submitted(self) -> None:
+        self._close_after(self._restart)
+
+    def action_from_here(self) -> None:
+        self._close_after(self._set_now)
+
+    def _restart(self) -> None:
+        """A default that was left alone stays a default, and may follow the others."""
+        old, typed = self.session.setup, self._typed()
+        seed = typed.pop("seed", str(old.seed)) or "0"
+        if not seed.isdecimal():
+            raise InputError(f"seed must be a whole number from 0, not {seed!r}.")
+        given = {**old.settings, **self.session.recording.phase.settings, **typed}
+        settings = {name: value for name, value in given.items() if value != ""}
+        setup = Setup.of(old.cities, old.net.name, settings, int(seed))
+        self.session.start(setup.with_events(each for each in old.events if each.action != "set"))
+        self.session.stepper.jump(0)
+
+    def _set_now(self) -> None:
+        typed, defaults = self._typed(), self.session.network.defaults
+        if "seed" in typed:
+            raise InputError("The seed cannot change in the middle of a run.")
+        if typed:
+            self.session.touch(
+                *(f"set:{name}={text or defaults[name]}" for name, text in typed.items())
+            )

@@ -43,7 +43,9 @@ class RacePage(LivePage):
 
     def __init__(self, session: Session, rival: Setup) -> None:
         super().__init__(session)
-        self.lanes = [Stepper(Recording(setup)) for setup in (session.setup, rival)]
+        own = session.setup.but(events=rival.events)  # a fair race: the same map, and no help
+        session.measure_against(own.phases[-1])
+        self.lanes = [Stepper(Recording(setup)) for setup in (own, rival)]
         for lane in self.lanes:
             lane.speed = session.stepper.speed
         self.baselines: dict[str, float] = {}
@@ -68,7 +70,7 @@ class RacePage(LivePage):
         self.run_worker(self._measure_baselines)  # type: ignore[arg-type]
 
     async def _measure_baselines(self) -> None:
-        cities = self.session.cities
+        cities = self.session.setup.final_cities
         try:
             tours = await computed(partial(baselines, cities))
             self.baselines = {name: cities.tour_length(tour) for name, tour in tours.items()}
@@ -95,7 +97,7 @@ class RacePage(LivePage):
             run = lane.recording
             ending = f"{lane.status:<10}{run.iteration:>11}{run.seconds:>9.3f}"
             ink: int = OUTCOME_INKS[lane.status]
-            rows.append((describe_network(run.network), run.now.length, ending, ink))
+            rows.append((describe_network(run.setup), run.now.length, ending, ink))
         rows += [(name, length, "baseline", Ink.MUTED) for name, length in self.baselines.items()]
         if optimum:
             rows.append(("optimum", optimum.length, optimum.origin, Ink.MUTED))
@@ -135,7 +137,7 @@ class RacePage(LivePage):
 
 
 def _paint_lane(canvas: Canvas, scene: Scene) -> None:
-    canvas.centred(0, describe_network(scene.snapshot.network), Ink.ACCENT | BOLD)
+    canvas.centred(0, describe_network(scene.snapshot.setup), Ink.ACCENT | BOLD)
     area, family = canvas.part(0, 1), view_of(scene.snapshot.network)
     if area.height >= 30:
         lines = min(22, area.height // 2 + 3)
@@ -159,5 +161,5 @@ class RivalDialog(NetworkDialog):
         return name
 
     def chosen(self, name: str) -> None:
-        rival = Setup.of(self.session.cities, name, seed=self.session.setup.seed)
+        rival = self.session.setup.for_network(name)
         self.app.switch_screen(RacePage(self.session, rival))

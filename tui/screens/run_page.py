@@ -8,6 +8,7 @@ from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
+from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
@@ -16,13 +17,12 @@ from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import LivePage
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
-from neurotour.tui.widgets.chart_panel import paint_charts
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import status_painter
 
 CHART_SECONDS = 0.25  # plotext is the dearest part of a frame, and a curve grows slowly
 STRIDES_IN_A_RUN = 10
-FEWEST_CHART_LINES = 6
+FEWEST_CHART_LINES, LINES_FOR_TERMS = 6, 12
 
 
 def key(keys: str, action: str, name: str, tooltip: str, display: str | None = None) -> Binding:
@@ -45,13 +45,19 @@ VIEW_KEYS = [
     key("s", "switch('sorted')", "sort rows", "Sort the rows by the tour"),
     key("f", "switch('fixed')", "fix scale", "Fix the colour scale"),
     key("c", "switch('length')", "other chart", "Chart energy or length"),
+    key("E", "switch('terms')", "energy's terms", "Chart the energy's terms"),
     key("o", "switch('optimal')", "optimal tour", "Overlay the optimal tour"),
     key("t", "app.switch_theme", "light theme", "Light or dark theme"),
+]
+TOUCH_KEYS = [
+    key("k", "shake", "shake", "Shake the network"),
+    key("K", "shake_size", "shake size", "Change the size of a shake"),
+    key("z", "undo", "undo", "Undo the last event"),
 ]
 
 
 class RunPage(LivePage):
-    BINDINGS = [*TIME_KEYS, *VIEW_KEYS]
+    BINDINGS = [*TIME_KEYS, *VIEW_KEYS, *TOUCH_KEYS]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -99,6 +105,10 @@ class RunPage(LivePage):
         if height - notes - chart < 0.5 * height:
             chart = height - notes - round(0.5 * height)
         chart *= chart >= FEWEST_CHART_LINES - (height < 22)
+        view = self.session.view
+        terms = "terms" in view and self.session.recording.has_terms
+        if (terms and chart < LINES_FOR_TERMS) or ("chart" in view and not chart):
+            chart = height - notes  # in place of the panel above it
         upper, lower = right.split_horizontal(height - notes)
         upper, middle = upper.split_horizontal(upper.height - chart)
         return {
@@ -119,8 +129,7 @@ class RunPage(LivePage):
         self.notes.show(partial(self.paint_notes, scene=scene))
         if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
             self._charted_at = now
-            yardsticks = self.family.yardsticks(scene.snapshot)
-            self.chart.show(partial(paint_charts, scene=scene, yardsticks=yardsticks))
+            self.chart.show(partial(self.family.paint_charts, scene=scene))
 
     def redraw(self) -> None:
         """Everything, at once: the answer to a key."""
@@ -161,4 +170,28 @@ class RunPage(LivePage):
                 if session.proving
                 else "No optimal tour is known for this map."
             )
+        if view == "terms" and view in session.view and not session.recording.has_terms:
+            self.tell(f"The energy of {session.network.name} has no terms to chart.")
+        self.redraw()
+
+    def touch(self, action: str) -> None:
+        try:
+            self.session.touch(action)
+        except InputError as error:
+            self.tell(error.__cause__ or error, error=True)
+        self.redraw()
+
+    def action_shake(self) -> None:
+        self.touch(f"shake:{self.session.shake_size}")
+
+    def action_shake_size(self) -> None:
+        self.session.next_shake_size()
+        self.app.clear_notifications()
+        self.tell(f"k now shakes by {self.session.shake_size}.")
+
+    def action_undo(self) -> None:
+        try:
+            self.session.undo()
+        except InputError as error:
+            self.tell(error)
         self.redraw()

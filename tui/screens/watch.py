@@ -14,7 +14,8 @@ from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.registry import counterpart
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.scene import Scene
-from neurotour.tui.screens.run_page import RunPage, key
+from neurotour.tui.screens.moving import DraggingPage
+from neurotour.tui.screens.run_page import key
 from neurotour.tui.session import next_seed
 from neurotour.tui.widgets.commentary import marking, paint_commentary
 
@@ -26,6 +27,7 @@ SETUP_KEYS = [
     key("p", "open('parameters:ParameterDialog')", "parameters and seed", "Parameters and seed"),
     key("l", "open('maps:MapDialog')", "load a map", "Load a map or a file"),
     key("e", "open('editor:EditorPage')", "edit the map", "Edit the map"),
+    key("d", "open('moving:MovePage')", "move a city", "Move a city as it runs"),
 ]
 INSPECT_KEY = Binding("i", "open('inspect:InspectPage')", "inspect", tooltip="Inspect one neuron")
 STUDY_KEYS = [
@@ -41,24 +43,26 @@ STUDY_KEYS = [
 ]
 
 
-class WatchPage(RunPage):
+class WatchPage(DraggingPage):
     BINDINGS = [*SETUP_KEYS, *STUDY_KEYS]
 
     def scene(self) -> Scene:
         scene = super().scene()
-        if scene.snapshot.outcome != "ambiguous":
+        if scene.snapshot.outcome != "ambiguous" or scene.marked:
             return scene
         return marking(scene, 0)
 
     def note_lines(self, room: Size) -> int:
         extra = (self.session.earlier is not None) + 3 * bool(self.session.recording.caution())
-        return (3 if room.height < 36 else 6) + extra
+        return (3 if room.height < 36 else 6) + extra + bool(self.session.setup.events)
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         paint_commentary(canvas, scene)
 
     @on(Click, "#tour")
     def stop_or_restart(self) -> None:
+        if self.dragged:
+            return
         if self.stepper.running:
             self.stepper.pause()
         else:

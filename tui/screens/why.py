@@ -3,7 +3,6 @@
 from textual.binding import Binding
 from textual.geometry import Size
 
-from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene
@@ -31,18 +30,18 @@ class WhyPage(RunPage):
         super().__init__(session)
         self.moves = 0
 
-    def chosen(self, snapshot: Snapshot) -> int:
-        return self.moves % max(1, len(explanation_of(snapshot).reasons))
+    def chosen(self, scene: Scene) -> int:
+        return self.moves % max(1, len(explanation_of(scene).reasons))
 
     def scene(self) -> Scene:
         scene = super().scene()
-        return marking(scene, self.chosen(scene.snapshot))
+        return marking(scene, self.chosen(scene))
 
     def note_lines(self, room: Size) -> int:
         return 10 if room.height < 28 else 13
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
-        explanation, chosen = explanation_of(scene.snapshot), self.chosen(scene.snapshot)
+        explanation, chosen = explanation_of(scene), self.chosen(scene)
         reasons = explanation.reasons
         place = f"reason {chosen + 1} of {len(reasons)}" if reasons else ""
         area = canvas.heading("why", (place, Ink.MUTED))
@@ -53,7 +52,9 @@ class WhyPage(RunPage):
         lines = max(2, area.height - len(wrap_notes(advice, area.width)))
         notes: list[Span] = [(f"› {reason}", Ink.TEXT | BOLD) for reason in reasons[chosen:][:1]]
         notes += [(f"  {reason}", Ink.MUTED) for reason in reasons[chosen + 1 :]]
-        if lines > 4 or not reasons:
+        if explanation.landscape:
+            notes.insert(bool(reasons), (explanation.landscape, Ink.TEXT))
+        if lines > 4 + 2 * bool(explanation.landscape) or not reasons:
             ink = OUTCOME_INKS[scene.snapshot.outcome or "paused"] | BOLD
             notes.insert(0, (explanation.headline, ink))
         paint_notes(area.part(0, 0, None, lines), notes)
@@ -64,7 +65,7 @@ class WhyPage(RunPage):
         self.draw()
 
     def action_try(self, index: int) -> None:
-        for advice in explanation_of(self.session.recording.now).advice[index : index + 1]:
+        for advice in explanation_of(self.scene()).advice[index : index + 1]:
             self.session.start(advice.setup, chosen=True)
             self.stepper.play()
             self.dismiss()

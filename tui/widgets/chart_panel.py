@@ -1,46 +1,50 @@
-"""Energy by iteration, with the tour's length beside it when there is room."""
+"""Charts by iteration: the energy or its terms, the tour's length, and one neuron's activation."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from neurotour.engine.phrases import short_number
-from neurotour.engine.runs.recording import Recording
-from neurotour.tui.drawing.canvas import Canvas, Span
-from neurotour.tui.drawing.chart import Level, draw_chart, round_up
+from neurotour.tui.drawing.canvas import Canvas, Span, width_of
+from neurotour.tui.drawing.chart import Level, Series, draw_chart, round_up
 from neurotour.tui.drawing.look import Ink
 from neurotour.tui.scene import Scene
 
-WIDTH_FOR_BOTH = 76
 HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
+TERM_INKS = {"row": Ink.ACCENT, "column": Ink.PATH, "global": Ink.GOOD, "distance": Ink.TOUR}
+EVENT_LETTERS = {"shake": "k", "clamp": "h", "release": "r", "set": "p", "move": "d"}
+WAITING = "drawn as the run goes"
 
 
-def paint_charts(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
-    """`yardsticks` are lengths to chart the tour's against."""
-    if canvas.width >= WIDTH_FOR_BOTH:
-        half = canvas.width // 2
-        _paint_energy(canvas.part(0, 0, half - 1), scene)
-        _paint_length(canvas.part(half + 1, 0), scene, yardsticks)
-    elif "length" in scene.view:
-        _paint_length(canvas, scene, yardsticks)
-    else:
-        _paint_energy(canvas, scene)
-
-
-def _paint_energy(canvas: Canvas, scene: Scene) -> None:
-    network, earlier, energy = scene.snapshot.network, scene.earlier, scene.snapshot.energy
+def paint_energy(
+    canvas: Canvas, scene: Scene, optimal: float | None, anchors: Sequence[float]
+) -> None:
+    """`optimal` is the energy of the optimal tour's state."""
+    network, earlier = scene.snapshot.network, scene.earlier
+    area = canvas.heading(network.energy_name, (_figure(scene.snapshot.energy), Ink.TEXT))
     # Two networks' energies have nothing in common.
-    comparable = earlier and earlier.last.network.name == network.name
-    value = (
-        "" if energy is None else f"{energy:.5g}" if abs(energy) > 1e-3 else short_number(energy)
-    )
-    area = canvas.heading(network.energy_name, (value, Ink.TEXT))
-    last, cursor = _axis(scene.recording)
-    before = earlier.energy if earlier and comparable else None
-    curve = scene.recording.energy_curve()
-    if not draw_chart(area, curve, Ink.ACCENT, last_iteration=last, before=before, cursor=cursor):
-        area.centred(area.height // 2, "drawn as the run goes", Ink.MUTED)
+    before = earlier.energy if earlier and earlier.last.network.name == network.name else None
+    levels = [] if optimal is None else [Level("optimal tour", optimal, Ink.GOOD)]
+    series = [Series(scene.recording.energy_curve(), Ink.ACCENT)]
+    _draw(area, scene, series, WAITING, before=before, levels=levels, anchors=anchors)
 
 
-def _paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
+def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
+    snapshot, network = scene.snapshot, scene.snapshot.network
+    area = canvas.heading("energy, term by term", (_figure(snapshot.energy), Ink.TEXT))
+    now = {} if snapshot.energy is None else network.family.energy_terms(network, snapshot.state)
+    curves = scene.recording.term_curves()
+    inks = {name: TERM_INKS.get(name, Ink.TEXT) for name in curves}
+    series = [Series(curves[name], ink, name[0]) for name, ink in inks.items()]
+    legend = [(f"{name:<9}{_figure(now.get(name), 3):>8}", ink) for name, ink in inks.items()]
+    pitch = max(width_of([entry]) for entry in legend) + 2
+    across = max(1, (area.width + 2) // pitch)
+    for place, entry in enumerate(legend):
+        area.text(place % across * pitch, place // across, *entry)
+    _draw(area.part(0, -(-len(legend) // across)), scene, series, WAITING, anchors=[0, *anchors])
+
+
+def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
+    """`yardsticks` are lengths to chart the tour's against."""
     levels = [Level(name, length, Ink.MUTED) for name, length in yardsticks.items()]
     details: list[Span] = []
     if scene.optimum:
@@ -48,24 +52,32 @@ def _paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float])
         optimum = scene.snapshot.network.cities.format_length(scene.optimum.length)
         details = [(f"optimum {optimum}", Ink.MUTED)]
     area = canvas.heading("tour length", *details)
-    last, cursor = _axis(scene.recording)
     before = scene.earlier.length if scene.earlier else None
-    curve = scene.recording.length_curve()
-    if not draw_chart(
-        area,
-        curve,
-        Ink.TOUR,
-        last_iteration=last,
-        before=before,
-        levels=levels,
-        cursor=cursor,
-        headroom=HEADROOM,
-    ):
-        area.centred(area.height // 2, "drawn while there is a tour", Ink.MUTED)
+    series = [Series(scene.recording.length_curve(), Ink.TOUR)]
+    waiting = "drawn while there is a tour"
+    _draw(area, scene, series, waiting, before=before, levels=levels, headroom=HEADROOM)
 
 
-def _axis(recording: Recording) -> tuple[int, int | None]:
-    """Where the axis ends, and where the cursor stands if the run has been rewound."""
-    last = min(round_up(recording.frontier), recording.network.max_iterations)
+def paint_activation(canvas: Canvas, scene: Scene, title: str, neuron: tuple[int, ...]) -> None:
+    series = [Series(scene.recording.activation_curve(neuron), Ink.TOUR)]
+    _draw(canvas.heading(title), scene, series, WAITING)
+
+
+def _draw(area: Canvas, scene: Scene, series: list[Series], waiting: str, **more: Any) -> None:
+    recording, events = scene.recording, scene.recording.setup.events
+    last = min(round_up(recording.frontier), recording.last_iteration)
+    last = recording.frontier if recording.final else last
     cursor = recording.iteration if recording.iteration < recording.frontier else None
-    return recording.frontier if recording.final else last, cursor
+    marks = {
+        each.iteration: EVENT_LETTERS[each.action] for each in events if each.iteration <= last
+    }
+    if not draw_chart(area, series, last_iteration=last, marks=marks, cursor=cursor, **more):
+        area.centred(area.height // 2, waiting, Ink.MUTED)
+
+
+def _figure(energy: float | None, digits: int = 5) -> str:
+    if energy is None:
+        return ""
+    if 10**digits <= abs(energy) < 1e7:
+        return f"{energy:.0f}"
+    return f"{energy:.{digits}g}" if abs(energy) > 1e-3 else short_number(energy)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
@@ -15,13 +16,17 @@ ROOMY = 5  # lines, from which the notes get a heading
 
 
 @lru_cache(maxsize=1)
-def explanation_of(snapshot: Snapshot) -> Explanation:
-    return explain(snapshot)
+def _explained(snapshot: Snapshot, optimum: Optimum | None) -> Explanation:
+    return explain(snapshot, optimum)
+
+
+def explanation_of(scene: Scene) -> Explanation:
+    return _explained(scene.snapshot, scene.optimum)
 
 
 def marking(scene: Scene, reason: int) -> Scene:
     """The scene with the cities of one reason marked."""
-    cities = list(explanation_of(scene.snapshot).faults.values())[reason : reason + 1]
+    cities = list(explanation_of(scene).faults.values())[reason : reason + 1]
     return replace(scene, marked=tuple(cities[0]) if cities else ())
 
 
@@ -38,18 +43,30 @@ def paint_commentary(canvas: Canvas, scene: Scene) -> None:
         line, ending = f"·· was {label}: {result}", f", {last.verdict}" if last.outcome else ""
         canvas.text(0, 0, line + ending * (len(line + ending) <= canvas.width), Ink.MUTED)
         canvas = canvas.part(0, 1)
+    if event := snapshot.phase.event:
+        undo = " (z undoes)" * (event == snapshot.setup.events[-1])
+        done = shorten(
+            f"At {event.iteration}: {event.describe(network.cities)}", canvas.width - len(undo)
+        )
+        canvas.spans(0, 0, [(done, Ink.TOUR), (undo, Ink.MUTED)])
+        canvas = canvas.part(0, 1)
     if caution := scene.recording.caution():
         paint_notes(canvas, [(caution, Ink.PATH)])
         canvas = canvas.part(0, len(wrap_notes([(caution, 0)], canvas.width)))
     if snapshot.outcome is None:
-        progress = network.family.progress(network, snapshot.state, snapshot.iteration)
+        progress = network.family.progress(network, snapshot.state, snapshot.clock)
         notes: list[Span] = [(progress, Ink.TEXT), (network.about, Ink.MUTED)]
         paint_notes(canvas, notes[: 1 + (len(wrap_notes(notes, canvas.width)) <= canvas.height)])
         return
-    explanation = explanation_of(snapshot)
+    explanation = explanation_of(scene)
     notes = [(explanation.headline, OUTCOME_INKS[snapshot.outcome] | BOLD)]
     if not explanation.reasons:
-        paint_notes(canvas, notes, ("space replay, r next seed, u swap", Ink.MUTED))
+        keys = (
+            "A local minimum: w why, k shake"
+            if explanation.landscape
+            else "space replay, r next seed, u swap"
+        )
+        paint_notes(canvas, notes, (keys, Ink.MUTED))
     elif canvas.height >= 4:
         notes.append(("; ".join(explanation.reasons) + ".", Ink.TEXT))
         paint_notes(canvas, notes, ("w says why, and what to try", Ink.MUTED))

@@ -15,7 +15,7 @@ GAP = "  "
 
 def progress_spans(stepper: Stepper) -> list[Span]:
     recording, status = stepper.recording, stepper.status
-    digits = len(str(recording.network.max_iterations))
+    digits = len(str(recording.last_iteration))
     return [
         (f"seed {recording.setup.seed}{GAP}", Ink.TEXT),
         (f"iter {recording.iteration:<{digits}}{GAP}", Ink.TEXT),
@@ -28,7 +28,7 @@ def status_painter(stepper: Stepper) -> Painter:
     network, rate = stepper.recording.network, stepper.rate
     pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
     right = [*progress_spans(stepper), (f"{pace:>9}", Ink.MUTED)]
-    subject = describe_network(network)
+    subject = describe_network(stepper.recording.setup, stepper.recording.phase)
     return partial(paint_title, subject=subject, place=network.cities.name, right=right)
 
 

@@ -54,7 +54,7 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
             below.text(below.width - len(interval), y, interval, Ink.MUTED)
     about = "Not finished yet."
     if result := tally.results.get(chosen):
-        length = describe_length(tally.setup.cities, result.length, optimum)
+        length = describe_length(tally.setup.final_cities, result.length, optimum)
         if result.missing_roads:
             length = f"needs {counted(result.missing_roads, 'missing road')}"
         about = f"{result.outcome.capitalize()} at iteration {result.iterations:,}: {length}."
@@ -62,7 +62,7 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
 
 
 def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
-    cities, results = tally.setup.cities, tally.results
+    cities, results = tally.setup.final_cities, tally.results
     lengths = [result.length for result in results.values() if result.length is not None]
     area = canvas.heading("tour lengths", (f"{len(lengths)} runs with a tour", Ink.MUTED))
     if area.height > HISTOGRAM_LINES + 8:

@@ -18,6 +18,7 @@ from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.engine.networks.grid.schedule import STAGES, Costs, Schedule, Stage
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
+from neurotour.engine.phrases import short_number
 
 # A run's noise is a window on one fixed pool, moved by a Lehmer generator that the state holds.
 MULTIPLIER, MODULUS, WINDOW_BITS = 48271, 2**31 - 1, 16
@@ -49,6 +50,15 @@ A = TypeVar("A", bound=AnnealedState)
 
 class Annealed(Grid[A]):
     energy_name = "energy (distance term)"
+    formulas = {
+        "distance": "−N",
+        "self": "g V",
+        "inertia": "β · last net",
+        "noise": "random",
+        "row": "−A r − λ",
+        "column": "−A s − μ",
+        "global": "A · mean r",
+    }
     annealed = True
     schedule: ClassVar[Schedule]
 
@@ -95,9 +105,15 @@ class Annealed(Grid[A]):
 
     def drive(self, stack: A, V: Floats, iteration: int) -> None:
         """Move the stack's clock on, and add up its `inputs`."""
-        stack.age.fill(iteration)
         stack.draw = stack.draw * MULTIPLIER % MODULUS
         stack.earlier_net = stack.net
+        self._add_up(stack, V, iteration)
+
+    def refresh(self, stack: A, iteration: int) -> None:
+        self._add_up(stack, self.levels(stack.a), iteration)
+
+    def _add_up(self, stack: A, V: Floats, iteration: int) -> None:
+        stack.age.fill(iteration)
         stage = self.stage(iteration)
         net, *others = self.inputs(stack, V, stage).values()
         stack.distance_energy[:] = -0.5 / stage.gain * dot(V, net)
@@ -131,6 +147,14 @@ class Annealed(Grid[A]):
 
     def energy(self, state: A) -> Floats:
         return self.costs.unit * state.distance_energy
+
+    def energy_terms(self, state: A) -> dict[str, float]:
+        return {"distance": float(self.energy(state))}
+
+    def standing(self, iteration: int) -> str:
+        stage = self.stage(iteration)
+        reach, g, noise = map(short_number, (1 + stage.width, stage.itself, stage.noise))
+        return f"Schedule {min(1, stage.number / STAGES):.0%}: reach {reach}, g {g}, noise {noise}"
 
     @property
     def eventful_iterations(self) -> int:

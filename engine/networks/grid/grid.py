@@ -1,5 +1,6 @@
 """What the grid networks share: a neuron for each city (row) and stop (column)."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -53,6 +54,9 @@ class Grid(Network[G]):
 
     threshold = Real(0.8, "activation above which a neuron counts as a winner", 0.01, 0.9999)
 
+    formulas: ClassVar[dict[str, str]] = {}
+    """For each of `input_terms`."""
+
     weights: Weights
 
     @property
@@ -88,6 +92,25 @@ class Grid(Network[G]):
     def tour(self, state: G) -> Ints | None:
         winners = self.winners(state)
         return winners.argmax(axis=0) if is_permutation(winners) else None
+
+    @abstractmethod
+    def respond(self, stack: G, iteration: int) -> None:
+        """Set the activations from the variables, and the net input from the activations."""
+
+    def refresh(self, stack: G, iteration: int) -> None:
+        """Bring the net input up to date after an event, without taking a step."""
+        self.respond(stack, iteration)
+
+    def variables_for(self, a: Floats) -> Floats:
+        """The variables that give these activations."""
+        return a
+
+    def standing(self, iteration: int) -> str:
+        """Where its schedule stands, if it has one."""
+        return ""
+
+    def energy_terms(self, state: G) -> dict[str, float]:
+        return {name: -0.5 * each for name, each in self.weights.products(state.a).items()}
 
     def last_resort(self) -> Remedy | None:
         """What to try when a run has settled on no tour."""

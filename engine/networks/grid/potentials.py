@@ -8,6 +8,7 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.grid.grid import constant
 
 HALF = constant(0.5)
+ALL_BUT_ONE = 1 - 1e-12
 
 
 def first_potentials(noise: Floats, u0: float) -> Floats:
@@ -17,3 +18,7 @@ def first_potentials(noise: Floats, u0: float) -> Floats:
 
 def sigmoid(x: Floats) -> Floats:
     return HALF + HALF * np.tanh(x)
+
+
+def inverse_sigmoid(V: Floats) -> Floats:
+    return np.arctanh(np.clip(2 * V - 1, -ALL_BUT_ONE, ALL_BUT_ONE))

@@ -75,6 +75,17 @@ class Weights:
         }
         return terms | ({"self": self.itself * a[city, stop]} if self.itself else {})
 
+    def products(self, a: Floats) -> dict[str, float]:
+        """Σ a · (weighted sum) over one grid, split likewise."""
+        rows, columns = a.sum(axis=1), a.sum(axis=0)
+        products = {
+            "row": self.row * (rows @ rows),
+            "column": self.column * (columns @ columns),
+            "global": self.overall * rows.sum() ** 2,
+            "distance": np.vdot(a, self._costs @ _neighbour_sums(a)),
+        }
+        return products | ({"self": self.itself * np.vdot(a, a)} if self.itself else {})
+
     def into(self, city: int, stop: int) -> Floats:
         """The weights from every neuron to one, laid out as the grid."""
         table = self.overall + np.outer(self._costs[city], self._neighbours[stop])

@@ -1,0 +1,152 @@
+"""Moving a city while the network runs: by mouse on the first screen, and by keys here."""
+
+from dataclasses import replace
+
+import numpy as np
+from textual import events
+from textual.binding import Binding
+from textual.geometry import Region, Size
+from textual.widget import Widget
+
+from neurotour.engine.maps.editing import coordinates_of, locate
+from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing.cities import Cell
+from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.families.plain import map_area
+from neurotour.tui.scene import Scene
+from neurotour.tui.screens.page import BACK
+from neurotour.tui.screens.run_page import RunPage
+from neurotour.tui.session import Session
+from neurotour.tui.widgets.notes import paint_notes
+
+ARROWS = {"left": (-2, 0), "up": (0, -1), "down": (0, 1), "right": (2, 0)}
+LONG_MOVE, REACH = 4, 2
+
+
+class DraggingPage(RunPage):
+    """A move waits for the next frame, so that a flood of them costs no more than one."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.city: int | None = None
+        self.dragged = False
+        """Whether the mouse has moved a city since it was pressed."""
+        self._pressed = False
+        self._bound_for: Cell | None = None
+
+    def scene(self) -> Scene:
+        scene = super().scene()
+        return scene if self.city is None else replace(scene, marked=(self.city,))
+
+    def cells(self) -> np.ndarray:
+        """Where each city is on the map's area."""
+        scene = self.session.scene()
+        return map_area(self.tour.blank_canvas(), scene)[1].cells(
+            scene.snapshot.network.cities.points
+        )
+
+    def send(self, x: int, y: int) -> None:
+        self._bound_for = x, y
+        self.want_frame()
+
+    def draw(self) -> None:
+        if self._bound_for is None or self.city is None:
+            super().draw()
+            return
+        area, view = map_area(self.tour.blank_canvas(), self.session.scene())
+        x, y = np.clip(self._bound_for, 0, (area.width - 1, area.height - 1)).tolist()
+        place, self._bound_for = locate(self.session.cities, view.point_at((x, y))), None
+        if (place == coordinates_of(self.session.network.cities)[self.city]).all():
+            super().draw()
+        else:
+            self.touch(f"move:{self.city + 1}:{place[0]},{place[1]}")
+
+    def drop(self) -> None:
+        self.city = None
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.dragged = False
+        if (
+            self.tour.region.contains(*event.screen_offset)
+            and self.session.cities.coordinates is not None
+        ):
+            away = np.abs(self.cells() - self._cell_under(event)) @ (1, 2)
+            if away.min() <= REACH:
+                self.city, self._pressed = int(away.argmin()), True
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button and self._pressed:
+            self.dragged = True
+            self.send(*self._cell_under(event))
+
+    def on_mouse_up(self) -> None:
+        if self._pressed:
+            self.draw()  # makes the last move
+            self._pressed = False
+            self.drop()
+            self.redraw()
+
+    def _cell_under(self, event: events.MouseEvent) -> Cell:
+        x, y = event.screen_offset - self.tour.region.offset
+        return x, y - 1
+
+
+class MovePage(DraggingPage):
+    BINDINGS = [
+        Binding("right", "carry(2, 0)", "carry", key_display="arrows"),
+        *(Binding(key, f"carry({x}, {y})", show=False) for key, (x, y) in ARROWS.items() if x <= 0),
+        *(
+            Binding(f"shift+{key}", f"carry({LONG_MOVE * x}, {LONG_MOVE * y})", show=False)
+            for key, (x, y) in ARROWS.items()
+        ),
+        Binding("tab", "next_city(1)", "next city", key_display="tab"),
+        Binding("shift+tab", "next_city(-1)", show=False),
+        Binding("z", "undo", "undo"),
+        Binding("enter,d", "dismiss", show=False),
+        BACK,
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        coordinates_of(session.cities)  # refuses a bare matrix
+        moves = session.recording.phase.moves
+        self.city = moves[-1][0] if moves else 0
+
+    def drop(self) -> None:
+        """The city stays chosen, for the arrows."""
+
+    def note_lines(self, room: Size) -> int:
+        return 3
+
+    def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
+        cities, city = scene.snapshot.network.cities, scene.marked[0]
+        place = ", ".join(f"{value:.6g}" for value in coordinates_of(cities)[city])
+        hint = (
+            "The network goes on as it moves."
+            if self.stepper.running
+            else "Space runs the network."
+        )
+        notes: list[Span] = [(f"{cities.label(city)} is at {place}.", Ink.TEXT | BOLD)]
+        paint_notes(canvas, [*notes, (hint, Ink.MUTED)])
+
+    def action_carry(self, across: int, down: int) -> None:
+        if self.tour.size.height > 1:
+            x, y = self._bound_for or self.cells()[self.city].tolist()
+            self.send(x + across, y + down)
+
+    def action_next_city(self, step: int) -> None:
+        self.draw()  # makes the last move
+        self.city = ((self.city or 0) + step) % len(self.session.cities)
+        self.draw()
+
+    def on_screen_suspend(self) -> None:
+        if self._bound_for:
+            self.draw()
+        super().on_screen_suspend()
+
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        """The map gets the main panel."""
+        plan = super().plan(size)
+        if not self.family.map_leads:
+            plan[self.tour], plan[self.neurons] = plan[self.neurons], plan[self.tour]
+        return plan
