@@ -20,12 +20,10 @@ from typing import Any
 from textual import constants, events
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual._xterm_parser import XTermParser
-from textual.message import Message
 
 from neurotour.tui.terminal.job_control import SuspendingDriver
 from neurotour.tui.terminal.mirror import Mirror
 from neurotour.tui.terminal.pacing import FIRST_PATIENCE, PATIENCE, REST_SECONDS, Pacing
-from neurotour.tui.terminal.typeahead import Typeahead
 
 WHERE_IS_THE_CURSOR = "\x1b[6n"
 SYNC_START, SYNC_END = "\x1b[?2026h", "\x1b[?2026l"
@@ -55,7 +53,6 @@ class PacedDriver(SuspendingDriver):
         self._retry: asyncio.TimerHandle | None = None
         self._stop_reading, self._stop_writing = os.pipe()
         self._active = False
-        self._typeahead = Typeahead(self._app)
         for ending in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(ending, self._app.exit)
 
@@ -134,13 +131,6 @@ class PacedDriver(SuspendingDriver):
             self._key_thread.join()
             os.read(self._stop_reading, 1)
         super().disable_input()
-
-    def send_message(self, message: Message) -> None:
-        self._loop.call_soon_threadsafe(self._typeahead.put, message)
-
-    def close(self) -> None:
-        self._typeahead.close()
-        super().close()
 
     def run_input_thread(self) -> None:
         """Sleeps until there is input, and reads bytes that are not text as U+FFFD."""

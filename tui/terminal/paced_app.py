@@ -20,6 +20,7 @@ from neurotour.tui.drawing.glyphs import AsciiFilter
 from neurotour.tui.drawing.look import Depth, Look
 from neurotour.tui.drawing.theme import theme_for
 from neurotour.tui.terminal.mirror import Mirror
+from neurotour.tui.terminal.typeahead import Typeahead
 
 if TYPE_CHECKING:
     from neurotour.tui.terminal.driver import PacedDriver
@@ -53,6 +54,7 @@ class PacedApp(App[None]):
         _drop_misleading_variables()
         super().__init__()
         self._link: PacedDriver | None = None
+        self._typeahead: Typeahead | None = None
         self._waiting: list[Callable[[], None]] = []
         self.animation_level = "none"
         depth = "none" if self.no_color else DEPTHS.get(self.console.color_system, "16")
@@ -108,6 +110,10 @@ class PacedApp(App[None]):
             self._link.mirror.forget()
             self.call_after_refresh(self._link.send)
 
+    def on_unmount(self) -> None:
+        if self._typeahead:
+            self._typeahead.close()
+
     @property
     def _colours(self) -> ColorSystem | None:
         thrifty = self.look.thrifty and self.look.many_colours
@@ -120,6 +126,9 @@ class PacedApp(App[None]):
 
     def _build_driver(self, headless: bool, *args: Any, **kwargs: Any) -> Driver:
         driver: Any = super()._build_driver(headless, *args, **kwargs)
+        if not headless:
+            self._typeahead = Typeahead(self)
+            driver.send_message = self._typeahead.send
         if not headless and sys.platform != "win32":
             driver.mirror, driver.on_ready = Mirror(self._colours), self._link_caught_up
             self._link = driver

@@ -20,17 +20,21 @@ INTERRUPT_SECONDS = 0.3  # for the keys before ctrl+c, which may be the end of a
 
 class Typeahead:
     def __init__(self, app: App[Any]) -> None:
-        self._app = app
+        self._app, self._loop = app, asyncio.get_running_loop()
         self._messages: asyncio.Queue[Message] = asyncio.Queue()
         self._delivery = asyncio.create_task(self._deliver())
 
-    def put(self, message: Message) -> None:
-        if isinstance(message, events.Key) and message.key == "ctrl+c":
-            asyncio.get_running_loop().call_later(INTERRUPT_SECONDS, self._interrupt, message)
-        self._messages.put_nowait(message)
+    def send(self, message: Message) -> None:
+        """Called from the thread that reads the terminal."""
+        self._loop.call_soon_threadsafe(self._put, message)
 
     def close(self) -> None:
         self._delivery.cancel()
+
+    def _put(self, message: Message) -> None:
+        if isinstance(message, events.Key) and message.key == "ctrl+c":
+            self._loop.call_later(INTERRUPT_SECONDS, self._interrupt, message)
+        self._messages.put_nowait(message)
 
     def _interrupt(self, key: Message) -> None:
         """Deliver this key now, if it is still waiting, and none of the others."""
