@@ -1,6 +1,7 @@
 """Text from a file or standard input, and errors that say where in it the trouble is."""
 
 import gzip
+import os
 import re
 import sys
 import zlib
@@ -79,6 +80,8 @@ def open_bytes(source: str | Path) -> Iterator[Any]:
         raise
     except (OSError, ValueError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
+        if os.path.isdir(source):  # Windows would blame the permissions
+            cause = "Is a directory"
         raise InputError(f"Cannot read {describe(source)}: {cause}.") from error
 
 
