@@ -27,7 +27,7 @@ MOST_CITIES_TO_PROVE = 100
 PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps starts no proofs
 SEEDS_COUNTED = 100
-READING_SECONDS = 8
+READING_SECONDS = 6
 SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
 
 

@@ -57,7 +57,7 @@ def energy_rows(record: Record) -> Rows:
     yield "iteration", record.last.network.energy_name, "tour length"
     lengths = dict(record.length.points())
     for iteration, energy in record.energy.points():
-        yield iteration, energy, record.last.network.cities.real_length(lengths.get(iteration))
+        yield iteration, energy, lengths.get(iteration)
 
 
 def summary_rows(trials: list[Trial]) -> Rows:

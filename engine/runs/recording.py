@@ -111,7 +111,8 @@ class Recording(Run):
 
     def _sample(self) -> None:
         energy = None if self.energies is not None else self.now.energy
-        self._samples.append((self.iteration, self.now.length, energy))
+        length = self.network.cities.real_length(self.now.length)
+        self._samples.append((self.iteration, length, energy))
 
     def _record(self) -> None:
         self.frontier = max(self.frontier, self.iteration)

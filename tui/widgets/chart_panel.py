@@ -41,9 +41,10 @@ def _paint_energy(canvas: Canvas, scene: Scene) -> None:
 
 
 def _paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
-    levels = [Level(name, length, Ink.MUTED) for name, length in yardsticks.items()]
+    penalty = scene.snapshot.network.cities.penalty
+    levels = [Level(name, far, Ink.MUTED) for name, far in yardsticks.items() if far < penalty]
     details: list[Span] = []
-    if scene.optimum:
+    if scene.optimum and scene.optimum.length < penalty:
         levels.append(Level("optimum", scene.optimum.length, Ink.GOOD))
         optimum = scene.snapshot.network.cities.format_length(scene.optimum.length)
         details = [(f"optimum {optimum}", Ink.MUTED)]

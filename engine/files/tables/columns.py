@@ -102,11 +102,12 @@ def _titled_pair(table: Table, pair: tuple[str, str]) -> Columns:
 
 def _hemispheres(table: Table, lat: int, lon: int) -> Columns:
     """Columns that are mostly N and S, or E and W: after their angle, or titled for it."""
-    found, certain = {}, False
+    found, certain, numeric = {}, False, numeric_columns(table)
     for word, angle, place in (("ns", "lat", lat), ("ew", "lon", lon)):
         called = {*titled(table.header, word), *mentioning(table.header, angle)}
         for column in sorted({place + 1, *called} - {lat, lon, *titled(table.header, "name")}):
-            letters = Counter(HEMISPHERES.get(cell.lower()) for cell in table.cells(column) if cell)
+            cells = [] if column in numeric else table.cells(column)
+            letters = Counter(HEMISPHERES.get(cell.lower()) for cell in cells if cell)
             positive, negative = (letters[letter] for letter in word.upper())
             if positive + negative > letters.total() / 2 or (
                 letters and column in titled(table.header, word)

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from itertools import groupby
 
-import numpy as np
-
 from neurotour.engine.files.tables.columns import as_degrees
 from neurotour.engine.files.tables.distances import read_matrix, read_pairs
 from neurotour.engine.files.tables.layout import find_list
@@ -40,8 +38,8 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
         cities = read_points(table, name, mark)
         kind = "on the globe" if cities.metric.angles else "on a plane"
 
-    used = [row.line for row in (table.header, *table.body, *table.name_rows) if row]
-    skipped = [rows[at] for at in np.flatnonzero(~np.isin([row.line for row in rows], used))]
+    used = {row.line for row in (table.header, *table.body, *table.name_rows) if row}
+    skipped = [row for row in rows if row.line not in used] if len(used) < len(rows) else []
     reading = f"{kind}{_columns(table)}{_lines(skipped)}"
     if not (given or table.header) and "x" in table.columns and (globe := as_degrees(table)):
         reading += f"; for degrees, give {spell(globe)}"

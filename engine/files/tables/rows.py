@@ -120,14 +120,13 @@ def split_rows(document: Document, separator: str) -> Iterator[Row]:
     )
     try:
         for record in records:
-            cells = record if separator == SPACES else [cell.strip() for cell in record]
+            cells = [*map(str.strip, record)]
             if len(starts) > 1 and any(_swallows_row(cell, separator) for cell in record):
                 raise csv.Error
-            width = len(cells)
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Row(starts[0], cells, width)
+                yield Row(starts[0], cells, len(record))
             starts.clear()
     except csv.Error as error:
         cause = "a quotation mark is out of place, or a cell is far too long."
@@ -143,7 +142,9 @@ def _swallows_row(cell: str, separator: str) -> bool:
 def _lines(document: Document) -> Iterator[tuple[int, str]]:
     for line, match in document.find("^.+"):
         text = match[0].rstrip()
-        if text[:1].isdigit() or not _NOT_DATA.fullmatch(text.lstrip()):
+        if text[-1:].isdigit():  # as most lines do, and no frame or bracket
+            yield line, text
+        elif not _NOT_DATA.fullmatch(text.lstrip()):
             pair = _BRACKETED.fullmatch(text)  # (3, 4), as copied from a program
             yield line, pair[1] if pair else text
 
@@ -153,8 +154,4 @@ def _split(text: str, separator: str) -> list[str]:
         cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
         return [cell.strip() for cell in cells]
     text = re.sub(r"(?<=\d) +# .*", "", text) if "# " in text else text
-    return (
-        [quoted.strip() or word for quoted, word in _WORD.findall(text)]
-        if '"' in text
-        else text.split()
-    )
+    return [quoted or word for quoted, word in _WORD.findall(text)] if '"' in text else text.split()

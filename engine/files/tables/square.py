@@ -15,6 +15,7 @@ from neurotour.engine.maps.checks import FEWEST_CITIES
 
 BLANKS = {"", "-", "–", "—"}
 MOST_LABEL_COLUMNS = 3
+MOST_ROWS = 20_000  # far more than a matrix has, with its names and comments
 
 
 def find_square(document: Document, rows: list[Row], given: Columns) -> Table | None:
@@ -24,7 +25,7 @@ def find_square(document: Document, rows: list[Row], given: Columns) -> Table | 
     top = [row for row in rows[:MOST_TITLE_ROWS] if len(row.cells) <= FEWEST_CITIES]
     if not given and any(map(is_header, top)):
         return None  # A wider header could be the labels A to Z.
-    rows = [row for row in rows if not row.is_comment]
+    rows = [row for row in rows if not row.is_comment] if len(rows) <= MOST_ROWS else []
     table = _by_label(document, rows) if not given else None
     table = table or max(_by_diagonal(document, rows, given), key=_uniformity, default=None)
     if table:
