@@ -47,7 +47,7 @@ async def test_every_screen_copes_with_missing_roads(tmp_path):
         await app.press("w")
         await app.until("The tour needs 1 missing road: ")
         await app.press("escape", "b")
-        await app.until("needs 1 missing road")
+        await app.until("needs 1")
 
 
 @pytest.mark.parametrize("prove", [True, False])

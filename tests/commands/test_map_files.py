@@ -169,6 +169,8 @@ def test_outputs_named_gz_are_gzip_and_can_be_read_again(neurotour):
     for name, start in (("t.csv.gz", b"0,"), ("a.tour.GZ", b"NAME"), ("runs.csv.gz", b"map,")):
         assert gzip.decompress(Path(name).read_bytes()).startswith(start)
     assert neurotour("length", "circle:5", "a.tour.GZ").status == 0
+    Path("a.csv").write_text(TOWNS, "utf-8")
+    assert neurotour("run", "a.csv", "--tour-out", "a.opt.tour.gz").refused("optimal tour")
     Path("plain.csv.gz").write_bytes(gzip.decompress(Path("t.csv.gz").read_bytes()))
     for trace in ("t.csv.gz", "plain.csv.gz"):  # Version 0.1 wrote plain text under such a name.
         assert neurotour("check", "circle:5", trace, *BRIEF).status == 0

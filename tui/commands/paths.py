@@ -71,4 +71,5 @@ def _file_of(cities: CityMap) -> str | None:
 
 def _is_optimal_tour(path: Path, source: str) -> bool:
     """Whether loading the map would take `path` for its optimal tour, now or once it exists."""
-    return same_file(path, Path(source.removesuffix(".gz")).with_suffix(".opt.tour"))
+    beside = Path(source.removesuffix(".gz"))
+    return any(same_file(path, beside.with_suffix(end)) for end in (".opt.tour", ".opt.tour.gz"))

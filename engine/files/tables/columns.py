@@ -83,8 +83,10 @@ def _by_title(table: Table) -> Columns:
             raise table.ambiguous(cause, readings)
     if any(len(set(table.cells(column))) > 1 for column in titled(table.header, "z")):
         raise table.ambiguous("three-dimensional maps are not supported", {"a flat map": chosen})
-    if pair == PLANE:
-        return chosen
+    return chosen if pair == PLANE else _with_hemispheres(table, chosen)
+
+
+def _with_hemispheres(table: Table, chosen: Columns) -> Columns:
     lat, lon = chosen["lat"], chosen["lon"]
     compass = _hemispheres(table, lat, lon)
     signed = _named(table, {"lat": lat, "lon": lon} | compass)
