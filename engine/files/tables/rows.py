@@ -136,7 +136,9 @@ def split_rows(document: Document, separator: str) -> Iterator[Row]:
 def _swallows_row(cell: str, separator: str) -> bool:
     """Whether a cell of several lines is rather a stray quotation mark and the rows after it."""
     lines = (Row(0, [part.strip() for part in text.split(separator)]) for text in cell.split("\n"))
-    return "\n" in cell and any(row.numbers >= 2 for row in lines)
+    return "\n" in cell and any(
+        row.numbers >= 2 or (row.numbers and "" in row.cells) for row in lines
+    )
 
 
 def _lines(document: Document) -> Iterator[tuple[int, str]]:

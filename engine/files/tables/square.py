@@ -104,7 +104,7 @@ def _by_diagonal(document: Document, rows: list[Row], given: Columns) -> Iterato
                 continue
             if start > first and not (given or count_up(rows[first].cells[-n:])):
                 continue
-            above = rows[start - 1]
+            above = rows[start - 1 - (start > 1 and BLANKS.issuperset(rows[start - 1].cells))]
             headed = start and n <= len(above.cells) <= n + labels and not 0 < above.values < n
             columns = given or ({"name": 0, "matrix": labels} if labels else {"matrix": 0})
             table = Table(document, above if headed else None, rows[start : start + n], columns)
