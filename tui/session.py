@@ -30,7 +30,7 @@ PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps, or dragging a city, starts no proofs
 SHAKE_SIZES = (0.5, 0.7, 0.9, 1, 0.1, 0.3)
 SEEDS_COUNTED = 100
-READING_SECONDS = 8
+READING_SECONDS = 6
 SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
 
 

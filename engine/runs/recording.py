@@ -164,11 +164,10 @@ class Recording(Run):
         if now.outcome != "diverged":
             terms = family.energy_terms(self.network, now.state)
             activations = family.activations(self.network, now.state)
-        if activations is not None and len(self._samples) % (
-            1 + activations.size // NEURONS_A_SAMPLE
-        ):
-            activations = None
-        self._samples.append(Sample(self.iteration, now.length, energy, terms, activations))
+        every = 1 if activations is None else 1 + activations.size // NEURONS_A_SAMPLE
+        kept = None if len(self._samples) % every else activations
+        length = self.network.cities.real_length(now.length)
+        self._samples.append(Sample(self.iteration, length, energy, terms, kept))
 
     def _plan_sample(self) -> None:
         """Densely after the start or an event, and on both sides of the next event."""

@@ -195,7 +195,8 @@ async def test_share_saves_an_edited_map_and_reproduces_the_screen(monkeypatch):
 
 
 KEYS = [
-    *" .,<>+-gGrnmuplesfcotiwbvyL?ad123kKzEh", "ctrl+n", "left", "right", "up", "down", "shift+left", "tab",
+    *" .,<>+-gGrnmuplesfcotiwbvyL?ad123kKzEh", "ctrl+n",
+    "left", "right", "up", "down", "shift+left", "tab",
     "backspace", "delete", "home", "end", "ctrl+p", *["enter"] * 4, *["escape"] * 6,
 ]  # fmt: skip
 SIZES = [(80, 24), (60, 16), (200, 50), (61, 40), (150, 17), (20, 5), (2, 2), (97, 29)]

@@ -47,7 +47,7 @@ def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) 
     """`yardsticks` are lengths to chart the tour's against."""
     levels = [Level(name, length, Ink.MUTED) for name, length in yardsticks.items()]
     details: list[Span] = []
-    if scene.optimum:
+    if scene.optimum and scene.optimum.real_length is not None:
         levels.append(Level("optimum", scene.optimum.length, Ink.GOOD))
         optimum = scene.snapshot.network.cities.format_length(scene.optimum.length)
         details = [(f"optimum {optimum}", Ink.MUTED)]

@@ -83,8 +83,10 @@ def _by_title(table: Table) -> Columns:
             raise table.ambiguous(cause, readings)
     if any(len(set(table.cells(column))) > 1 for column in titled(table.header, "z")):
         raise table.ambiguous("three-dimensional maps are not supported", {"a flat map": chosen})
-    if pair == PLANE:
-        return chosen
+    return chosen if pair == PLANE else _with_hemispheres(table, chosen)
+
+
+def _with_hemispheres(table: Table, chosen: Columns) -> Columns:
     lat, lon = chosen["lat"], chosen["lon"]
     compass = _hemispheres(table, lat, lon)
     signed = _named(table, {"lat": lat, "lon": lon} | compass)
@@ -102,11 +104,12 @@ def _titled_pair(table: Table, pair: tuple[str, str]) -> Columns:
 
 def _hemispheres(table: Table, lat: int, lon: int) -> Columns:
     """Columns that are mostly N and S, or E and W: after their angle, or titled for it."""
-    found, certain = {}, False
+    found, certain, numeric = {}, False, numeric_columns(table)
     for word, angle, place in (("ns", "lat", lat), ("ew", "lon", lon)):
         called = {*titled(table.header, word), *mentioning(table.header, angle)}
         for column in sorted({place + 1, *called} - {lat, lon, *titled(table.header, "name")}):
-            letters = Counter(HEMISPHERES.get(cell.lower()) for cell in table.cells(column) if cell)
+            cells = [] if column in numeric else table.cells(column)
+            letters = Counter(HEMISPHERES.get(cell.lower()) for cell in cells if cell)
             positive, negative = (letters[letter] for letter in word.upper())
             if positive + negative > letters.total() / 2 or (
                 letters and column in titled(table.header, word)
