@@ -10,9 +10,12 @@ from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
+from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 
-VIEWS = ("sorted", "fixed", "optimal", "length", "terms")
-"""Rows by the tour, a fixed colour scale, the optimal tour, and two other charts."""
+LABELS = ("numbers", "no-labels")
+PANELS = ("full-map", "full-neurons", "full-chart")
+VIEWS = ("sorted", "fixed", "optimal", "length", "terms", *LABELS, *PANELS)
+"""The switches. Of LABELS, and of PANELS, at most one is on."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Scene(Generic[N]):
     """Cities to point out."""
     neuron: tuple[int, ...] = ()
     """The neuron under the cursor, as its family's view numbers it."""
+    zoom: Zoom = WHOLE_MAP
+    stepping: bool = False
+    """Whether the run goes slowly enough to show each update."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What the screens share: the current run, and what is known about its map."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -17,6 +17,7 @@ from neurotour.engine.runs.phases import Moves, Phase
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import MOST_SEED, Setup
 from neurotour.tui.background import computed, in_background
+from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 from neurotour.tui.keepsakes import Keepsakes
 from neurotour.tui.scene import Earlier, Scene, Tally
 from neurotour.tui.stepper import Changed, Stepper
@@ -29,6 +30,7 @@ MOST_CITIES_TO_PROVE = 100
 PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps, or dragging a city, starts no proofs
 SHAKE_SIZES = (0.5, 0.7, 0.9, 1, 0.1, 0.3)
+SLOW = 10  # iterations a second, up to which each can be followed
 SEEDS_COUNTED = 100
 READING_SECONDS = 6
 SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
@@ -96,6 +98,14 @@ class Session:
     def show(self, view: Iterable[str]) -> None:
         self.view = frozenset(view)
 
+    def cycle(self, views: Sequence[str]) -> None:
+        """From none of these switches to each in turn, and back to none."""
+        after = next((place + 1 for place, view in enumerate(views) if view in self.view), 0)
+        self.show(self.view - {*views} | {*views[after : after + 1]})
+
+    def look_at(self, zoom: Zoom) -> None:
+        self.zoom = zoom
+
     def start(self, setup: Setup, *, chosen: bool = False, afresh: bool = False) -> None:
         """A fresh run, paused or not as before. After a change on one map, the old run is kept."""
         old, same_map = self.recording, setup.cities is self.cities
@@ -111,6 +121,8 @@ class Session:
         self._settings[old.network.name] = old.setup.settings
         self.stepper.paused &= old.outcome is None
         self.stepper.load(new)
+        if not same_map or setup.net is not old.setup.net:  # or it would hide a parameter's effect
+            self.stepper.set_pace()
         if not same_map:
             self._meet_map()
             self._look_for_optimum()
@@ -177,7 +189,9 @@ class Session:
     def scene(self) -> Scene:
         self.measure_against(self.recording.phase)
         self.challenge_optimum(now.length for now in [self.recording.now])  # measured if need be
-        return Scene(self.recording, self.recording.now, self.optimum, self.view, self.earlier)
+        scene = Scene(self.recording, self.recording.now, self.optimum, self.view, self.earlier)
+        stepping = not self.stepper.running or self.stepper.rate <= SLOW
+        return replace(scene, zoom=self.zoom, stepping=stepping)
 
     def tally(self) -> Tally:
         """Seeds of the present set-up, its own among them. They are counted in the background."""
@@ -220,7 +234,7 @@ class Session:
         self._moves, self._measured = self.setup.phases[-1].moves, self.setup.final_cities
         self.optimum, self.proving = self._unproved(given)
         self._optima: dict[Moves, tuple[Optimum | None, bool]] = {}
-        self._settings = {}
+        self._settings, self.zoom = {}, WHOLE_MAP
 
     def _look_for_optimum(self) -> None:
         if self.cities.reading:

@@ -33,8 +33,10 @@ class Stepper:
     def __init__(self, recording: Recording, *, paused: bool = False) -> None:
         self.paused, self.speed = paused, 0
         self._roused = asyncio.Event()
-        self._due = 0.0
+        self._due = self._pace = 0.0
+        self._hurries = True
         self.load(recording)
+        self.set_pace()
 
     def load(self, recording: Recording, at: int | None = None) -> None:
         self.recording = recording
@@ -64,15 +66,21 @@ class Stepper:
         if self.speed >= FLAT_OUT:
             return math.inf
         eventful = max(1, self.recording.network.eventful_iterations)
-        rate = max(1.0, eventful / EVENTFUL_SECONDS * float(SPEED_FACTOR) ** self.speed)
+        rate = max(1.0, self._pace * float(SPEED_FACTOR) ** self.speed)
         hurry = max(1.0, (self.recording.iteration - self.recording.phase.begins) / eventful) ** 4
-        return rate * hurry if self.speed >= 0 and self.running else rate
+        return rate * hurry if self._hurries and self.speed >= 0 and self.running else rate
 
     @property
     def flat_out(self) -> bool:
         """Whether the network wants all the time there is, as a large one does at any pace."""
         behind = self.speed >= FLAT_OUT or self._due < time.monotonic() - LONGEST_LAG
         return self._goal is not None or (self.running and behind)
+
+    def set_pace(self, rate: float | None = None) -> None:
+        """Iterations a second at the default speed, from now on. None suits the present run."""
+        usual = self.recording.setup.network.eventful_iterations / EVENTFUL_SECONDS
+        self._pace, self._hurries = rate or usual, rate is None
+        self._rouse()
 
     def change_speed(self, steps: int) -> None:
         if steps > 0 or self.rate > 1:

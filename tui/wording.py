@@ -8,6 +8,7 @@ from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.drawing.look import Ink
 
+DIGITS = 4  # of a length or an energy: enough to compare, and few enough to read from afar
 OUTCOME_INKS = {
     "running": Ink.TOUR,
     "paused": Ink.TEXT,
@@ -47,6 +48,6 @@ def describe_length(cities: CityMap, length: float | None, optimum: Optimum | No
     if length is None:
         return "no tour"
     if optimum and optimum.is_beaten_by(length):
-        return f"{cities.format_length(length)}, beats --optimum"
+        return f"{cities.format_length(length, DIGITS)}, beats --optimum"
     gap = describe_gap(length, optimum)
-    return cities.format_length(length) + (f", gap {gap}" if gap else "")
+    return cities.format_length(length, DIGITS) + (f", gap {gap}" if gap else "")

@@ -127,12 +127,12 @@ class CityMap:
         """The length, unless it holds a penalty, and so is no figure of the user's."""
         return length if length is not None and length < self.penalty else None
 
-    def format_length(self, length: float) -> str:
+    def format_length(self, length: float, digits: int = 6) -> str:
         """A length as people read it, with its unit."""
         if self.penalty <= length < math.inf:
             return counted(length // self.penalty, "missing road")
-        digits = f"{length:.0f}" if 99_999 <= length < 1e12 else f"{length:.6g}"
-        return f"{digits} {self.metric.unit}".rstrip()
+        whole = 10 ** (digits - 1) - 1 <= length < 1e12
+        return f"{length:{'.0f' if whole else f'.{digits}g'}} {self.metric.unit}".rstrip()
 
     @cached_property
     def placement(self) -> Placement:

@@ -54,6 +54,7 @@ class Elastic(Ring[ElasticState]):
         "v ← momentum · v + force / (Σc p(c,j) + 4t),  then w ← w + v",
         "K and beta shrink, and the batch grows to every city",
     )
+    rarely_set = ("K_end", "beta_end", "batch")
     most_cities = 1000
 
     neurons = replace(Kohonen.neurons, high=5000)

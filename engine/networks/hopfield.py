@@ -52,6 +52,7 @@ class Hopfield(Grid[PotentialState]):
         "global": "−C (ΣV − n′)",
         "distance": "−D Σ d·V",
     }
+    rarely_set = ("u0", "tau", "threshold")
     step_name = "dt"
 
     A = Real(PENALTY, "penalty for a city at two stops", 0, 1e6)

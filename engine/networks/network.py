@@ -57,6 +57,8 @@ class Network(ABC, Generic[S]):
     parent: ClassVar[str | None] = None
     """The textbook network that this one improves on."""
     most_cities: ClassVar[int] = 1000
+    rarely_set: ClassVar[tuple[str, ...]] = ()
+    """Parameters that the app folds away."""
     family: ClassVar[Family[Any]] = Family()
     plugin: ClassVar[str | None] = None
     """The user's file that defines it."""

@@ -4,6 +4,7 @@ import math
 import time
 from bisect import bisect_right, insort
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
@@ -98,6 +99,15 @@ class Recording(Run):
             if time.perf_counter() > deadline:
                 break
         return self.iteration == target or bool(self.endings)
+
+    def just_before(self, snapshot: Snapshot) -> Snapshot:
+        """The state one update earlier. The recording stays where it is."""
+        earlier = self._checkpointed[bisect_right(self._checkpointed, snapshot.iteration - 1) - 1]
+        scout = copy(self)
+        scout.energies = None
+        scout.restore(self._checkpoints[earlier][0], earlier)
+        scout.advance(snapshot.iteration - 1 - earlier)
+        return scout.snapshot()
 
     def fork(self, setup: Setup) -> "Recording":
         """The same set-up with other events. What happened before they differ is not run again."""

@@ -195,7 +195,7 @@ async def test_share_saves_an_edited_map_and_reproduces_the_screen(monkeypatch):
 
 
 KEYS = [
-    *" .,<>+-gGrnmuplesfcotiwbvyL?ad123kKzEh", "ctrl+n",
+    *" .,<>+-gGrnmuplesfcotiwbvyL?ad123kKzEhFZ0", "ctrl+n",
     "left", "right", "up", "down", "shift+left", "tab",
     "backspace", "delete", "home", "end", "ctrl+p", *["enter"] * 4, *["escape"] * 6,
 ]  # fmt: skip

@@ -1,5 +1,7 @@
 """Each lesson runs by its keys, and what its captions claim really happens."""
 
+import math
+
 import numpy as np
 import pytest
 from driving import open_app
@@ -11,7 +13,7 @@ from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.explanation import explain
 from neurotour.tui.lessons.lesson import BUILT_IN, load_lesson
 from neurotour.tui.main import main
-from neurotour.tui.screens.lesson import fill_in
+from neurotour.tui.screens.lesson import LessonPage, fill_in
 from neurotour.tui.stepper import FLAT_OUT
 
 
@@ -21,17 +23,32 @@ async def play(name):
     async with open_app() as app:
         await app.press(*"---L", *["down"] * BUILT_IN.index(name), "enter")
         page = app.app.screen
+
+        def shows(text):
+            return " ".join(fill_in(text, page.scene()).split()) in app.prose(page.notes)
+
         for step in page.lesson.steps:
             assert page.step is step
-            if step.ask:
+            elsewhere = step.rival or step.count
+            if step.ask or elsewhere:
                 await app.until(lambda: "running" not in app.status)  # it may jump to its start
-                assert step.ask in app.prose(page.notes) and app.now.iteration <= step.begins
+                assert shows(step.ask or step.caption) and app.now.iteration <= step.begins
+                await app.press("pagedown")
+            if elsewhere:
+                await app.press("end")
+                await app.until("100 of 100" if step.count else "2-opt")
+                lanes = getattr(app.app.screen, "lanes", [])
+                await app.until(lambda lanes=lanes: all(lane.recording.outcome for lane in lanes))
+                ends.append([lane.recording.now for lane in lanes] or app.session.tally().results)
+                await app.press("pagedown")
+                assert shows(step.result)
                 await app.press("enter")
-            assert fill_in(step.caption, page.scene()) in app.prose(page.notes)
+                continue
+            assert shows(step.caption) or (page.arrived(app.now) and shows(step.result))
             app.session.stepper.change_speed(2 * FLAT_OUT)
             await app.until("enter: next")
             app.session.stepper.change_speed(-2 * FLAT_OUT)  # slow enough to read the next caption
-            assert fill_in(step.result or step.caption, page.scene()) in app.prose(page.notes)
+            assert shows(step.result or step.caption)
             ends.append(app.now)
             await app.press("enter")
         assert "Lessons" in app.text
@@ -61,15 +78,72 @@ async def test_why_the_read_out_exists():
 
 
 async def test_valid_against_short():
-    valid, failed, strong, sparse = await play("valid-or-short")
+    valid, failed, counted, strong, sparse = await play("valid-or-short")
     assert valid.outcome == "converged" and round(gap(valid), 2) == 0.17
     stops = failed.network.winners(failed.state).sum(axis=1)
     assert failed.tour is None and stops.min() == 0 and stops.max() == 2
     assert strong.outcome == "converged" and round(gap(strong), 2) == 0.77
     published, doubled = (summarise(list(run_seeds(s.setup, range(100)))) for s in (failed, strong))
+    assert summarise(list(counted.values())).ambiguous == published.ambiguous
     assert 70 <= published.ambiguous <= 90 and doubled.converged >= 85
     assert doubled.mean_length > published.mean_length
     assert sparse.network.winners(sparse.state).sum() < 10
+
+
+async def test_the_encoding():
+    alphabet, _, best, loose, blind, both, *_ = await play("encoding")
+    assert alphabet.tour.tolist() == list(range(10)) and math.factorial(9) // 2 == 181_440
+    assert round(math.factorial(19) / 2, -16) == 6e16
+    assert gap(best) == 0
+    stops = (loose.output > 0.8).sum(axis=1)
+    assert loose.tour is None and stops.max() >= 3 and (stops == 0).sum() >= 3
+    assert blind.outcome == both.outcome == "converged" and gap(both) < gap(blind) - 0.2
+    terms = both.network.energy_terms(both.state)
+    assert terms["row"] + terms["column"] < 0.25 * both.energy
+
+
+async def test_one_update():
+    start, before, after, _, _, end = await play("one-update")
+    assert len(start.output) == 16 and after.iteration == before.iteration + 1
+    city = before.network.places[after.state.city]
+    winner = np.abs(before.state.w - city).argmin()
+    shares = np.abs(after.state.w - before.state.w) / np.abs(city - before.state.w)
+    assert after.state.winner == winner == shares.argmax()
+    assert shares[winner] > shares[winner - 1] > shares[winner - 2] > 0.01
+    assert end.outcome == "converged" and gap(end) < 0.05
+
+
+async def test_the_chase():
+    _, moved, counted, (ring, grid) = await play("chase")
+    assert moved.energy < 0.02 and gap(moved) == 0
+    assert [run.outcome for run in counted.values()] == ["converged"] * 100
+    assert (len(ring.output), grid.output.size) == (40, 400) and gap(grid) > gap(ring) + 0.3
+
+
+async def test_a_step_stages_the_screen_and_a_clicker_goes_back(tmp_path):
+    text = """
+[[step]]
+map = "circle:6"
+until = 0
+caption = "one\\ntwo"
+[[step]]
+until = 5
+pace = 2
+inspect = "C:4"
+show = ["weights"]
+"""
+    (tmp_path / "new.toml").write_text("version = 2" + text)
+    (tmp_path / "old.toml").write_text("version = 1" + text)
+    assert load_lesson("old.toml").steps[0].caption == "one two"
+    async with open_app() as app:
+        await app.app.push_screen(LessonPage(app.session, load_lesson("new.toml")))
+        await app.until("enter: next")
+        assert [line[-3:] for line in app.text.splitlines()].count("two") == 1
+        assert "one two" not in app.text
+        await app.press("pagedown")
+        assert "2/s" in app.status and "city C at stop 4" in app.text and "weights" in app.text
+        await app.press("pageup")
+        assert "1/2" in app.text and "weights" not in app.text
 
 
 async def test_attractors():
@@ -100,7 +174,7 @@ async def test_mending_a_network():
 
 async def test_a_what_if_leaves_the_script_and_enter_returns_to_it():
     async with open_app() as app:
-        await app.press("L", "enter", "r")
+        await app.press("L", *["down"] * BUILT_IN.index("order"), "enter", "r")
         assert "seed 1" in app.status and "back to the lesson" in app.text
         await app.press("enter")
         assert "seed 0" in app.status and "Each cell is a neuron" in app.text

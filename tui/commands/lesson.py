@@ -7,7 +7,7 @@ from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands import output
 from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
 from neurotour.tui.commands.options import plugin_option
-from neurotour.tui.lessons.lesson import BUILT_IN, lesson_path, load_lesson
+from neurotour.tui.lessons.lesson import BUILT_IN, CLASSES, lesson_path, load_lesson
 
 
 @click.command(epilog=f"The lessons are {', '.join(BUILT_IN)}.")
@@ -24,7 +24,9 @@ def command(name: str | None, listing: bool, printing: bool, ascii_only: bool, l
         output.say(read_text(lesson_path(name)).rstrip())
         return
     if listing or printing:
-        output.say(output.table(([each, load_lesson(each).title] for each in BUILT_IN), "<<"))
+        for heading, names in CLASSES.items():
+            rows = ([f"  {name:<15}", load_lesson(name).title] for name in names)
+            output.say(f"{heading}\n{output.table(rows, '<<')}")
         return
     lesson = load_lesson(name or BUILT_IN[0])
     prepare_for_app("Use neurotour lesson --list to see the lessons.")

@@ -9,7 +9,7 @@ from neurotour.tui.scene import VIEWS
 
 
 @click.command()
-@click.argument("source", metavar="[MAP]", default="random:20")
+@click.argument("source", metavar="[MAP]", default="random:20:36")
 @options.reading_options
 @options.net_option
 @options.plugin_option
@@ -34,7 +34,7 @@ def command(
     ascii_only: bool,
     light: bool,
 ) -> None:
-    """Watch a network find a tour of MAP, by default random:20. Press ? there for help."""
+    """Watch a network find a tour of MAP, by default random:20:36. Press ? there for help."""
     prepare_for_app(f"Use {command_line(['neurotour', 'run', source])} for a run with no screen.")
     from neurotour.engine.files.load import load_map
     from neurotour.engine.runs.setup import Setup

@@ -9,10 +9,11 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.runs.recording import Curve
-from neurotour.tui.drawing.canvas import Canvas, Span, width_of
+from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.look import REVERSE, Ink
 
 LARGEST = 1e100
+BEFORE, BEFORE_INK = "x", Ink.PATH  # how an earlier run's curve is drawn
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
 COLOUR_CODE = re.compile(r"\x1b\[(?:38;5;(\d+)|[\d;]*)m")
 
@@ -46,7 +47,7 @@ def draw_chart(
     headroom: float | None = None,
     anchors: Sequence[float] = (),
 ) -> bool:
-    """Draw the curves over the earlier run's, which is dotted. False if there is nothing to draw.
+    """Draw the curves over the earlier run's. False if there is nothing to draw.
 
     With `headroom`, the axis stops at that multiple of the levels and the latest values. With
     `anchors`, it takes those in and ends on round numbers, so that it seldom moves.
@@ -85,7 +86,7 @@ def draw_chart(
     plot.yticks(heights.tolist(), labels)
     ascii_only = canvas.look.ascii
     x, y = ((earlier - origin) / extent).clip(0, 1).tolist()
-    plot.plot(x, y, marker="·", color=int(Ink.MUTED))
+    plot.plot(x, y, marker=BEFORE, color=int(BEFORE_INK))
     for each, points in zip(series, curves, strict=True):
         x, y = ((points - origin) / extent).clip(0, 1).tolist()
         lettered = each.letter and (ascii_only or canvas.look.depth == "none")
@@ -163,16 +164,16 @@ def _copy_plot(built: str, canvas: Canvas) -> None:
 
 
 def _draw_levels(field: Canvas, levels: Sequence[Level], low: float, high: float) -> None:
-    """Behind the curves, each labelled where that hides least of them."""
-    lines: dict[int, list[Span]] = {}
-    for level in sorted(levels, key=lambda level: level.value):
-        labels = lines.setdefault(
-            round((high - level.value) / (high - low) * (field.height - 1)), []
-        )
-        labels.append((", " * bool(labels) + level.label, level.ink))
-    for y, labels in lines.items():
-        line = field.part(0, y, None, 1)
-        blank = line.chars == ord(" ")
-        line.chars[blank], line.ink[blank] = ord("╌"), Ink.FAINT
-        clear = np.convolve(blank[0], np.ones(width_of(labels)), "valid")
-        line.spans(int(clear.argmax()) * (width_of(labels) < field.width), 0, labels)
+    """Behind the curves, each labelled where that hides none of them."""
+    clear = field.chars == ord(" ")
+    rows = [round((high - level.value) / (high - low) * (field.height - 1)) for level in levels]
+    rows = np.clip(rows, 0, field.height - 1).astype(int).tolist()
+    for y in rows:
+        field.chars[y, clear[y]], field.ink[y, clear[y]] = ord("╌"), Ink.FAINT
+    for level, y in sorted(zip(levels, rows, strict=True), key=lambda pair: pair[0].value):
+        for label in (level.label, level.label[:3]):
+            x = clear[y].tobytes().find(b"\1" * len(label))
+            if x >= 0:
+                end = field.text(x, y, label, level.ink)
+                clear[y, x : end + 1] = False
+                break

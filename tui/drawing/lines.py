@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints
-from neurotour.tui.drawing.canvas import Canvas
+from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.tui.drawing.canvas import SPACE, Canvas
+from neurotour.tui.drawing.look import Ink
 
 DOTS_PER_CELL = np.array([2, 4])
 BRAILLE = 0x2800
@@ -28,18 +29,15 @@ def draw_dots(canvas: Canvas, dots: Floats, ink: int) -> None:
     np.copyto(canvas.chars, beneath | bits, where=bits > 0)
 
 
-def draw_lines(
-    canvas: Canvas, starts: Floats, ends: Floats, ink: int, dotted: bool = False
-) -> None:
+def draw_lines(canvas: Canvas, starts: Floats, ends: Floats, ink: int) -> None:
+    starts, ends = _clipped(canvas, starts, ends)
     grain = DOTS_PER_CELL if canvas.look.ascii else np.array([1, 1])
     starts, ends = (starts // grain + 0.5) * grain, (ends // grain + 0.5) * grain
     spans = ends - starts
     steps = np.maximum(np.abs(spans[:, 0]) / grain[0], np.abs(spans[:, 1]) / grain[1])
     line, place = _samples(steps.astype(np.intp))
     dots = starts[line] + spans[line] * (place / np.maximum(steps[line], 1))[:, None]
-    if dotted:
-        draw_dots(canvas, dots if canvas.look.ascii else dots[place % 3 == 0], ink)
-    elif canvas.look.ascii:
+    if canvas.look.ascii:
         slopes = np.round(np.arctan2(spans[:, 1], spans[:, 0]) / (np.pi / 4)).astype(int) % 4
         inside = _inside(canvas, dots)
         x, y = (dots[inside] // grain).astype(np.intp).T
@@ -48,11 +46,39 @@ def draw_lines(
         draw_dots(canvas, dots, ink)
 
 
-def draw_loop(canvas: Canvas, dots: Floats, ink: int, dotted: bool = False) -> None:
+def draw_loop(canvas: Canvas, dots: Floats, ink: int) -> None:
     dots = np.floor(dots)
     moved = np.r_[True, (dots[1:, 0] != dots[:-1, 0]) | (dots[1:, 1] != dots[:-1, 1])]
     corners = dots[moved]
-    draw_lines(canvas, corners, np.roll(corners, -1, axis=0), ink, dotted)
+    draw_lines(canvas, corners, np.roll(corners, -1, axis=0), ink)
+
+
+def draw_band(canvas: Canvas, dots: Floats) -> None:
+    """A loop as a broad stroke, behind what is there."""
+    stroke = Canvas(canvas.width, canvas.height, canvas.look)
+    draw_loop(stroke, dots, Ink.TEXT)
+    paint_band(canvas, stroke.chars != SPACE)
+
+
+def paint_band(canvas: Canvas, cells: Bools) -> None:
+    if canvas.look.many_colours:
+        canvas.paper[cells] = Ink.BAND
+    else:
+        blank = cells & (canvas.chars == SPACE)
+        canvas.chars[blank], canvas.ink[blank] = ord("~"), Ink.ACCENT
+
+
+def _clipped(canvas: Canvas, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """The part of each line that lies on the canvas (Liang and Barsky)."""
+    if _inside(canvas, starts).all() and _inside(canvas, ends).all():
+        return starts, ends
+    spans, size = ends - starts, DOTS_PER_CELL * (canvas.width, canvas.height)
+    pace = np.where(spans == 0, 1e-9, spans)
+    near, far = (-1 - starts) / pace, (size - starts) / pace
+    enters = np.minimum(near, far).max(axis=1, initial=0, keepdims=True)
+    leaves = np.maximum(near, far).min(axis=1, initial=1, keepdims=True)
+    seen = (enters <= leaves)[:, 0]
+    return (starts + enters * spans)[seen], (starts + leaves * spans)[seen]
 
 
 def _samples(steps: Ints) -> tuple[Ints, Ints]:

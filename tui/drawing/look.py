@@ -26,16 +26,17 @@ class Ink(IntEnum):
     GOOD = 7
     BLACK = 8
     WHITE = 9
+    BAND = 10
     HEAT = 16
 
 
 BOLD, REVERSE = 1 << 6, 1 << 7  # flags that add to an ink
 
 # In the order of Ink. The hues follow Okabe and Ito, and stay apart under colour blindness.
-DARK = "#121212 #e4e4e4 #9e9e9e #4e4e4e #ffaf00 #5fd7ff #ff5f5f #5fd7af #000000 #ffffff"
-LIGHT = "#ffffff #1c1c1c #585858 #bcbcbc #af5f00 #005faf #d70000 #00875f #000000 #ffffff"
-ANSI_DARK = "default default default bright_black yellow cyan red green black white"
-ANSI_LIGHT = "bright_white black black bright_black magenta blue red green black white"
+DARK = "#121212 #e4e4e4 #9e9e9e #4e4e4e #ffaf00 #5fd7ff #ff5f5f #5fd7af #000000 #ffffff #5f4700"
+LIGHT = "#ffffff #1c1c1c #585858 #bcbcbc #af5f00 #005faf #d70000 #00875f #000000 #ffffff #ffd787"
+ANSI_DARK = "default default default bright_black yellow cyan red green black white yellow"
+ANSI_LIGHT = "bright_white black black bright_black magenta blue red green black white yellow"
 
 # Lightness rises all along each heat scale, so it also reads without hue.
 HEAT_STOPS = np.array(

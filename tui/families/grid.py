@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.baselines import nearest_neighbour
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.reference.wolfe_tours import reference_lengths
@@ -15,11 +16,12 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families.grid_neuron import paint_grid_neuron
 from neurotour.tui.families.grid_panel import GridScene, GridShape, paint_grid, row_order
-from neurotour.tui.families.plain import Neuron, View
+from neurotour.tui.families.plain import Neuron, View, counted_from_one
 
 
 class GridView(View):
     has_weights = True
+    premise = "Task: find the shortest round trip.\nA lit cell: this city at this stop."
     panels = {
         "Activations": "A row for each city and a column for each stop of the tour. The further "
         "along the legend, the more that city claims that stop. Colours follow the current range, "
@@ -41,6 +43,10 @@ class GridView(View):
     def optimal_energy(self, scene: GridScene) -> float | None:
         known = scene.optimum and scene.optimum.tour is not None
         return _tour_energy(scene.snapshot.network, scene.optimum) if known else None
+
+    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+        city, _, stop = name.rpartition(":")
+        return network.cities.find(city), counted_from_one(stop, network.n)
 
     def pointing(self, scene: GridScene, neuron: Neuron) -> GridScene:
         return replace(scene, neuron=neuron, marked=neuron[:1])

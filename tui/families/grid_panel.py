@@ -37,8 +37,9 @@ class GridShape:
         cities, per_line = scene.snapshot.network.cities, canvas.look.rows_per_cell
         n, lines = len(cities), max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
         longest = max(cell_len(cities.label(city)) for city in range(n))
+        longest = 2 * longest + 1 if lines < n <= 2 * lines else longest  # two names to a line
         spare = canvas.width - 1 - n * min(2, max(1, (canvas.width - 6) // n))
-        label_width = min(longest, max(4, min(12, spare)))
+        label_width = min(longest, max(5, min(12, spare)))
         columns = max(1, canvas.width - label_width - 1)
         width, height = _whole(columns, n), _whole(lines * per_line, n)
         # A cell is twice as tall as it is wide; keep the grid roughly square.
@@ -95,7 +96,9 @@ def paint_grid(canvas: Canvas, scene: GridScene) -> None:
         rows = slice((y - shape.top) * shape.per_line, (y - shape.top + 1) * shape.per_line)
         heat.write_on_heat(canvas, x, y, text, int(levels[rows, x - shape.left].max()))
 
-    if not showing_weights:
+    crowding = -(-shape.n // shape.lines)
+    # A mark fills a whole cell, and would hide which of its two halves has won.
+    if not showing_weights and (crowding == 1 or shape.per_line == 1):
         for row, stop in np.argwhere(network.winners(state)[order])[: 3 * shape.n].tolist():
             mark(row, stop, WINNER)
     for city, stop in scene.snapshot.phase.held.items():
@@ -113,25 +116,36 @@ def paint_grid(canvas: Canvas, scene: GridScene) -> None:
 
     switches = [word for word in ("sorted", "fixed") if word in scene.view]
     title, ends = ("weights", (-low, -high)) if showing_weights else ("activations", (low, high))
+    reduced_by = f"{crowding} cities a line" * (crowding > 1)
+    reduced_by = reduced_by or f"{-(-shape.n // shape.width)} stops a cell" * (
+        shape.width < shape.n
+    )
     if canvas.height >= ROOMY:
+        axes = f"reduced: {reduced_by}" if reduced_by else "cities down, stops across"
         canvas.heading(title, (", ".join(switches), Ink.MUTED))
         y = shape.top + shape.lines + 2
-        canvas.text(shape.left, shape.top - 1, "cities down, stops across", Ink.MUTED)
+        canvas.text(shape.left, shape.top - 1, axes, Ink.MUTED)
         x = canvas.spans(shape.left, y, heat.legend(*ends, canvas.look, 12))
-        if not showing_weights:
+        if not showing_weights and crowding == 1:
             canvas.text(x + 3, y, f"{WINNER} above {network.threshold:g}", Ink.MUTED)
     else:
+        title = f"reduced: {reduced_by}".replace(" cities", "") if reduced_by else title
         canvas.heading(", ".join([title, *switches]), *heat.legend(*ends, canvas.look))
 
 
 def _label_rows(canvas: Canvas, shape: GridShape, scene: GridScene, order: Ints) -> None:
     marked, held = set(scene.marked), scene.snapshot.phase.held
-    on_line: dict[int, int] = {}
+    on_line: dict[int, list[int]] = {}
     for row, city in enumerate(order.tolist()):
-        if city in marked or city in held or shape.y(row) not in on_line:
-            on_line[shape.y(row)] = city
-    for y, city in on_line.items():
-        label = shorten(scene.snapshot.network.cities.label(city), shape.label_width)
+        on_line.setdefault(shape.y(row), []).append(city)
+    name, half = scene.snapshot.network.cities.label, (shape.label_width - 1) // 2
+    for y, cities in on_line.items():
+        city = next((each for each in cities if each in marked or each in held), cities[0])
+        label = shorten(name(city), shape.label_width)
+        if len(cities) == 2 and city not in marked | held.keys():
+            pair = [name(each) for each in cities]
+            if all(len(each) <= half or (half >= 3 and not each.isdecimal()) for each in pair):
+                label = shorten("/".join(each[:half] for each in pair), shape.label_width)
         text, ink = (label + "›", Ink.ACCENT | BOLD) if city in marked else (label + " ", Ink.MUTED)
         if city in held:
             text, ink = label + HELD, Ink.GOOD | BOLD

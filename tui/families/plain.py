@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
+from neurotour.engine.errors import InputError
 from neurotour.engine.networks.family import Table
+from neurotour.engine.networks.network import Network
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
-from neurotour.tui.drawing.cities import Viewport, draw_cities, draw_crowd
-from neurotour.tui.drawing.lines import draw_lines, draw_loop
+from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_cities, draw_crowd
+from neurotour.tui.drawing.lines import draw_band, draw_lines, draw_loop, paint_band
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets import chart_panel
@@ -26,6 +29,8 @@ class View:
     map_leads = False
     """Whether the map gets the main panel, and not the neurons."""
     has_weights = False
+    premise = "Task: find the shortest round trip.\nThe colours are the network's state."
+    """For a newcomer, in two short lines."""
     panels = {
         "State": "The network's numbers, a row of its output to each row of cells.",
         "Tour": "The tour that the state spells now. The gap is its length above the optimum.",
@@ -46,20 +51,28 @@ class View:
 
     def paint_map(self, canvas: Canvas, scene: Scene) -> None:
         cities, optimum = scene.snapshot.network.cities, scene.optimum
-        canvas.heading(_title(scene), _length(scene))
+        canvas.heading(
+            _title(scene) + f" ×{scene.zoom.factor:g}" * (scene.zoom.factor > 1), _length(scene)
+        )
         canvas.text(0, canvas.height - 1, cities.drawing_note, Ink.MUTED)
         area, view = map_area(canvas, scene)
         if not area.chars.size:
             return
         dots = view.dots(cities.points)
         draw_crowd(area, dots)
-        if "optimal" in scene.view and optimum and optimum.tour is not None:
-            draw_loop(area, dots[optimum.tour], Ink.ACCENT, dotted=True)
-            area.text(0, 0, "·· optimal" if dots[:, 0].min() > 24 else "··opt", Ink.ACCENT)
         if scene.snapshot.outcome != "diverged":
             self.draw_path(area, scene, view, dots)
         label, ink = self.labels(area, scene)
-        draw_cities(area, view.cells(cities.points), label, scene.marked, ink)
+        if "numbers" in scene.view:
+            label, ink = (lambda city: str(city + 1)), Ink.TEXT
+        unlabelled = "no-labels" in scene.view
+        draw_cities(
+            area, view.cells(cities.points), None if unlabelled else label, scene.marked, ink
+        )
+        if "optimal" in scene.view and optimum and optimum.tour is not None:
+            draw_band(area, dots[optimum.tour])
+            if key := caption_in_corner(area, "   optimal", Ink.ACCENT):
+                paint_band(key, np.arange(key.width)[None] < 2)
         self.draw_cursor(area, scene, view)
 
     def draw_path(self, area: Canvas, scene: Scene, view: Viewport, dots: Floats) -> None:
@@ -81,7 +94,7 @@ class View:
     def paint_charts(self, canvas: Canvas, scene: Scene) -> None:
         """The energy or, in the inspector, the neuron; and the tour's length if both fit."""
         first, second = (None, canvas) if "length" in scene.view else (canvas, None)
-        if canvas.width >= WIDTH_FOR_TWO_CHARTS:
+        if canvas.width >= max(WIDTH_FOR_TWO_CHARTS, 4 * canvas.height):
             first, second = (
                 canvas.part(0, 0, canvas.width // 2 - 1),
                 canvas.part(canvas.width // 2 + 1, 0),
@@ -116,6 +129,13 @@ class View:
         values = _table(snapshot).values
         return divmod(int(values.argmax()), values.shape[1])
 
+    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+        """The neuron that a lesson names, with numbers from 1."""
+        shape = network.family.table(network, network.start([0])[0]).values.shape
+        return tuple(
+            counted_from_one(*pair) for pair in zip(name.rpartition(":")[::2], shape, strict=True)
+        )
+
     def pointing(self, scene: Scene, neuron: Neuron) -> Scene:
         return replace(scene, neuron=neuron)
 
@@ -147,7 +167,13 @@ def map_area(canvas: Canvas, scene: Scene) -> tuple[Canvas, Viewport]:
     cells = view.cells(now.points[[city for city, _ in scene.snapshot.phase.moves]])
     if ((cells < 0) | (cells >= (area.width, area.height))).any():
         view = Viewport.around(np.vstack([first.points, now.points]), area, margin)
-    return area, view
+    return area, view.zoomed(scene.zoom)
+
+
+def counted_from_one(number: str, count: int) -> int:
+    if not (number.isdecimal() and 1 <= int(number[:9]) <= count):
+        raise InputError(f"inspect needs a number from 1 to {count}, not {number!r}.")
+    return int(number) - 1
 
 
 def paint_facts(canvas: Canvas, facts: Mapping[str, str]) -> None:

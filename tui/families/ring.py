@@ -2,28 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, as_pairs
+from neurotour.engine.networks.network import Network
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Viewport, draw_markers, has_room_for_labels
 from neurotour.tui.drawing.lines import draw_loop
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
-from neurotour.tui.families.plain import Neuron, View, paint_facts
+from neurotour.tui.families.plain import Neuron, View, counted_from_one, paint_facts
 from neurotour.tui.families.ring_panel import RingScene, paint_ring, share_label
+from neurotour.tui.families.ring_update import draw_ring, mark_update
 
 MOST_CITIES_WITH_SHARES = 40
 
 
 class RingView(View):
     map_leads = True
+    premise = "Task: find the shortest round trip.\nThe cities pull a ring of neurons."
     panels = {
-        "Tour": "The cities pull the neurons (•) towards them, and the red path joins the "
-        "neurons. The read-out visits the cities in the order of their nearest neurons. G-5% "
-        "means that city G has had 5% of the presentations. The gap is the length above the "
-        "optimum.",
+        "Tour": "The red path joins the neurons (o), which brighten with their share of the last "
+        "pull. When you step, the city presented is marked, a line shows how it pulled the winner "
+        "(◆), and the faint path is where the ring just was. The read-out visits the cities in the "
+        "order of their nearest neurons. G-5% means that city G has had 5% of the presentations. "
+        "The gap is the length above the optimum.",
         "Neighbourhood": "How hard the last update pulled each neuron round the winner (●). Below "
         "it, 7-5% means that neuron 7 has had 5% of the wins.",
     }
@@ -33,10 +38,11 @@ class RingView(View):
 
     def draw_path(self, area: Canvas, scene: RingScene, view: Viewport, dots: Floats) -> None:
         """Through the neurons while they learn, and through the cities at the end."""
-        snapshot, neurons = scene.snapshot, scene.snapshot.output
-        draw_loop(area, dots[snapshot.tour] if snapshot.outcome else view.dots(neurons), Ink.PATH)
-        if not snapshot.outcome and has_room_for_labels(area, len(neurons)):
-            draw_markers(area, view.cells(neurons), "•", Ink.TOUR)
+        snapshot = scene.snapshot
+        if snapshot.outcome:
+            draw_loop(area, dots[snapshot.tour], Ink.PATH)
+        else:
+            draw_ring(area, scene, view)
 
     def labels(self, area: Canvas, scene: RingScene) -> tuple[Callable[[int], str], int]:
         """With each city's share of the presentations, where there is room."""
@@ -47,6 +53,7 @@ class RingView(View):
         return (lambda city: share_label(cities.label(city), counts[city], total)), Ink.MUTED
 
     def draw_cursor(self, area: Canvas, scene: RingScene, view: Viewport) -> None:
+        mark_update(area, scene, view)
         place = as_pairs(scene.snapshot.state.w[list(scene.neuron)])
         draw_markers(area, view.cells(place), "+", Ink.TOUR | BOLD | REVERSE)
 
@@ -55,6 +62,9 @@ class RingView(View):
 
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         return (max(0, int(snapshot.state.winner)),)
+
+    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+        return (counted_from_one(name, round(network.params.get("neurons", network.n))),)
 
     def pointing(self, scene: RingScene, neuron: Neuron) -> RingScene:
         network, state = scene.snapshot.network, scene.snapshot.state

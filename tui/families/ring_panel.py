@@ -7,6 +7,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.tui.drawing import heat
+from neurotour.tui.drawing.bars import draw_bars
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.scene import Scene
@@ -26,7 +27,7 @@ def paint_ring(canvas: Canvas, scene: RingScene) -> None:
     label_width = len(str(count)) + 5
     labelled_lines = -(-count // max(1, (canvas.width + 1) // label_width))
     labelled = labelled_lines <= canvas.height - 3
-    win_lines = labelled_lines if labelled else (canvas.height - 2) // 2
+    win_lines = labelled_lines if labelled else (canvas.height - 2) // 3
     pull_lines = canvas.height - win_lines - 2
 
     pull = network.neighbourhood(state, snapshot.clock)
@@ -39,15 +40,12 @@ def paint_ring(canvas: Canvas, scene: RingScene) -> None:
         area.centred(pull_lines // 2, f"won {network.cities.label(int(state.city))}", Ink.MUTED)
 
     wins = state.wins
-    percents = 100 * wins / max(1, wins.sum())
-    legend = [*heat.legend(0, percents.max(), canvas.look), ("%", Ink.MUTED)]
-    area = area.part(0, pull_lines).heading("share of wins", *legend)
+    most = f"at most {wins.max() / max(1, wins.sum()):.1%}" * (not labelled)
+    area = area.part(0, pull_lines).heading("share of wins", (most, Ink.MUTED))
     if labelled:
-        _paint_labelled_wins(area, wins, label_width, cursor)
+        _paint_labelled_wins(area, wins, label_width, winner, cursor)
     elif area.chars.size:
-        cells = heat.resample(percents, area.width * area.height * canvas.look.rows_per_cell)
-        levels = heat.levels_of(cells, 0, percents.max(), canvas.look)
-        heat.paint_levels(area, levels.reshape(-1, area.width))
+        draw_bars(area, heat.resample(wins.astype(float), area.width), Ink.FAINT)
 
 
 def _paint_band(canvas: Canvas, pull: Floats, marks: dict[int, str]) -> None:
@@ -81,14 +79,16 @@ def _paint_loop(canvas: Canvas, pull: Floats, marks: dict[int, str]) -> None:
             heat.write_on_heat(canvas, column, line, glyph, levels[neuron * arcs // len(pull)])
 
 
-def _paint_labelled_wins(canvas: Canvas, wins: Ints, label_width: int, cursor: int) -> None:
+def _paint_labelled_wins(
+    canvas: Canvas, wins: Ints, label_width: int, winner: int, cursor: int
+) -> None:
     across = max(1, (canvas.width + 1) // label_width)
     pitch, total = (canvas.width + 1) // across, int(wins.sum())
-    levels = heat.levels_of(wins.astype(float), 0, wins.max(), canvas.look).tolist()
     for neuron, count in enumerate(wins.tolist()):
         y, column = divmod(neuron, across)
         label = share_label(str(neuron + 1), count, total).rjust(pitch - 1)
         if neuron == cursor:
             canvas.text(column * pitch, y, ">" + label.lstrip(), Ink.TOUR | BOLD | REVERSE)
         else:
-            heat.write_on_heat(canvas, column * pitch, y, label, levels[neuron])
+            ink = Ink.MUTED if count else Ink.FAINT
+            canvas.text(column * pitch, y, label, Ink.TOUR if neuron == winner else ink)

@@ -18,7 +18,19 @@ from neurotour.tui.scene import VIEWS
 VERSION = 2
 HOPFIELD_IN_VERSION_1 = {"dt": 1e-5, "max_iterations": 1000}
 FOLDER = Path(__file__).parent
-BUILT_IN = ("order", "read-out", "valid-or-short", "attractors", "ring", "mending")
+CLASSES = {
+    "A class on grids": (
+        "encoding",
+        "valid-or-short",
+        "attractors",
+        "order",
+        "read-out",
+        "mending",
+    ),
+    "A class on rings": ("one-update", "ring", "chase"),
+}
+BUILT_IN = tuple(name for lessons in CLASSES.values() for name in lessons)
+SHOWN = (*VIEWS, "chart", "weights")
 LESSON_KEYS = {"version": int, "title": str, "summary": str, "step": list}
 STEP_KEYS: dict[str, Any] = {
     "map": str,
@@ -31,10 +43,15 @@ STEP_KEYS: dict[str, Any] = {
     "do": list,
     "show": list,
     "until": int | str,
+    "pace": int | float,
+    "inspect": int | str,
+    "race": str,
+    "count": bool,
     "ask": str,
     "caption": str,
     "result": str,
 }
+TEXTS = ("ask", "caption", "result")
 READING_KEYS = ("columns", "encoding", "average")
 SETUP_KEYS = ("map", *READING_KEYS, "net", "seed", "set")
 
@@ -45,6 +62,10 @@ class Step:
     begins: int = 0
     until: int = MOST_ITERATIONS
     show: frozenset[str] = frozenset()
+    pace: float | None = None
+    neuron: tuple[int, ...] = ()
+    rival: Setup | None = None
+    count: bool = False
     ask: str = ""
     caption: str = ""
     result: str = ""
@@ -91,8 +112,9 @@ def load_lesson(name: str) -> Lesson:
 
 
 def _from_version_1(step: Step) -> Step:
-    """Its figures were written for the step that hopfield then had."""
-    setup = step.setup
+    """Its line breaks were spaces, and its figures are for the step that hopfield then had."""
+    texts: dict[str, Any] = {name: " ".join(getattr(step, name).split()) for name in TEXTS}
+    step, setup = replace(step, **texts), step.setup
     if setup.net.name != "hopfield":
         return step
     settings = {**HOPFIELD_IN_VERSION_1, **step.settings}
@@ -117,8 +139,8 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
     if isinstance(until, str) or until < 0:
         raise InputError(f'until must be an iteration or "end", not {until!r}.')
     for view in entry.get("show", []):
-        if view not in (*VIEWS, "chart"):
-            raise unknown_name("view", str(view), (*VIEWS, "chart"))
+        if view not in SHOWN:
+            raise unknown_name("view", str(view), SHOWN)
     if before and not entry.keys() & SETUP_KEYS:
         step = replace(before, begins=min(before.until, until))
     else:
@@ -126,8 +148,27 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
     if setup := entry.get("do") and step.setup.with_events(map(str, entry["do"])):
         first = next(new for old, new in zip_longest(step.setup.events, setup.events) if old != new)
         step = replace(step, setup=setup, begins=max(0, min(step.begins, first.iteration - 1)))
-    texts = {name: " ".join(entry.get(name, "").split()) for name in ("ask", "caption", "result")}
-    return replace(step, until=until, show=frozenset(entry.get("show", ())), **texts)  # type: ignore[arg-type]
+    return replace(step, until=until, **_staging(entry, step.setup))
+
+
+def _staging(entry: dict[str, Any], setup: Setup) -> dict[str, Any]:
+    """What holds for this step alone."""
+    if not 1 <= entry.get("pace", 1) <= MOST_ITERATIONS:
+        raise InputError(f"pace is in iterations a second, from 1 to {MOST_ITERATIONS:,}.")
+    if "race" in entry and entry.get("count"):
+        raise InputError("A step can race or count, but not both.")
+    staging = {name: entry.get(name, "").strip() for name in TEXTS}
+    staging |= {"pace": entry.get("pace"), "count": entry.get("count", False), "neuron": ()}
+    staging["rival"] = setup.for_network(entry["race"]) if "race" in entry else None
+    staging["show"] = frozenset(entry.get("show", ()))
+    if "inspect" in entry or "weights" in staging["show"]:
+        from neurotour.tui.families import view_of
+
+        view = view_of(setup.network)
+        if "weights" in staging["show"] and not (view.has_weights and "inspect" in entry):
+            raise InputError("To show weights, name a neuron of a grid with inspect.")
+        staging["neuron"] = view.neuron_called(setup.network, str(entry["inspect"]))
+    return staging
 
 
 def _read_setup(entry: dict[str, Any], before: Step | None, folder: Path) -> Step:

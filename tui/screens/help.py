@@ -17,9 +17,9 @@ from neurotour.tui.text import spelt_out
 
 PALETTE = Binding("ctrl+p", "", tooltip="Search all commands")
 CHART = (
-    "The {energy} at each iteration, or the tour's length. A dotted curve is the run before your "
-    "last change. For fuzzy, the lines are Wolfe's reference tours: the cities by angle, along "
-    "their main axis, and nearest first."
+    "The {energy} at each iteration, or the tour's length. A curve of crosses is the run before "
+    "your last change. For fuzzy, the lines are Wolfe's reference tours: the cities by angle, "
+    "along their main axis, and nearest first."
 )
 EVENTS = (
     "You can touch a run without restarting it. The chart marks each event with its key: k a "

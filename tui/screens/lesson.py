@@ -9,25 +9,28 @@ from textual.content import Content
 from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
-from neurotour.tui.lessons.lesson import BUILT_IN, FOLDER, Lesson, Step, load_lesson
+from neurotour.tui.lessons.lesson import BUILT_IN, CLASSES, FOLDER, Lesson, Step, load_lesson
 from neurotour.tui.scene import Scene
+from neurotour.tui.screens.count import CountPage
 from neurotour.tui.screens.page import Dialog
+from neurotour.tui.screens.race import RacePage
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.text import safe
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
-from neurotour.tui.wording import describe_gap
+from neurotour.tui.wording import DIGITS, describe_gap
 
 
 class LessonPage(WatchPage):
     BINDINGS = [
-        Binding("enter", "onward", "next", key_display="enter"),
-        Binding("backspace", "back", "back", key_display="bksp"),
+        Binding("enter,pagedown", "onward", "next", key_display="enter"),
+        Binding("backspace,pageup", "back", "back", key_display="bksp"),
         Binding("escape", "dismiss", "leave", key_display="esc"),
         *(replace(each, show=False) for each in (*SETUP_KEYS, INSPECT_KEY)),
     ]
@@ -47,7 +50,8 @@ class LessonPage(WatchPage):
         return within and self.session.setup == self.step.setup
 
     def arrived(self, snapshot: Snapshot) -> bool:
-        return bool(snapshot.outcome) or snapshot.iteration >= self.step.until
+        elsewhere = self.step.rival or self.step.count
+        return bool(elsewhere or snapshot.outcome) or snapshot.iteration >= self.step.until
 
     def on_mount(self) -> None:
         self.enter_step(0)
@@ -59,14 +63,19 @@ class LessonPage(WatchPage):
             session.start(step.setup, chosen=True, afresh=index == 0)
         session.show(step.show)
         self.stepper.jump(step.begins)
-        self.asking = bool(step.ask)
+        self.stepper.set_pace(step.pace)
+        self.asking = bool(step.ask or step.rival or step.count)
         if not self.asking:
             self._play()
         self.redraw()
 
     def _play(self) -> None:
         self.asking = False
-        if self.step.until > self.step.begins:
+        if self.step.rival:
+            self.app.push_screen(RacePage(self.session, self.step.rival))
+        elif self.step.count:
+            self.app.push_screen(CountPage(self.session))
+        elif self.step.until > self.step.begins:
             self.stepper.play()
             self.stepper.pause_at = self.step.until
 
@@ -95,11 +104,33 @@ class LessonPage(WatchPage):
 
     def on_unmount(self) -> None:
         self.stepper.pause_at = MOST_ITERATIONS
+        self.stepper.set_pace()
+        self.session.show(self.session.view - {"weights", "chart"})
+
+    def scene(self) -> Scene:
+        scene = super().scene()
+        if self.inspecting:
+            return self.family.pointing(scene, self.step.neuron)
+        return replace(scene, view=scene.view - {"weights"})
+
+    @property
+    def inspecting(self) -> bool:
+        same = self.session.setup.but(events=(), seed=0) == self.step.setup.but(events=(), seed=0)
+        return bool(self.step.neuron) and same
+
+    def chart_lines_needed(self) -> int:
+        if self.inspecting:
+            return self.family.detail_lines(self.session.recording.now)
+        return super().chart_lines_needed()
+
+    def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
+        (self.family.paint_details if self.inspecting else super().paint_chart)(canvas, scene)
 
     def note_lines(self, room: Size) -> int:
         texts = [self.step.ask, self.step.caption, self.step.result]
         longest = max(len(wrap_notes([(text, 0)], room.width)) for text in texts)
-        return min(max(longest + 3, 7), room.height - 8)
+        least = 7 if self.lone_panel() is None else 4
+        return min(max(longest + 3, least), room.height - 8)
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         count = f"{self.index + 1}/{len(self.lesson.steps)}"
@@ -111,11 +142,15 @@ class LessonPage(WatchPage):
             return
         if self.asking:
             note, prompt = (self.step.ask, Ink.ACCENT | BOLD), "Predict, then press enter"
+            if not self.step.ask:
+                note = self.step.caption, Ink.TEXT
+                prompt = "enter: race" if self.step.rival else "enter: count"
         elif self.arrived(scene.snapshot):
             note, prompt = (self.step.result or self.step.caption, Ink.TEXT), "enter: next"
         else:
             note, prompt = (self.step.caption or self.step.ask, Ink.TEXT), "enter: skip ahead"
-        paint_notes(area, [(safe(fill_in(note[0], scene)), note[1])], (prompt, Ink.MUTED))
+        lines = fill_in(note[0], scene).expandtabs(4).split("\n")
+        paint_notes(area, [(safe(line), note[1]) for line in lines], (prompt, Ink.MUTED))
 
 
 def fill_in(text: str, scene: Scene) -> str:
@@ -123,7 +158,7 @@ def fill_in(text: str, scene: Scene) -> str:
     length = snapshot.length
     return Template(text).safe_substitute(
         iteration=f"{snapshot.iteration:,}",
-        length="none" if length is None else snapshot.network.cities.format_length(length),
+        length="none" if length is None else snapshot.network.cities.format_length(length, DIGITS),
         gap=describe_gap(length, scene.optimum) or "unknown",
     )
 
@@ -133,12 +168,16 @@ class LessonDialog(Dialog):
     hint = "up/down choose · enter begin · esc back"
 
     def fields(self) -> Iterable[Widget]:
-        self.lessons = [load_lesson(str(FOLDER / f"{name}.toml")) for name in BUILT_IN]
-        yield OptionList(*(Content(lesson.title) for lesson in self.lessons))
+        self.lessons = {name: load_lesson(str(FOLDER / f"{name}.toml")) for name in BUILT_IN}
+        options = []
+        for heading, names in CLASSES.items():
+            options.append(Option(Content(heading), disabled=True))
+            titles = enumerate((self.lessons[name].title for name in names), 1)
+            options += [Option(Content(f"  {k}  {title}"), names[k - 1]) for k, title in titles]
+        yield OptionList(*options)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.say(self.lessons[event.option_index].summary)
+        self.say(self.lessons[str(event.option.id)].summary)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        lesson = self.lessons[event.option_index]
-        self.app.switch_screen(LessonPage(self.session, lesson))
+        self.app.switch_screen(LessonPage(self.session, self.lessons[str(event.option.id)]))

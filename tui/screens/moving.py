@@ -115,6 +115,9 @@ class MovePage(DraggingPage):
     def drop(self) -> None:
         """The city stays chosen, for the arrows."""
 
+    def lone_panel(self) -> Widget | None:
+        return None if super().lone_panel() is None else self.tour
+
     def note_lines(self, room: Size) -> int:
         return 3
 
@@ -147,6 +150,6 @@ class MovePage(DraggingPage):
     def plan(self, size: Size) -> dict[Widget, Region]:
         """The map gets the main panel."""
         plan = super().plan(size)
-        if not self.family.map_leads:
+        if not self.family.map_leads and self.neurons in plan:
             plan[self.tour], plan[self.neurons] = plan[self.neurons], plan[self.tour]
         return plan

@@ -19,7 +19,7 @@ SEED_MEANING = "picks the starting noise; the map has its own"
 
 class ParameterDialog(Dialog):
     BINDINGS = [
-        Binding("down", "app.focus_next", priority=True),
+        Binding("down", "next", priority=True),
         Binding("up", "app.focus_previous", priority=True),
         Binding("ctrl+n", "from_here", priority=True),
     ]
@@ -29,19 +29,40 @@ class ParameterDialog(Dialog):
 
     def fields(self) -> Iterable[Widget]:
         network = self.session.network
-        meanings = {name: declared.meaning for name, declared in network.parameters().items()}
-        meanings["seed"] = SEED_MEANING
+        declared = {name: each.meaning for name, each in network.parameters().items()}
+        given = {*self.session.setup.settings, *self.session.recording.phase.settings}
+        self.folded = [
+            name for name in declared if name in network.rarely_set and name not in given
+        ]
+        usual = {name: text for name, text in declared.items() if name not in self.folded}
+        meanings = self.meanings = usual | {"seed": SEED_MEANING} | declared
         values = network.params | {"seed": self.session.setup.seed}
-        inputs = (
+        inputs = [
             TextField(format_value(values[name]), name=name, max_length=40) for name in meanings
-        )
+        ]
         # Three columns, not a row each: the fewer widgets, the sooner the form opens.
-        columns = HorizontalGroup(
-            Static("\n".join(meanings), id="names"),
-            VerticalGroup(*inputs, id="values"),
-            Static("\n".join(meanings.values()), id="meanings", markup=False),
-        )
+        self.names, self.notes = Static(id="names"), Static(id="meanings", markup=False)
+        self.inputs = inputs
+        self._list()
+        columns = HorizontalGroup(self.names, VerticalGroup(*inputs, id="values"), self.notes)
         yield VerticalScroll(columns, can_focus=False)
+
+    def _list(self) -> None:
+        rows = {name: text for name, text in self.meanings.items() if name not in self.folded}
+        if self.folded:
+            rows[f"{len(self.folded)} more"] = f"below the seed: {', '.join(self.folded)}"
+        self.names.update("\n".join(rows))
+        self.notes.update("\n".join(rows.values()))
+        for field in self.inputs:
+            field.display = field.name in rows
+
+    def action_next(self) -> None:
+        if self.folded and self.focused and self.focused.name == "seed":
+            first, self.folded = self.inputs[-len(self.folded)], []
+            self._list()
+            self.set_focus(first)
+        else:
+            self.focus_next()
 
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         if declared := self.session.network.parameters().get(str(event.widget.name)):

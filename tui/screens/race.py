@@ -38,6 +38,7 @@ class RacePage(LivePage):
         Binding("minus", "speed(-1)", "slower", key_display="-"),
         Binding("end,G", "finish", "finish"),
         Binding("r", "next_seed", "next seed"),
+        Binding("pagedown,pageup", "dismiss", show=False),  # a clicker, in a lesson
         BACK,
     ]
 

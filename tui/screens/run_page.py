@@ -13,7 +13,7 @@ from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
 from neurotour.tui.families.plain import View
-from neurotour.tui.scene import Scene
+from neurotour.tui.scene import LABELS, PANELS, Scene
 from neurotour.tui.screens.page import LivePage
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
@@ -47,6 +47,8 @@ VIEW_KEYS = [
     key("c", "switch('length')", "other chart", "Chart energy or length"),
     key("E", "switch('terms')", "energy's terms", "Chart the energy's terms"),
     key("o", "switch('optimal')", "optimal tour", "Overlay the optimal tour"),
+    key("a", "cycle_labels", "labels", "Names, numbers or no labels"),
+    key("F", "cycle_panels", "fill the screen", "Fill the screen with a panel"),
     key("t", "app.switch_theme", "light theme", "Light or dark theme"),
 ]
 TOUCH_KEYS = [
@@ -92,9 +94,26 @@ class RunPage(LivePage):
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         raise NotImplementedError
 
+    def chart_lines_needed(self) -> int:
+        """With fewer than these, the chart takes the place of the panel above it too."""
+        view = self.session.view
+        terms = "terms" in view and self.session.recording.has_terms
+        return LINES_FOR_TERMS if terms else int("chart" in view)
+
+    def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
+        self.family.paint_charts(canvas, scene)
+
+    def lone_panel(self) -> Widget | None:
+        """The panel that fills the screen, if one does."""
+        panels = dict(zip(PANELS, (self.tour, self.neurons, self.chart), strict=True))
+        return next((panels[view] for view in PANELS if view in self.session.view), None)
+
     def plan(self, size: Size) -> dict[Widget, Region]:
         """The main panel on the left; on the right the other, the chart and the notes."""
         width, height = size
+        if (lone := self.lone_panel()) is not None:
+            upper, lower = size.region.split_horizontal(max(0, height - self.note_lines(size)))
+            return {lone: upper, self.notes: lower}
         wide = self.family.map_leads
         main, other = (self.tour, self.neurons) if wide else (self.neurons, self.tour)
         left = min(round(0.53 * width), 2 * height + (12 if wide else -2))
@@ -105,10 +124,8 @@ class RunPage(LivePage):
         if height - notes - chart < 0.5 * height:
             chart = height - notes - round(0.5 * height)
         chart *= chart >= FEWEST_CHART_LINES - (height < 22)
-        view = self.session.view
-        terms = "terms" in view and self.session.recording.has_terms
-        if (terms and chart < LINES_FOR_TERMS) or ("chart" in view and not chart):
-            chart = height - notes  # in place of the panel above it
+        if chart < self.chart_lines_needed():
+            chart = height - notes
         upper, lower = right.split_horizontal(height - notes)
         upper, middle = upper.split_horizontal(upper.height - chart)
         return {
@@ -129,7 +146,7 @@ class RunPage(LivePage):
         self.notes.show(partial(self.paint_notes, scene=scene))
         if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
             self._charted_at = now
-            self.chart.show(partial(self.family.paint_charts, scene=scene))
+            self.chart.show(partial(self.paint_chart, scene=scene))
 
     def redraw(self) -> None:
         """Everything, at once: the answer to a key."""
@@ -172,6 +189,14 @@ class RunPage(LivePage):
             )
         if view == "terms" and view in session.view and not session.recording.has_terms:
             self.tell(f"The energy of {session.network.name} has no terms to chart.")
+        self.redraw()
+
+    def action_cycle_labels(self) -> None:
+        self.session.cycle(LABELS)
+        self.redraw()
+
+    def action_cycle_panels(self) -> None:
+        self.session.cycle(PANELS)
         self.redraw()
 
     def touch(self, action: str) -> None:

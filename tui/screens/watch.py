@@ -17,7 +17,7 @@ from neurotour.tui.scene import Scene
 from neurotour.tui.screens.moving import DraggingPage
 from neurotour.tui.screens.run_page import key
 from neurotour.tui.session import next_seed
-from neurotour.tui.widgets.commentary import marking, paint_commentary
+from neurotour.tui.widgets.commentary import commentary_lines, marking, paint_commentary
 
 SETUP_KEYS = [
     Binding("r", "next_seed", "next seed", tooltip="Next seed, same map"),
@@ -32,6 +32,7 @@ SETUP_KEYS = [
 INSPECT_KEY = Binding("i", "open('inspect:InspectPage')", "inspect", tooltip="Inspect one neuron")
 STUDY_KEYS = [
     INSPECT_KEY,
+    key("Z", "open('zoom:ZoomPage')", "zoom", "Zoom and pan the map"),
     key("w", "open('why:WhyPage')", "why", "Why did it end so?"),
     key("b", "open('count:CountPage')", "count 100 seeds", "Count a batch of 100 seeds"),
     key("v", "open('race:RivalDialog')", "race", "Race two networks"),
@@ -48,16 +49,17 @@ class WatchPage(DraggingPage):
 
     def scene(self) -> Scene:
         scene = super().scene()
-        if scene.snapshot.outcome != "ambiguous" or scene.marked:
-            return scene
-        return marking(scene, 0)
+        failed = scene.snapshot.outcome == "ambiguous" and scene.snapshot.tour is None
+        return marking(scene, 0) if failed and not scene.marked else scene
 
     def note_lines(self, room: Size) -> int:
-        extra = (self.session.earlier is not None) + 3 * bool(self.session.recording.caution())
-        return (3 if room.height < 36 else 6) + extra + bool(self.session.setup.events)
+        if self.lone_panel() is not None:
+            return 0
+        asides = commentary_lines(self.session.scene(), max(1, room.width))
+        return (4 if room.height < 30 else 6) + asides
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
-        paint_commentary(canvas, scene)
+        paint_commentary(canvas, scene, self.family.premise)
 
     @on(Click, "#tour")
     def stop_or_restart(self) -> None:

@@ -8,6 +8,7 @@ from neurotour.tui.drawing.canvas import Canvas, Span, width_of
 from neurotour.tui.drawing.chart import Level, Series, draw_chart, round_up
 from neurotour.tui.drawing.look import Ink
 from neurotour.tui.scene import Scene
+from neurotour.tui.wording import DIGITS
 
 HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
 TERM_INKS = {"row": Ink.ACCENT, "column": Ink.PATH, "global": Ink.GOOD, "distance": Ink.TOUR}
@@ -45,11 +46,12 @@ def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
 
 def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
     """`yardsticks` are lengths to chart the tour's against."""
-    levels = [Level(name, length, Ink.MUTED) for name, length in yardsticks.items()]
+    penalty = scene.snapshot.network.cities.penalty
+    levels = [Level(name, far, Ink.MUTED) for name, far in yardsticks.items() if far < penalty]
     details: list[Span] = []
     if scene.optimum and scene.optimum.real_length is not None:
         levels.append(Level("optimum", scene.optimum.length, Ink.GOOD))
-        optimum = scene.snapshot.network.cities.format_length(scene.optimum.length)
+        optimum = scene.snapshot.network.cities.format_length(scene.optimum.length, DIGITS)
         details = [(f"optimum {optimum}", Ink.MUTED)]
     area = canvas.heading("tour length", *details)
     before = scene.earlier.length if scene.earlier else None
@@ -75,7 +77,7 @@ def _draw(area: Canvas, scene: Scene, series: list[Series], waiting: str, **more
         area.centred(area.height // 2, waiting, Ink.MUTED)
 
 
-def _figure(energy: float | None, digits: int = 5) -> str:
+def _figure(energy: float | None, digits: int = DIGITS) -> str:
     if energy is None:
         return ""
     if 10**digits <= abs(energy) < 1e7:

@@ -3,16 +3,18 @@
 from dataclasses import replace
 from functools import lru_cache
 
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
+from neurotour.tui.drawing.chart import BEFORE, BEFORE_INK
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
-from neurotour.tui.wording import OUTCOME_INKS, describe_length
+from neurotour.tui.wording import OUTCOME_INKS, describe_gap, describe_length
 
-ROOMY = 5  # lines, from which the notes get a heading
+ROOMY = 6  # lines, from which the notes get a heading
 
 
 @lru_cache(maxsize=1)
@@ -30,46 +32,81 @@ def marking(scene: Scene, reason: int) -> Scene:
     return replace(scene, marked=tuple(cities[0]) if cities else ())
 
 
-def paint_commentary(canvas: Canvas, scene: Scene) -> None:
+def commentary_lines(scene: Scene, width: int) -> int:
+    """How many lines there are above the narration."""
+    return len(wrap_notes(_asides(scene, width), width))
+
+
+def paint_commentary(canvas: Canvas, scene: Scene, premise: str) -> None:
+    """`premise` tells a newcomer what they are looking at."""
     snapshot, network = scene.snapshot, scene.snapshot.network
-    if canvas.height >= ROOMY:
+    asides = wrap_notes(_asides(scene, canvas.width), canvas.width)
+    if canvas.height - len(asides) >= ROOMY:
         canvas = canvas.heading(network.title)
+    paint_notes(canvas, asides)
+    canvas = canvas.part(0, len(asides))
+    if snapshot.outcome:
+        paint_notes(canvas, _ending(scene, canvas.width), (_offers(scene), Ink.MUTED))
+        return
+    notes: list[Span] = [
+        (network.family.progress(network, snapshot.state, snapshot.clock), Ink.TEXT)
+    ]
+    spare = canvas.height - len(wrap_notes(notes, canvas.width))
+    below = wrap_notes([(premise, Ink.MUTED)], canvas.width)
+    paint_notes(canvas, notes)
+    if len(below) <= spare:
+        paint_notes(canvas.part(0, canvas.height - len(below)), below)
+
+
+def _asides(scene: Scene, width: int) -> list[Span]:
+    snapshot, cities = scene.snapshot, scene.snapshot.network.cities
+    asides: list[Span] = []
     if earlier := scene.earlier:
         last = earlier.last
-        result = describe_length(network.cities, last.length, scene.optimum)
-        if not last.outcome:
-            result = f"stopped at {last.iteration}"
-        label = shorten(earlier.label, max(8, canvas.width - len(result) - 9))
-        line, ending = f"·· was {label}: {result}", f", {last.verdict}" if last.outcome else ""
-        canvas.text(0, 0, line + ending * (len(line + ending) <= canvas.width), Ink.MUTED)
-        canvas = canvas.part(0, 1)
-    if event := snapshot.phase.event:
-        undo = " (z undoes)" * (event == snapshot.setup.events[-1])
-        done = shorten(
-            f"At {event.iteration}: {event.describe(network.cities)}", canvas.width - len(undo)
+        result = describe_length(cities, last.length, scene.optimum)
+        result = result if last.outcome else f"stopped at {last.iteration}"
+        label = shorten(earlier.label, max(8, width - len(result) - 9))
+        line, ending = (
+            f"{BEFORE * 2} was {label}: {result}",
+            f", {last.verdict}" * bool(last.outcome),
         )
-        canvas.spans(0, 0, [(done, Ink.TOUR), (undo, Ink.MUTED)])
-        canvas = canvas.part(0, 1)
+        asides.append((shorten(line + ending * (len(line + ending) <= width), width), BEFORE_INK))
+    if events := snapshot.setup.events:
+        event = snapshot.phase.event or events[0]
+        undo = " (z undoes)" * (event == events[-1])
+        done = shorten(f"At {event.iteration}: {event.describe(cities)}", width - len(undo))
+        asides.append((done + undo, Ink.TOUR if snapshot.phase.event else Ink.MUTED))
     if caution := scene.recording.caution():
-        paint_notes(canvas, [(caution, Ink.PATH)])
-        canvas = canvas.part(0, len(wrap_notes([(caution, 0)], canvas.width)))
-    if snapshot.outcome is None:
-        progress = network.family.progress(network, snapshot.state, snapshot.clock)
-        notes: list[Span] = [(progress, Ink.TEXT), (network.about, Ink.MUTED)]
-        paint_notes(canvas, notes[: 1 + (len(wrap_notes(notes, canvas.width)) <= canvas.height)])
-        return
-    explanation = explanation_of(scene)
-    notes = [(explanation.headline, OUTCOME_INKS[snapshot.outcome] | BOLD)]
-    if not explanation.reasons:
-        keys = (
-            "A local minimum: w why, k shake"
-            if explanation.landscape
-            else "space replay, r next seed, u swap"
-        )
-        paint_notes(canvas, notes, (keys, Ink.MUTED))
-    elif canvas.height >= 4:
-        notes.append(("; ".join(explanation.reasons) + ".", Ink.TEXT))
-        paint_notes(canvas, notes, ("w says why, and what to try", Ink.MUTED))
+        asides.append((caution, Ink.PATH))
+    return asides
+
+
+def _ending(scene: Scene, width: int) -> list[Span]:
+    """The tour comes first, if there is one: an ambiguous run may well have found the best."""
+    snapshot, why = scene.snapshot, explanation_of(scene)
+    if snapshot.length is None:
+        reasons = [(shorten(f"{reason}.", width), Ink.TEXT) for reason in why.reasons[:1]]
+        return [(why.headline, OUTCOME_INKS[str(snapshot.outcome)] | BOLD), *reasons]
+    gap = scene.optimum.gap(snapshot.length) if scene.optimum else None
+    if gap is None or gap < 0:
+        length = describe_length(snapshot.network.cities, snapshot.length)
+        found = f"It found a tour: {length}."
     else:
-        reason = shorten(explanation.reasons[0], canvas.width - len(" (w why)"))
-        paint_notes(canvas, notes, (f"{reason} (w why)", Ink.TEXT))
+        found = f"It found a tour {describe_gap(snapshot.length, scene.optimum)} too long."
+    lead = (
+        ("It found the shortest tour.", Ink.GOOD | BOLD) if gap == 0 else (found, Ink.TEXT | BOLD)
+    )
+    return [
+        lead,
+        (f"Still ambiguous: {why.reasons[0]}." if why.reasons else why.headline, Ink.TEXT),
+    ]
+
+
+def _offers(scene: Scene) -> str:
+    network = scene.snapshot.network
+    offers = ["w why"] * (
+        scene.snapshot.outcome != "converged" or bool(explanation_of(scene).landscape)
+    )
+    if any(each.parent == network.name for each in NETWORKS.values()):
+        offers.append("u tuned network")
+    return ", ".join([*(offers or ["space replay", "k shake"]), "L lessons"])

@@ -10,7 +10,8 @@ def wrap_notes(notes: Sequence[Span], width: int) -> list[Span]:
     return [
         (line, ink)
         for text, ink in notes
-        for line in textwrap.wrap(text, max(1, width), break_on_hyphens=False) or [""]
+        for paragraph in text.split("\n")
+        for line in textwrap.wrap(paragraph, max(1, width), break_on_hyphens=False) or [""]
     ]
 
 

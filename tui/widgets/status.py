@@ -16,10 +16,11 @@ GAP = "  "
 def progress_spans(stepper: Stepper) -> list[Span]:
     recording, status = stepper.recording, stepper.status
     digits = len(str(recording.last_iteration))
+    has_tour = status == "ambiguous" and recording.now.tour is not None  # and so is no failure
     return [
         (f"seed {recording.setup.seed}{GAP}", Ink.TEXT),
         (f"iter {recording.iteration:<{digits}}{GAP}", Ink.TEXT),
-        (f"{status:<9}", OUTCOME_INKS[status] | BOLD),
+        (f"{status:<9}", (Ink.TEXT if has_tour else OUTCOME_INKS[status]) | BOLD),
     ]
 
 

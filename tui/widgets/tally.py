@@ -6,17 +6,17 @@ from neurotour.engine.batch.summary import summarise
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.snapshot import OUTCOMES
+from neurotour.tui.drawing.bars import draw_bars
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Viewport, draw_cities
 from neurotour.tui.drawing.lines import draw_loop
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.scene import Tally
 from neurotour.tui.widgets.notes import paint_notes
-from neurotour.tui.wording import OUTCOME_INKS, describe_length
+from neurotour.tui.wording import DIGITS, OUTCOME_INKS, describe_length
 
 ACROSS = 10
 GLYPHS = {"converged": "●", "ambiguous": "?", "diverged": "x"}
-EIGHTHS = " ▁▂▃▄▅▆▇█"
 HISTOGRAM_LINES = 22
 
 
@@ -78,14 +78,16 @@ def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | 
     known = [optimum.length] if optimum else []
     low, high = min(lengths + known), max(lengths + known)
     _paint_histogram(area.part(0, 0, None, area.height - 5), lengths, low, high)
-    y, right = area.height - 5, cities.format_length(high)
-    area.text(4, y, cities.format_length(low), Ink.MUTED)
+    y, right = area.height - 5, cities.format_length(high, DIGITS)
+    area.text(4, y, cities.format_length(low, DIGITS), Ink.MUTED)
     area.text(area.width - len(right), y, right, Ink.MUTED)
     figures = {"best": min(lengths), "mean": sum(lengths) / len(lengths)}
     for line, (name, length) in enumerate(figures.items(), y + 2):
         area.text(0, line, f"{name:<9}{describe_length(cities, length, optimum)}")
     if optimum:
-        area.text(0, y + 4, f"{'optimum':<9}{cities.format_length(optimum.length)}", Ink.MUTED)
+        area.text(
+            0, y + 4, f"{'optimum':<9}{cities.format_length(optimum.length, DIGITS)}", Ink.MUTED
+        )
 
 
 def _paint_histogram(canvas: Canvas, lengths: list[float], low: float, high: float) -> None:
@@ -94,10 +96,8 @@ def _paint_histogram(canvas: Canvas, lengths: list[float], low: float, high: flo
     spread = high - low if high - low > 1e-9 * high else np.inf  # equal but for rounding
     places = ((np.array(lengths) - low) / spread * bins).astype(int).clip(max=bins - 1)
     counts = np.bincount(places, minlength=bins)
-    eighths = np.ceil(counts / counts.max() * canvas.height * 8).astype(int)
+    draw_bars(canvas.part(4, 0), counts.repeat(bar).astype(float), Ink.TOUR)
     for y in range(canvas.height):
-        filled = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8)
         canvas.text(3, y, "│", Ink.FAINT)
-        canvas.text(4, y, "".join(EIGHTHS[each] * bar for each in filled), Ink.TOUR)
     canvas.text(0, 0, f"{counts.max():>3}", Ink.MUTED)
     canvas.text(0, canvas.height - 1, "  0", Ink.MUTED)

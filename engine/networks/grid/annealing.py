@@ -18,7 +18,6 @@ from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.engine.networks.grid.schedule import STAGES, Costs, Schedule, Stage
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.phrases import short_number
 
 # A run's noise is a window on one fixed pool, moved by a Lehmer generator that the state holds.
 MULTIPLIER, MODULUS, WINDOW_BITS = 48271, 2**31 - 1, 16
@@ -59,6 +58,7 @@ class Annealed(Grid[A]):
         "column": "−A s − μ",
         "global": "A · mean r",
     }
+    rarely_set = ("base", "threshold", "u0", "tau", "dt", "sweeps", "step", "penalty")
     annealed = True
     schedule: ClassVar[Schedule]
 
@@ -153,8 +153,10 @@ class Annealed(Grid[A]):
 
     def standing(self, iteration: int) -> str:
         stage = self.stage(iteration)
-        reach, g, noise = map(short_number, (1 + stage.width, stage.itself, stage.noise))
-        return f"Schedule {min(1, stage.number / STAGES):.0%}: reach {reach}, g {g}, noise {noise}"
+        felt = round(1 + stage.width)
+        doing = "the cities choose" if stage.number >= 0.8 * STAGES else "the detail forms"
+        doing = f"the outline forms, {felt} stops at a time" if felt > 1 else doing
+        return f"Schedule {min(1, stage.number / STAGES):.0%}: {doing}"
 
     @property
     def eventful_iterations(self) -> int:

@@ -11,7 +11,6 @@ from neurotour.engine.networks.grid.disputes import FAINT, disputes
 from neurotour.engine.networks.grid.readout import is_permutation
 from neurotour.engine.networks.grid.sinkhorn import normalised
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.phrases import short_number
 
 if TYPE_CHECKING:
     from neurotour.engine.networks.grid.grid import Grid
@@ -42,11 +41,25 @@ class GridFamily(Family["Grid[Any]"]):
         )
 
     def progress(self, network: "Grid[Any]", state: Any, iteration: int) -> str:
-        winners, largest = network.winners(state), short_number(state.a.max())
+        winners, (low, high) = network.winners(state), network.bounds
         alone = winners[winners.sum(axis=1) == 1][:, winners.sum(axis=0) == 1]
-        settled = f"{alone.sum()} of {network.n}"
-        standing = network.standing(iteration) or f"The largest activation is {largest}"
-        return f"{standing}, and {settled} cities have won a stop."
+        won = f"{alone.sum()} of {network.n} cities have won a stop"
+        if standing := network.standing(iteration):
+            return f"{standing}, and {won}." if winners.any() else f"{standing}."
+        if winners.any():
+            return f"{won}. The rest still compete."
+        faint = np.ptp(state.a) < FAINT * (high - low)
+        if _is_a_wave(state.a):
+            return (
+                "A faint wave has formed: near cities favour near stops."
+                if faint
+                else "The wave has grown, and its crests compete for stops."
+            )
+        return (
+            "Faint noise: no city favours any stop yet."
+            if faint
+            else "Some cells pull ahead, and hold back their row and column."
+        )
 
     def failure(self, network: "Grid[Any]", state: Any) -> str:
         # One neuron or two often stay half on, to make up the total that the network aims for.
@@ -132,6 +145,12 @@ class GridFamily(Family["Grid[Any]"]):
 
     def frozen_from(self, network: "Grid[Any]") -> float:
         return CHOOSING if network.annealed else 1
+
+
+def _is_a_wave(a: Floats) -> bool:
+    """Whether the rows vary smoothly from stop to stop."""
+    varying = a - a.mean(axis=1, keepdims=True)
+    return bool(np.vdot(varying, np.roll(varying, 1, axis=1)) > 0.6 * np.vdot(varying, varying))
 
 
 def _impose(network: "Grid[Any]", stack: Any, cities: slice | list[int], a: Floats) -> None:

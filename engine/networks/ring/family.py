@@ -30,7 +30,16 @@ class RingFamily(Family["Ring[Any]"]):
     def progress(self, network: "Ring[Any]", state: Any, iteration: int) -> str:
         schedule = network.schedule(iteration).items()
         settings = ", ".join(f"{name} {short_number(value)}" for name, value in schedule)
-        return f"The cities are pulling on {len(state.w):,} neurons, now with {settings}."
+        pulled = np.mean(network.neighbourhood(state, iteration) > 0.5)
+        if iteration == 0:
+            doing = f"A ring of {len(state.w):,} neurons waits for its first city"
+        elif pulled > 0.3:
+            doing = "Each city pulls much of the ring at once"
+        elif pulled * network.n > 1.5:
+            doing = "The pull narrows, and an outline forms"
+        else:
+            doing = "Each city now draws its own neuron in"
+        return f"{doing}: {settings}."
 
     def table(self, network: "Ring[Any]", state: Any) -> Table:
         return Table(network.output(state), "neuron", columns=("wx", "wy"))
