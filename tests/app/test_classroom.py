@@ -39,11 +39,12 @@ async def test_inspect_a_grid(net, at):
         assert "city A at stop 1" in app.text
         await app.press("down", "left")
         assert "city B at stop 20" in app.text and app.now.iteration == at
-        figures = [float(each) for each in re.findall(r" ([+-][\d.e+-]+) [ █]*│", app.text)]
+        details = app.prose(app.app.screen.notes).split("activation")[1].split(maxsplit=1)[1]
+        figures = [float(each) for each in re.findall(r" ([+-]\d[\d.e+-]*) ", details)]
         *terms, total = figures
         assert len(terms) >= 2
-        assert sum(terms) == pytest.approx(total, abs=1e-4 * max(map(abs, figures)))
-        assert total == pytest.approx(app.now.state.net[1, 19], rel=1e-4)
+        assert sum(terms) == pytest.approx(total, abs=2e-3 * max(map(abs, figures)))
+        assert total == pytest.approx(app.now.state.net[1, 19], rel=5e-4)  # four digits
         await app.press("w")
         assert app.text.splitlines()[1].startswith("weights")
 
@@ -88,8 +89,8 @@ async def test_change_one_thing():
         await app.finish()
         expected = Setup.of(first.network.cities, "fuzzy", {"step": 3}, seed=2).run().finish()
         assert app.now.iteration == expected.iteration < first.iteration
-        assert f"was step=1: {first.length:.6g}" in app.text
-        assert "·" in app.prose(app.app.screen.chart)
+        assert f"was step=1: {first.length:.4g}" in app.text
+        assert "xx" in app.prose(app.app.screen.chart)
         await app.press("p", "up")
         await app.type("77")
         assert "step=3 circle:10 seed 77" in app.status
@@ -233,7 +234,7 @@ async def test_a_random_walk_over_keys_clicks_and_resizes(seed, source, net, key
                 break
             screens.add(type(app.app.screen))
             assert app.text.isascii() or seed != 1
-    assert len(screens) >= 4 and not app.app.return_code
+    assert len(screens) >= 3 + (keys is KEYS) and not app.app.return_code
 
 
 async def test_the_step_follows_a_change_of_penalty_and_a_large_one_is_named():

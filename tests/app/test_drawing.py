@@ -6,7 +6,7 @@ from rich.color import Color
 
 from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.chart import Level, draw_chart, reduce_curve
+from neurotour.tui.drawing.chart import Level, Series, draw_chart, reduce_curve
 from neurotour.tui.drawing.cities import Viewport
 from neurotour.tui.drawing.heat import levels_of, paint_levels
 from neurotour.tui.drawing.lines import draw_loop
@@ -60,7 +60,13 @@ def test_any_series_can_be_charted_twice(values, level, width, height):
         canvas = Canvas(width, height, Look())
         levels = [Level("far", level, Ink.GOOD)]
         draw_chart(
-            canvas, curve, Ink.TOUR, last_iteration=5, levels=levels, cursor=99, headroom=1.2
+            canvas,
+            [Series(curve, Ink.TOUR)],
+            anchors=[0] * (width % 2),
+            last_iteration=5,
+            levels=levels,
+            cursor=99,
+            headroom=1.2,
         )
         pictures.append(text_of(canvas))
     assert pictures[0] == pictures[1] and len(pictures[0]) == height

@@ -101,7 +101,7 @@ async def test_the_proven_optimum_gives_a_gap_and_an_overlay():
     async with open_app("hopfield-tank-10", "fuzzy", at=5, prove=True) as app:
         await app.until(f"gap {app.now.length / 2.690671 - 1:.1%}")
         await app.press("o")
-        assert "··opt" in app.text
+        assert "optimal" in app.prose(app.app.screen.tour)
 
 
 async def test_a_diverged_run_says_so_on_every_screen():
@@ -127,8 +127,8 @@ async def test_a_grid_larger_than_its_panel_is_reduced_not_cut_off():
     async with open_app("random:120", "fuzzy") as app:
         app.now.state.a[-1, -1] = 1
         await app.press("f")
-        grid = [line[:42] for line in app.text.splitlines() if "●" in line[:42]]
-        assert len(grid) == 1 and grid[0].rstrip().endswith("●") and "120" in app.text
+        grid = [line[:42] for line in app.text.splitlines() if "▀" in line[:42]]
+        assert len(grid) == 1 and grid[0].rstrip().endswith("▀") and "120" in app.text
 
 
 async def test_a_window_that_is_too_small_says_so_and_recovers():

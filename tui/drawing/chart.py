@@ -87,11 +87,15 @@ def draw_chart(
     ascii_only = canvas.look.ascii
     x, y = ((earlier - origin) / extent).clip(0, 1).tolist()
     plot.plot(x, y, marker=BEFORE, color=int(BEFORE_INK))
-    for each, points in zip(series, curves, strict=True):
-        x, y = ((points - origin) / extent).clip(0, 1).tolist()
-        lettered = each.letter and (ascii_only or canvas.look.depth == "none")
-        marker = each.letter if lettered else "*" if ascii_only else "braille"
-        plot.plot(x, y, marker=marker, color=int(each.ink))
+    scaled = [((points - origin) / extent).clip(0, 1) for points in curves]
+    lettered = ascii_only or canvas.look.depth == "none"
+    markers = [each.letter * lettered or ("*" if ascii_only else "braille") for each in series]
+    for each, points, marker in zip(series, scaled, markers, strict=True):
+        plot.plot(*points.tolist(), marker=marker, color=int(each.ink))
+    if len(series) > 1 and scaled[0].size:  # the first shows through, where another runs along it
+        x = np.arange(0, scaled[0][0, -1], 2.5 / canvas.width)
+        y = np.interp(x, *scaled[0])
+        plot.scatter(x.tolist(), y.tolist(), marker=markers[0], color=int(series[0].ink))
     _copy_plot(plot.build(), canvas)
 
     field = canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)

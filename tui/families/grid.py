@@ -21,7 +21,7 @@ from neurotour.tui.families.plain import Neuron, View, counted_from_one
 
 class GridView(View):
     has_weights = True
-    premise = "Task: find the shortest round trip.\nA lit cell: this city at this stop."
+    premise = "Task: find the shortest round trip.\nA cell says: this city at this stop."
     panels = {
         "Activations": "A row for each city and a column for each stop of the tour. The further "
         "along the legend, the more that city claims that stop. Colours follow the current range, "

@@ -37,8 +37,8 @@ class HelpDialog(Dialog):
         yield VerticalScroll(Static(Content("\n").join(self._lines())))
 
     def _lines(self) -> Iterator[Content]:
-        left, right = [*TIME_KEYS, *VIEW_KEYS, PALETTE], [*SETUP_KEYS, *STUDY_KEYS]
-        left += TOUCH_KEYS
+        left, right = [*TIME_KEYS, *VIEW_KEYS, *TOUCH_KEYS], [*SETUP_KEYS, *STUDY_KEYS]
+        left.append(PALETTE)
         for one, other in zip_longest(left, right):
             yield _entry(one, 8, 42) + _entry(other, 3, 0)
         network = self.session.network
@@ -59,7 +59,7 @@ class HelpDialog(Dialog):
         }
         for heading, text in sections.items():
             if self.look.ascii:
-                text = spelt_out(text.replace("●", "O").replace("•", "o").replace("◆", "="))
+                text = spelt_out(text.replace("●", "O").replace("•", "o").replace("◆", "*"))
             yield Content.assemble("\n", (heading, "bold $accent"), "\n", text)
 
 

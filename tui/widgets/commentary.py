@@ -84,9 +84,11 @@ def _asides(scene: Scene, width: int) -> list[Span]:
 def _ending(scene: Scene, width: int) -> list[Span]:
     """The tour comes first, if there is one: an ambiguous run may well have found the best."""
     snapshot, why = scene.snapshot, explanation_of(scene)
-    if snapshot.length is None:
+    if snapshot.tour is None or snapshot.length is None:
         reasons = [(shorten(f"{reason}.", width), Ink.TEXT) for reason in why.reasons[:1]]
         return [(why.headline, OUTCOME_INKS[str(snapshot.outcome)] | BOLD), *reasons]
+    if missing := snapshot.network.cities.describe_missing_roads(snapshot.tour):
+        return [(f"{missing}.", Ink.ACCENT | BOLD), (why.headline, Ink.TEXT)]
     gap = scene.optimum.gap(snapshot.length) if scene.optimum else None
     if gap is None or gap < 0:
         length = describe_length(snapshot.network.cities, snapshot.length)
