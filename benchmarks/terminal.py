@@ -17,6 +17,7 @@ from benchmarks.pty_terminal import NEUROTOUR, Terminal, line_of
 SIZE = (120, 40)
 LINK = 1_000_000
 ESCAPE = "\x1b[27u"  # as modern terminals send it; a bare ESC waits 100 ms for what may follow
+PRESS = "the mouse goes down on a city"
 EMPTY_APP = (
     "from textual.app import App; from textual.widgets import Static\n"
     "class Empty(App):\n"
@@ -24,7 +25,7 @@ EMPTY_APP = (
     "Empty().run()"
 )
 # A small step keeps the pattern changing for as long as it is measured.
-ENDLESS = ["--set", "max_iterations=400000"]
+ENDLESS = ["--set", "max_iterations=950000"]
 WORK = {
     "20-city grid": ["random:20", "--net", "fuzzy", "--set", "step=0.005"],
     "200-city grid": ["random:200", "--net", "fuzzy"],
@@ -38,6 +39,7 @@ SCREENS = {
     "why": (["w"], ["c"], "tour length"),
     "shake, undo": ([], ["k", "z"], r"\+\d+ event"),
     "move": (["d"], ["\x1b[C", "\x1b[D"], r"is at [-\d.]+"),
+    "drag": (["d", PRESS], ["\x1b[<32;20;15M", "\x1b[<32;30;20M"], r"is at [-\d.]+"),
     "race": (["v", "\r"], [" "], "running|paused"),
     "count": (["b"], ["\x1b[C"], r"seed \d+ ─"),
     "edit": (["e"], ["a", "u"], r"\d+ cities"),
@@ -46,7 +48,7 @@ SCREENS = {
     "parameters": ([], ["p", ESCAPE], "Parameters"),
     "maps": ([], ["l", ESCAPE], "Load a map"),
     "share": ([], ["y", ESCAPE], "Share this run"),
-    "lesson": (["L", "\r"], ["\r", "\x7f"], r"\d/5"),
+    "lesson": (["L", "\r"], ["\r", "\x7f"], r"\d/8"),
 }
 
 
@@ -74,12 +76,18 @@ def changes(terminal: Terminal, pattern: str, lines: int = SIZE[1]) -> list[tupl
     return seen
 
 
+def press_on_a_city(terminal: Terminal) -> str:
+    lines = [line[: SIZE[0] // 2] for line in terminal.text.splitlines()]
+    y = next(y for y, line in enumerate(lines) if "●" in line)
+    return f"\x1b[<0;{lines[y].index('●') + 1};{y + 1}M"
+
+
 def key_delays(work: str, screen: str, link: int | None, presses: int) -> list[float]:
     opening, keys, pattern = SCREENS[screen]
     rng = random.Random(0)
     with open_app([*WORK[work], *ENDLESS], link) as terminal:
         for key in [" ", *opening]:
-            terminal.send(key)
+            terminal.send(press_on_a_city(terminal) if key == PRESS else key)
             time.sleep(0.7)
         changes(terminal, pattern)  # those so far are not ours
         pressed = []

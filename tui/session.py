@@ -1,6 +1,5 @@
-"""What the screens share: the current run, and what is known about its map."""
+"""What the screens share: the current run, and the ways to change it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,13 +11,14 @@ from textual.app import App
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
-from neurotour.engine.reference.optimum import Optimum, find_optimum, needs_proof, unless_beaten
-from neurotour.engine.runs.phases import Moves, Phase
+from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import MOST_SEED, Setup
-from neurotour.tui.background import computed, in_background
+from neurotour.tui.background import in_background
 from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 from neurotour.tui.keepsakes import Keepsakes
+from neurotour.tui.optima import Optima
 from neurotour.tui.scene import Earlier, Scene, Tally
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.wording import describe_setup
@@ -26,9 +26,6 @@ from neurotour.tui.wording import describe_setup
 if TYPE_CHECKING:
     from neurotour.engine.runs.result import Result
 
-MOST_CITIES_TO_PROVE = 100
-PROOF_SECONDS = 120
-SETTLE_SECONDS = 0.3  # so that leafing through maps, or dragging a city, starts no proofs
 SHAKE_SIZES = (0.5, 0.7, 0.9, 1, 0.1, 0.3)
 SLOW = 10  # iterations a second, up to which each can be followed
 SEEDS_COUNTED = 100
@@ -59,11 +56,8 @@ class Session:
         self.view, self._chosen = frozenset(view), chosen
         self.earlier: Earlier | None = None
         self._tally: Tally | None = None
-        self._settings: dict[str, Mapping[str, float]]
-        self.optimum: Optimum | None
-        self.proving: bool
-        self._moves: Moves
-        self._meet_map(optimum)
+        self._settings: dict[str, Mapping[str, float]] = {}
+        self.optima, self.zoom = Optima(setup, optimum), WHOLE_MAP
         self.shake_size = SHAKE_SIZES[0]
 
     @property
@@ -83,9 +77,13 @@ class Session:
         """As the run began: `network.cities` has the moves so far."""
         return self.setup.cities
 
+    @property
+    def optimum(self) -> Optimum | None:
+        return self.optima.now.optimum
+
     def attach(self, app: App[None]) -> None:
         self.app = app
-        self._look_for_optimum()
+        self._meet_map()
 
     def spawn(self, work: Callable[[], Awaitable[None]], group: str) -> None:
         """Work that outlives the screen that asked for it, and replaces any other in its group."""
@@ -109,7 +107,8 @@ class Session:
     def start(self, setup: Setup, *, chosen: bool = False, afresh: bool = False) -> None:
         """A fresh run, paused or not as before. After a change on one map, the old run is kept."""
         old, same_map = self.recording, setup.cities is self.cities
-        if setup != old.setup and setup.but(events=old.setup.events) == old.setup and not afresh:
+        fewer = setup.but(events=setup.events[: len(old.setup.events)])
+        if setup != fewer == old.setup and not afresh:  # it only adds events
             self._fork(setup, old.iteration)
             return
         new = Recording(setup)
@@ -124,8 +123,8 @@ class Session:
         if not same_map or setup.net is not old.setup.net:  # or it would hide a parameter's effect
             self.stepper.set_pace()
         if not same_map:
+            self.optima, self.zoom, self._settings = Optima(setup), WHOLE_MAP, {}
             self._meet_map()
-            self._look_for_optimum()
 
     def choose(self, net: str) -> None:
         """With the settings that this network last had on this map."""
@@ -181,9 +180,7 @@ class Session:
         self._chosen = False
 
     def challenge_optimum(self, lengths: Iterable[float | None]) -> None:
-        """Stop calling a tour file optimal once one of these lengths beats it."""
-        if self.optimum and not unless_beaten(self.optimum, lengths):
-            self.optimum = None
+        if self.optima.overturned_by(lengths):
             self.app.notify("A shorter tour was found, so the map's .opt.tour is not optimal.")
 
     def scene(self) -> Scene:
@@ -208,7 +205,7 @@ class Session:
 
         def record(result: "Result") -> None:
             tally.results[result.seed] = result
-            if tally.setup.cities is self.cities and tally.setup.phases[-1].moves == self._moves:
+            if self.optima.is_for(tally.setup):
                 self.challenge_optimum([result.length])
             self.announce()
 
@@ -219,24 +216,10 @@ class Session:
 
     def measure_against(self, phase: Phase) -> None:
         """Make `optimum` that of the map as it stands in this phase, and prove it if need be."""
-        if phase.moves == self._moves:
-            return
-        self._optima[self._moves] = self.optimum, self.proving
-        self._moves, self._measured = phase.moves, phase.map_from(self.cities)
-        self.optimum, self.proving = self._optima.get(phase.moves) or self._unproved()
-        self.spawn(self._prove, "proof")
+        if self.optima.follow(phase):
+            self.spawn(self._prove, "proof")
 
-    def _unproved(self, given: float | None = None) -> tuple[Optimum | None, bool]:
-        optimum = find_optimum(self._measured, given, prove=False)
-        return optimum, needs_proof(optimum) and len(self.cities) <= MOST_CITIES_TO_PROVE
-
-    def _meet_map(self, given: float | None = None) -> None:
-        self._moves, self._measured = self.setup.phases[-1].moves, self.setup.final_cities
-        self.optimum, self.proving = self._unproved(given)
-        self._optima: dict[Moves, tuple[Optimum | None, bool]] = {}
-        self._settings, self.zoom = {}, WHOLE_MAP
-
-    def _look_for_optimum(self) -> None:
+    def _meet_map(self) -> None:
         if self.cities.reading:
             self.app.notify(self.cities.reading, timeout=READING_SECONDS, markup=False)
         if self.cities.warning:
@@ -244,14 +227,6 @@ class Session:
         self.spawn(self._prove, "proof")
 
     async def _prove(self) -> None:
-        if not self.proving:
-            return
-        await asyncio.sleep(SETTLE_SECONDS)
-        limits = {"most_cities": MOST_CITIES_TO_PROVE, "seconds": PROOF_SECONDS}
-        with suppress(InputError):
-            found = await computed(
-                partial(find_optimum, self._measured, None, prove=True, **limits)
-            )
-            self.optimum = self.optimum if needs_proof(found) else found
-        self.proving = False
-        self.announce()
+        if self.optima.now.proving:
+            await self.optima.prove()
+            self.announce()

@@ -107,7 +107,6 @@ class ParameterDialog(Dialog):
         settings = {name: value for name, value in given.items() if value != ""}
         setup = Setup.of(old.cities, old.net.name, settings, int(seed))
         self.session.start(setup.with_events(each for each in old.events if each.action != "set"))
-        self.session.stepper.jump(0)
 
     def _set_now(self) -> None:
         typed, defaults = self._typed(), self.session.network.defaults

@@ -103,7 +103,7 @@ class RacePage(LivePage):
         if optimum:
             rows.append(("optimum", optimum.length, optimum.origin, Ink.MUTED))
         else:
-            known = "proving" if self.session.proving else "not known"
+            known = "proving" if self.session.optima.now.proving else "not known"
             rows.append(("optimum", None, known, Ink.MUTED))
         x = max(0, (canvas.width - 76) // 2)
         canvas.text(0, 0, "─" * canvas.width, Ink.FAINT)

@@ -22,7 +22,7 @@ from neurotour.tui.widgets.status import status_painter
 
 CHART_SECONDS = 0.25  # plotext is the dearest part of a frame, and a curve grows slowly
 STRIDES_IN_A_RUN = 10
-FEWEST_CHART_LINES, LINES_FOR_TERMS = 6, 12
+FEWEST_CHART_LINES, LINES_FOR_TERMS, FEWEST_PANEL_LINES = 6, 12, 12
 
 
 def key(keys: str, action: str, name: str, tooltip: str, display: str | None = None) -> Binding:
@@ -95,10 +95,10 @@ class RunPage(LivePage):
         raise NotImplementedError
 
     def chart_lines_needed(self) -> int:
-        """With fewer than these, the chart takes the place of the panel above it too."""
+        """If these leave too few for the panel above it, the chart takes that place too."""
         view = self.session.view
         terms = "terms" in view and self.session.recording.has_terms
-        return LINES_FOR_TERMS if terms else int("chart" in view)
+        return LINES_FOR_TERMS if terms else FEWEST_CHART_LINES * ("chart" in view)
 
     def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
         self.family.paint_charts(canvas, scene)
@@ -124,8 +124,8 @@ class RunPage(LivePage):
         if height - notes - chart < 0.5 * height:
             chart = height - notes - round(0.5 * height)
         chart *= chart >= FEWEST_CHART_LINES - (height < 22)
-        if chart < self.chart_lines_needed():
-            chart = height - notes
+        if chart < (needed := self.chart_lines_needed()):
+            chart = needed if height - notes - needed >= FEWEST_PANEL_LINES else height - notes
         upper, lower = right.split_horizontal(height - notes)
         upper, middle = upper.split_horizontal(upper.height - chart)
         return {
@@ -184,7 +184,7 @@ class RunPage(LivePage):
         if view == "optimal" and view in session.view and not known:
             self.tell(
                 "The optimal tour will appear once it is proved."
-                if session.proving
+                if session.optima.now.proving
                 else "No optimal tour is known for this map."
             )
         if view == "terms" and view in session.view and not session.recording.has_terms:
