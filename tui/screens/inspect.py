@@ -66,6 +66,7 @@ class InspectPage(RunPage):
         city, stop = self.neuron
         held = self.session.recording.phase.held.get(city) == stop
         self.touch(f"release:{city + 1}" if held else f"clamp:{city + 1}:{stop + 1}")
+        self.redraw()
 
     @on(Click, "#neurons")
     def point_at(self, event: Click) -> None:

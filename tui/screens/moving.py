@@ -1,5 +1,6 @@
 """Moving a city while the network runs: by mouse on the first screen, and by keys here."""
 
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -21,17 +22,18 @@ from neurotour.tui.widgets.notes import paint_notes
 
 ARROWS = {"left": (-2, 0), "up": (0, -1), "down": (0, 1), "right": (2, 0)}
 LONG_MOVE, REACH = 4, 2
+QUIET_SECONDS = 0.06
 
 
 class DraggingPage(RunPage):
-    """A move waits for the next frame, so that a flood of them costs no more than one."""
+    """A move on the heels of another waits for a frame, so that a flood costs no more than one."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.city: int | None = None
         self.dragged = False
         """Whether the mouse has moved a city since it was pressed."""
-        self._pressed = False
+        self._pressed, self._moved_at = False, 0.0
         self._bound_for: Cell | None = None
 
     def scene(self) -> Scene:
@@ -47,19 +49,20 @@ class DraggingPage(RunPage):
 
     def send(self, x: int, y: int) -> None:
         self._bound_for = x, y
-        self.want_frame()
+        if time.monotonic() - self._moved_at > QUIET_SECONDS:
+            self.draw()
+        else:
+            self.want_frame()
 
     def draw(self) -> None:
-        if self._bound_for is None or self.city is None:
-            super().draw()
-            return
-        area, view = map_area(self.tour.blank_canvas(), self.session.scene())
-        x, y = np.clip(self._bound_for, 0, (area.width - 1, area.height - 1)).tolist()
-        place, self._bound_for = locate(self.session.cities, view.point_at((x, y))), None
-        if (place == coordinates_of(self.session.network.cities)[self.city]).all():
-            super().draw()
-        else:
-            self.touch(f"move:{self.city + 1}:{place[0]},{place[1]}")
+        if self._bound_for is not None and self.city is not None:
+            area, view = map_area(self.tour.blank_canvas(), self.session.scene())
+            x, y = np.clip(self._bound_for, 0, (area.width - 1, area.height - 1)).tolist()
+            place, self._bound_for = locate(self.session.cities, view.point_at((x, y))), None
+            if (place != coordinates_of(self.session.network.cities)[self.city]).any():
+                self.touch(f"move:{self.city + 1}:{place[0]},{place[1]}")
+            self._moved_at = time.monotonic()
+        super().draw()
 
     def drop(self) -> None:
         self.city = None

@@ -204,10 +204,10 @@ class RunPage(LivePage):
             self.session.touch(action)
         except InputError as error:
             self.tell(error.__cause__ or error, error=True)
-        self.redraw()
 
     def action_shake(self) -> None:
         self.touch(f"shake:{self.session.shake_size}")
+        self.redraw()
 
     def action_shake_size(self) -> None:
         self.session.next_shake_size()

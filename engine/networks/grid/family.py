@@ -109,6 +109,9 @@ class GridFamily(Family["Grid[Any]"]):
     def table(self, network: "Grid[Any]", state: Any) -> Table:
         return Table(state.a, "city", "stop", list(map(network.cities.label, range(network.n))))
 
+    def activations(self, network: "Grid[Any]", state: Any) -> Floats:
+        return state.a
+
     def energy_terms(self, network: "Grid[Any]", state: Any) -> dict[str, float]:
         return network.energy_terms(state)
 
