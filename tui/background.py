@@ -5,7 +5,9 @@ A job must be a lambda or come from a module without Textual, or the child would
 
 import asyncio
 import os
+import threading
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from typing import TypeVar
 
 from neurotour.engine.errors import InputError
@@ -39,3 +41,18 @@ async def computed(job: Callable[[], T]) -> T:
     found: list[T] = []
     await in_background(lambda: [job()], found.append)
     return found[0]
+
+
+async def in_thread(work: Callable[[], object]) -> None:
+    """For work on this process's own objects. Unlike `asyncio.to_thread`, it cannot delay exit."""
+    done: Future[object] = Future()
+    done.set_running_or_notify_cancel()
+
+    def attempt() -> None:
+        try:
+            done.set_result(work())
+        except Exception as error:
+            done.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    await asyncio.wrap_future(done)

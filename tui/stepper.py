@@ -4,12 +4,16 @@ import asyncio
 import math
 import time
 from contextlib import suppress
+from typing import Any
 
+from textual.app import App
 from textual.message import Message
 from textual.message_pump import MessagePump
 
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.errors import InputError
+from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.runs.recording import Recording
+from neurotour.tui.background import computed, in_thread
 
 EVENTFUL_SECONDS = 12  # at the default pace; all that follows takes at most a third as long again
 SPEED_FACTOR = 3
@@ -17,6 +21,7 @@ FLAT_OUT = 3  # the speed, in steps up from the default, that has no pace at all
 MOST_MESSAGES = 500  # a second; beyond that, one message carries several iterations
 WORK_SECONDS = 0.004
 LONGEST_LAG = 0.05
+COMPILING_SECONDS = 6
 JUMP_SECONDS = 0.025
 TURNS_FOR_OTHERS = 10  # a key takes about this many turns of the event loop to reach its action
 
@@ -35,6 +40,7 @@ class Stepper:
         self._roused = asyncio.Event()
         self._due = self._pace = 0.0
         self._hurries = True
+        self._preparing: asyncio.Task[None] | None = None
         self.load(recording)
         self.set_pace()
 
@@ -53,6 +59,8 @@ class Stepper:
     def status(self) -> str:
         if self.recording.outcome:
             return str(self.recording.now.verdict)
+        if not self.recording.network.ready:
+            return "preparing"
         return "running" if self.running else "paused"
 
     @property
@@ -109,7 +117,9 @@ class Stepper:
         self._rouse()
         while True:
             self._roused.clear()
-            if not self.running:
+            if not self.recording.network.ready:
+                await self._wait_until_ready(listener)
+            elif not self.running:
                 await self._roused.wait()
             elif self._goal is not None:
                 self._approach_goal(WORK_SECONDS)
@@ -121,6 +131,16 @@ class Stepper:
             else:
                 self._step()
                 await self._announce(listener)
+
+    async def _wait_until_ready(self, listener: MessagePump) -> None:
+        """The work goes on while a dialog has this task cancelled."""
+        if self._preparing is None or self._preparing.done():
+            self._preparing = asyncio.create_task(_prepare(self.recording.network, listener.app))
+            self._preparing.add_done_callback(lambda _: self._rouse())
+        await self._roused.wait()
+        if self._preparing.done():
+            self._preparing.result()
+        await self._announce(listener)
 
     def _step(self) -> None:
         rate, began = self.rate, self.recording.iteration
@@ -145,3 +165,11 @@ class Stepper:
     def _rouse(self) -> None:
         self._due = time.monotonic() + 1 / self.rate
         self._roused.set()
+
+
+async def _prepare(network: Network[Any], app: App[Any]) -> None:
+    if word := network.needs_compiling():
+        app.notify(word, timeout=COMPILING_SECONDS)
+        with suppress(InputError):  # in a thread it would slow every frame
+            await computed(type(network).compile)
+    await in_thread(network.get_ready)

@@ -11,6 +11,7 @@ from neurotour.tui.drawing.look import Ink
 DIGITS = 4  # of a length or an energy: enough to compare, and few enough to read from afar
 OUTCOME_INKS = {
     "running": Ink.TOUR,
+    "preparing": Ink.ACCENT,
     "paused": Ink.TEXT,
     "converged": Ink.GOOD,
     "ambiguous": Ink.ACCENT,

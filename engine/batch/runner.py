@@ -79,6 +79,8 @@ class Batch:
 
         Stopping early keeps those runs. `workers` only guides how the seeds are shared out.
         """
+        for setup in self.combinations:
+            setup.net.compile()  # here, or each worker would, and in silence
         tasks = self._tasks(workers)
         done = _on(executor, tasks) if executor else ((task, task.work()) for task in tasks)
         for task, products in done:

@@ -52,10 +52,12 @@ class Network(ABC, Generic[S]):
     """Lines of plain text for the help screen and the report."""
     convergence_rule: ClassVar[str] = "its own test for the end is met"
     energy_name: ClassVar[str] = "energy"
-    energy_is_cheap: ClassVar[bool] = False
+    energy_is_cheap: bool = False
     """Whether the energy costs less than an update, so that every iteration's is kept."""
     parent: ClassVar[str | None] = None
     """The textbook network that this one improves on."""
+    baseline: ClassVar[str | None] = None
+    """What it is first compared with, if it has no parent."""
     most_cities: ClassVar[int] = 1000
     rarely_set: ClassVar[tuple[str, ...]] = ()
     """Parameters that the app folds away."""
@@ -111,6 +113,23 @@ class Network(ABC, Generic[S]):
 
     def prepare(self) -> None:
         """Work out the constants that follow from the map and the parameters."""
+
+    @classmethod
+    def needs_compiling(cls) -> str:
+        """A word for the user, if `compile` has work to do."""
+        return ""
+
+    @classmethod
+    def compile(cls) -> None:
+        """Do what is needed once on each computer. Any process may do it for the others."""
+
+    @property
+    def ready(self) -> bool:
+        """Whether `get_ready` has nothing left to do."""
+        return True
+
+    def get_ready(self) -> None:
+        """Slow work that only `update` needs. The app does it in a thread."""
 
     @abstractmethod
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> S:

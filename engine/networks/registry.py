@@ -5,6 +5,8 @@ from typing import Any
 
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.annealing import Annealing
+from neurotour.engine.networks.chaotic_search import ChaoticSearch
 from neurotour.engine.networks.elastic import Elastic
 from neurotour.engine.networks.fuzzy import Fuzzy
 from neurotour.engine.networks.fuzzy_tuned import FuzzyTuned
@@ -26,6 +28,8 @@ NETWORKS: dict[str, type[Network[Any]]] = {
         KohonenTuned,
         Softassign,
         Elastic,
+        ChaoticSearch,
+        Annealing,
     )
 }
 MOST_CITIES_FOR_FUZZY_BY_DEFAULT = 30
@@ -45,10 +49,18 @@ def make_network(
     return network_class(name, cities)(cities, settings)
 
 
+def relatives(network: type[Network[Any]]) -> list[str]:
+    """Its textbook parent or its baseline, and the networks whose parent or baseline it is."""
+    return [
+        name
+        for name, other in NETWORKS.items()
+        if name in (network.parent, network.baseline)
+        or network.name in (other.parent, other.baseline)
+    ]
+
+
 def counterpart(name: str) -> str:
-    """A tuned network's textbook parent, or the first network that improves on a textbook one."""
-    children = (each.name for each in NETWORKS.values() if each.parent == name)
-    if other := NETWORKS[name].parent or next(children, None):
+    for other in relatives(NETWORKS[name]):
         return other
     raise InputError(f"{name} has no tuned or textbook counterpart.")
 

@@ -14,6 +14,7 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.family import Table
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
+from neurotour.engine.networks.search.search import Search
 from neurotour.engine.report.canvas import (
     BLUE,
     FAINT,
@@ -68,6 +69,22 @@ def _ring_picture(network: Ring[Any], last: Snapshot) -> bytes:
     with canvas(*SQUARE) as figure:
         axes = _map(figure.subplots(), network.cities)
         axes.plot(*_closed(values), color=ORANGE, linewidth=weight, **shape)
+        return png(figure)
+
+
+@state_picture.register(Search)
+def _search_picture(network: Search, last: Snapshot) -> bytes:
+    points, weight = network.cities.points, _line_weight(network.cities)
+    moves = network.recent_moves(last.state).sum(axis=0)
+    with canvas(*SQUARE) as figure:
+        axes = _map(figure.subplots(), network.cities)
+        axes.plot(*_closed(points[last.state.working[0]]), color=FAINT, linewidth=weight)
+        dots = axes.scatter(
+            points[:, 0], points[:, 1], 36 * weight**3, moves, cmap="plasma", lw=0, zorder=4
+        )
+        bar = figure.colorbar(dots, ax=axes, fraction=0.04, aspect=24, pad=0.03)
+        bar.outline.set_visible(False)
+        bar.locator = MaxNLocator(5, integer=True)
         return png(figure)
 
 

@@ -11,7 +11,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
-from neurotour.engine.networks.registry import NETWORKS
+from neurotour.engine.networks.registry import relatives
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
@@ -90,8 +90,7 @@ class Study:
             self.thresholds = self._sweep("threshold", values)
         self.relatives = [
             trial
-            for name, other in NETWORKS.items()
-            if other.parent == self.network.name or name == self.network.parent
+            for name in relatives(type(self.network))
             if (trial := self._trial(name, {}))
         ]
 

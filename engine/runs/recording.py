@@ -80,7 +80,10 @@ class Recording(Run):
         return self._now
 
     def seek(self, iteration: int = MOST_ITERATIONS, seconds: float = np.inf) -> bool:
-        """Move to `iteration`, or the end if that is sooner. False if time ran out first."""
+        """Move to `iteration`, or the end if that is sooner. False if time ran out first.
+
+        With a time limit, it does not wait for a network to get ready.
+        """
         target, deadline = max(0, iteration), time.perf_counter() + seconds
         if self.final:
             target = min(target, self.final.iteration)
@@ -90,7 +93,10 @@ class Recording(Run):
             self.restore(state, nearest)
             self._seconds_at_checkpoint = self.seconds
         while self.iteration < target and not self.endings:
-            count = min(target, self._next_sample, self.iteration + self._slice) - self.iteration
+            if seconds < np.inf and not self.network.ready:
+                break
+            stop = min(target, self._next_sample, self._next_event, self.iteration + self._slice)
+            count = stop - self.iteration
             before = self.seconds
             self.advance(count)
             cost = max(self.seconds - before, 1e-6) / count

@@ -52,6 +52,7 @@ class Stack:
     def advance(self, count: int = MOST_ITERATIONS) -> None:
         """Make `count` updates, or stop sooner when any seed ends."""
         state, energies = self.state, self.energies
+        self.network.get_ready()
         target, began = self.iteration + count, time.perf_counter()
         with np.errstate(all="ignore"):
             while self.iteration < target and not self.endings:

@@ -5,11 +5,18 @@ from typing import Any
 from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
+from neurotour.engine.networks.search.search import Search
 from neurotour.tui.families.grid import GridView
 from neurotour.tui.families.plain import View
 from neurotour.tui.families.ring import RingView
+from neurotour.tui.families.search import SearchView
 
-VIEWS: dict[type, View] = {Network: View(), Grid: GridView(), Ring: RingView()}
+VIEWS: dict[type, View] = {
+    Network: View(),
+    Grid: GridView(),
+    Ring: RingView(),
+    Search: SearchView(),
+}
 
 
 def view_of(network: Network[Any]) -> View:

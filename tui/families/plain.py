@@ -51,9 +51,8 @@ class View:
 
     def paint_map(self, canvas: Canvas, scene: Scene) -> None:
         cities, optimum = scene.snapshot.network.cities, scene.optimum
-        canvas.heading(
-            _title(scene) + f" ×{scene.zoom.factor:g}" * (scene.zoom.factor > 1), _length(scene)
-        )
+        title, length = self.map_heading(scene)
+        canvas.heading(title + f" ×{scene.zoom.factor:g}" * (scene.zoom.factor > 1), length)
         canvas.text(0, canvas.height - 1, cities.drawing_note, Ink.MUTED)
         area, view = map_area(canvas, scene)
         if not area.chars.size:
@@ -74,6 +73,9 @@ class View:
             if key := caption_in_corner(area, "   optimal", Ink.ACCENT):
                 paint_band(key, np.arange(key.width)[None] < 2)
         self.draw_cursor(area, scene, view)
+
+    def map_heading(self, scene: Scene) -> tuple[str, Span]:
+        return _title(scene), _length(scene)
 
     def draw_path(self, area: Canvas, scene: Scene, view: Viewport, dots: Floats) -> None:
         """What the network has made of the cities, which are at `dots`."""

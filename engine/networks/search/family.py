@@ -1,0 +1,83 @@
+"""How the searches are narrated, tabulated and shaken."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.networks.family import Family, Table
+from neurotour.engine.networks.search.tours import tours_by
+from neurotour.engine.phrases import short_number
+
+if TYPE_CHECKING:
+    from neurotour.engine.networks.search.search import Search
+
+FURTHEST_THROW = 2000  # stops; mending a longer one would take seconds an iteration
+
+
+class SearchFamily(Family["Search"]):
+    state_name, values_name = "search", "stops and tiredness"
+    picture = "The last working tour, and how often each city's neuron fired in 64 sweeps"
+    converged = "the shortest seen, region by region"
+    can_be_ambiguous = False
+    samples = 150
+    actions = ("shake", "set", "move")
+    units, verb, panel = "neurons", "fired", "firing and tiring"
+    """What takes turns, what it did when it made a move, and the title of a picture of that."""
+
+    def introduction(self, network: "Search") -> str:
+        return (
+            "is a local search steered by neurons. Each city's neuron fires to make a move on a "
+            "working tour, and is then tired. The result is the shortest tour seen, region by "
+            "region."
+        )
+
+    def progress(self, network: "Search", state: Any, iteration: int) -> str:
+        if iteration == 0:
+            return "The search starts from this tour."
+        wave, warmth = network.wave_at(iteration - 1)
+        (name, value), *_ = network.schedule(warmth).items()
+        moved = np.count_nonzero(state.moves & np.uint64(1))
+        return (
+            f"Wave {wave + 1:,}, {name} {short_number(value)}: {moved:,} of {network.n:,} "
+            f"{self.units} {self.verb} in the last sweep."
+        )
+
+    def table(self, network: "Search", state: Any) -> Table:
+        labels = [network.cities.label(city) for city in range(network.n)]
+        return Table(network.output(state), "city", labels=labels, columns=("stop", "zeta"))
+
+    def activations(self, network: "Search", state: Any) -> Floats | None:
+        return state.zeta
+
+    def shake(
+        self, network: "Search", stack: Any, size: float, rngs: Sequence[np.random.Generator]
+    ) -> None:
+        """Cities are thrown up to about n to the power `size` stops, and the past is forgotten."""
+        share = min(network.n, FURTHEST_THROW) ** size / network.n
+        thrown = np.stack([rng.uniform(0, network.n, network.n) for rng in rngs])
+        stack.working[:] = tours_by((1 - share) * stack.working[:, 1] + share * thrown)
+        stack.shortest[:] = stack.working
+        stack.zeta *= 1 - size
+
+    def warm_from(self, network: "Search", size: float) -> float:
+        return 0
+
+    def frozen_from(self, network: "Search") -> float:
+        return 0.5
+
+
+class BaselineFamily(SearchFamily):
+    picture = "The last working tour, and how often each city moved in 64 sweeps"
+    units, verb, panel = "cities", "moved", "moves taken"
+
+    def introduction(self, network: "Search") -> str:
+        return (
+            "is a baseline and has no neurons. It makes the moves of chaotic-search on a working "
+            "tour, and takes a bad one by chance. The result is the shortest tour seen, region by "
+            "region."
+        )
+
+    def activations(self, network: "Search", state: Any) -> None:
+        return None

@@ -1,0 +1,48 @@
+"""A search's moves, city by city and sweep by sweep: for neurons, their firing and tiring."""
+
+import numpy as np
+from rich.cells import cell_len
+
+from neurotour.engine.networks.search.search import Search
+from neurotour.tui.drawing import heat
+from neurotour.tui.drawing.canvas import Canvas, shorten
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.scene import Scene
+
+LONGEST_NAME = 6
+SearchScene = Scene[Search]
+
+
+def paint_moves(canvas: Canvas, scene: SearchScene) -> None:
+    network, look = scene.snapshot.network, canvas.look
+    shown, pitch = _columns(canvas, scene)
+    some = f"{shown.start + 1:,}-{shown.stop:,} of {network.n:,}" * (len(shown) < network.n)
+    area = canvas.heading(network.family.panel, (some or "latest on top", Ink.MUTED))
+    if area.height < 2:
+        return
+    glow = network.recent_moves(scene.snapshot.state, np.s_[shown.start : shown.stop]).astype(float)
+    for age in reversed(range(len(glow) - 1)):
+        glow[age] = np.maximum(glow[age], network.afterglow * glow[age + 1])
+    rows = (area.height - 1) * look.rows_per_cell
+    levels = heat.levels_of(glow, 0, 1, look).repeat(-(-rows // len(glow)), axis=0)
+    heat.paint_levels(area.part(0, 1), levels.repeat(pitch, axis=1))
+
+    names = [shorten(network.cities.label(city), LONGEST_NAME) for city in shown]
+    longest = max(map(cell_len, names))
+    for place in range(0, len(shown), -(-(longest + (longest > 1)) // pitch)):
+        if place * pitch + cell_len(names[place]) <= area.width:
+            area.text(place * pitch, 0, names[place], Ink.MUTED)
+    for city in scene.neuron:
+        area.text((city - shown.start) * pitch, 0, "v".center(pitch), Ink.TOUR | BOLD | REVERSE)
+
+
+def city_at(canvas: Canvas, scene: SearchScene, x: int) -> int:
+    shown, pitch = _columns(canvas, scene)
+    return shown[min(x // pitch, len(shown) - 1)]
+
+
+def _columns(canvas: Canvas, scene: SearchScene) -> tuple[range, int]:
+    """The page of cities that holds the cursor, and the width of each."""
+    n, width = scene.snapshot.network.n, max(1, canvas.width)
+    first = min(next(iter(scene.neuron), 0) // width * width, max(0, n - width))
+    return range(first, min(n, first + width)), max(1, width // n)
