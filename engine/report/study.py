@@ -89,9 +89,7 @@ class Study:
             values = sorted({self.network.params["threshold"], *THRESHOLDS}, reverse=True)
             self.thresholds = self._sweep("threshold", values)
         self.relatives = [
-            trial
-            for name in relatives(type(self.network))
-            if (trial := self._trial(name, {}))
+            trial for name in relatives(type(self.network)) if (trial := self._trial(name, {}))
         ]
 
     @property
