@@ -25,8 +25,8 @@ class ChaoticSearch(Search):
     )
 
     beta = Real(0.7, "weight of a move's gain as a wave begins", 1e-3, 1e6)
-    alpha = Real(0.3, "tiredness from one firing; 0 turns it off", 0, 100)
-    k = Real(0.5, "share of its tiredness that a neuron keeps each sweep", 0, 1)
+    alpha = Real(0.2, "tiredness from one firing; 0 turns it off", 0, 100)
+    k = Real(0.7, "share of its tiredness that a neuron keeps each sweep", 0, 1)
     theta = Real(1, "a rested neuron's urge to fire", 0, 100)
 
     def schedule(self, warmth: float) -> dict[str, float]:

@@ -7,11 +7,13 @@ import pytest
 
 from neurotour.engine import load_map, make_map
 from neurotour.engine.maps.checks import matrix_map
-from neurotour.engine.networks.search.atlas import formula_and_places, measure
-from neurotour.engine.networks.search.candidates import _alphas, find_tolls, make_atlas
+from neurotour.engine.networks.search import candidates
+from neurotour.engine.networks.search.atlas import Ruler
+from neurotour.engine.networks.search.candidates import make_atlas
 from neurotour.engine.networks.search.chains import find_chain, make_chain, new_chain
 from neurotour.engine.networks.search.splicing import remember
 from neurotour.engine.networks.search.start import starting_tour
+from neurotour.engine.networks.search.tolls import OneTree, adjusted
 from neurotour.engine.networks.search.tours import Tour, tours_by
 from neurotour.engine.reference.optimum import find_optimum
 
@@ -38,7 +40,7 @@ def random_matrix(n, rng):
 @pytest.mark.parametrize("n", [4, 5, 6, 9, 30])
 @pytest.mark.parametrize("depth", [1, 3, 12])
 def test_a_chain_saves_what_it_says_and_makes_the_link(n, depth):
-    rng, chain, made = np.random.default_rng(n), new_chain(depth), 0
+    rng, chain, made = np.random.default_rng(n), new_chain(n, depth), 0
     cities = random_matrix(n, rng)
     atlas = make_atlas(cities, 6)
     for _ in range(300):
@@ -91,9 +93,8 @@ def test_two_tours_with_a_fault_each_give_one_with_none():
 @pytest.mark.parametrize("name", ["tsp225", "dsj1000", "att532", "gr666", "si175"])
 def test_kernels_measure_as_tsplib_does(shared, name):
     cities = load_map(shared / "tsplib" / f"{name}.tsp")
-    pairs = np.column_stack(np.triu_indices(len(cities), 1)).copy()
-    measure(*formula_and_places(cities), pairs, lengths := np.empty(len(pairs)))
-    assert np.array_equal(lengths, cities.between(*pairs.T))
+    pairs = np.column_stack(np.triu_indices(len(cities), 1))
+    assert np.array_equal(Ruler.of(cities).lengths(pairs), cities.between(*pairs.T))
 
 
 def one_tree(n, pairs, costs, forced=None):
@@ -111,22 +112,26 @@ def one_tree(n, pairs, costs, forced=None):
 def test_alpha_is_the_cost_of_forcing_an_edge_into_the_one_tree():
     pairs, costs = np.array(list(combinations(range(5), 2))), np.random.default_rng(0).random(10)
     forced = [one_tree(5, pairs, costs, row) - one_tree(5, pairs, costs) for row in range(10)]
-    np.testing.assert_allclose(_alphas(5, pairs, costs), forced, atol=1e-12)
+    np.testing.assert_allclose(
+        OneTree(5, pairs, costs).alphas(pairs, costs).clip(min=0), forced, atol=1e-12
+    )
 
 
 def test_tolls_lift_the_one_tree_to_the_optimum_of_a_small_map():
     cities, pairs = load_map("clusters:6:1"), np.array(list(combinations(range(6), 2)))
     lengths = cities.between(*pairs.T)
-    tolls = find_tolls(6, pairs, lengths)
+    tolls = adjusted(np.zeros(6), pairs, lengths, np.geomspace(1, 0.01, 30))
     bound = one_tree(6, pairs, lengths + tolls[pairs].sum(axis=1)) - 2 * tolls.sum()
     optimum = min(cities.tour_length(np.array((0, *rest))) for rest in permutations(range(1, 6)))
     assert one_tree(6, pairs, lengths) < 0.99 * optimum < bound <= optimum + 1e-12
 
 
 @pytest.mark.parametrize("source", ["random:60:2", "clusters:60:2"])
-def test_the_candidates_hold_the_optimal_tour(source):
+@pytest.mark.parametrize("most_paired", [0, 60])
+def test_the_candidates_hold_the_optimal_tour(source, most_paired, monkeypatch):
+    monkeypatch.setattr(candidates, "MOST_CITIES_PAIRED", most_paired)
     cities = load_map(source)
-    atlas = make_atlas(cities, 5)
+    atlas = make_atlas(cities, 10)
     origins = np.arange(60).repeat(np.diff(atlas.first))
     links = set(map(frozenset, zip(origins.tolist(), atlas.candidates.tolist(), strict=True)))
     assert edges(find_optimum(cities, most_cities=60).tour) <= links

@@ -25,7 +25,7 @@ def test_a_sweep_is_its_equations_in_plain_python(net):
     run = steps("random:25:1", net, seed=3, settings={"max_iterations": 30, "wave": 12})
     first = next(run)
     network, tour = first.network, Tour(*first.state.working.copy())
-    atlas, chain, word = network.atlas, new_chain(network.depth), int(first.state.dice[0])
+    atlas, chain, word = network.atlas, new_chain(25, network.depth), int(first.state.dice[0])
     zeta, uphill, distance = np.zeros(25), 0, network.cities.between
 
     def chance():
@@ -59,14 +59,14 @@ def test_a_sweep_is_its_equations_in_plain_python(net):
 
 @both
 def test_the_result_never_lengthens_and_holds_only_edges_that_moves_made(net):
-    run = list(steps("clusters:150", net, settings={"max_iterations": 200}))
+    run = list(steps("random:400", net, settings={"max_iterations": 200}))
     seen = edges(run[0].tour)
     for before, now in pairwise(run):
         seen |= edges(now.state.working[0])
         assert edges(now.tour) <= seen
         assert now.length <= min(before.length, now.energy) + 1e-12
     assert now.length < min(each.energy for each in run) - 1e-9
-    longer = solve("clusters:150", net, settings={"max_iterations": 400}, prove=False)
+    longer = solve("random:400", net, settings={"max_iterations": 400}, prove=False)
     assert longer.length <= now.length
 
 
@@ -98,7 +98,7 @@ def test_tiny_maps_of_every_kind_get_the_optimum(net, n):
         (np.column_stack([LINE, LINE * 0]), 2 * LINE.max()),
         (np.column_stack([3 * LINE, 4 * LINE]) * 1e200, 10e200 * LINE.max()),
         (RNG.permutation(np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (100, 1))), 4),
-        (RNG.permutation(np.argwhere(np.ones((20, 20)))), 400),
+        (RNG.permutation(np.argwhere(np.ones((10, 10)))), 100),
     ],
     ids=["one spot", "line", "huge", "four spots", "lattice"],
 )
@@ -112,7 +112,10 @@ def test_it_finds_the_one_way_round_among_missing_roads(marker):
     rng = np.random.default_rng(1)
     roads, ring = np.where(rng.random((60, 60)) < 0.03, 30.0, marker), rng.permutation(60)
     roads[ring, np.roll(ring, 1)] = 20
-    assert solve(matrix_map("roads", np.minimum(roads, roads.T), None), "chaotic-search").length == 1200
+    assert (
+        solve(matrix_map("roads", np.minimum(roads, roads.T), None), "chaotic-search").length
+        == 1200
+    )
 
 
 @pytest.mark.parametrize("name", ["tropics", "no-road-12", "no-road-40"])

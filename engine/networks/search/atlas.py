@@ -1,7 +1,7 @@
 """A map in the form that kernels read: its distances, and each city's candidates."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,20 +32,35 @@ class Atlas(NamedTuple):
     """Of the edge to each candidate, tolls included."""
 
 
-def formula_and_places(cities: CityMap) -> tuple[int, Floats]:
-    formula = FORMULAS.get(cities.metric.name, PLANE)
-    if cities.coordinates is None:
-        assert cities.matrix is not None
-        # A marker such as 1e20 would drown the roads, so it only outweighs any tour of them.
-        longest = cities.matrix.max(where=cities.matrix < cities.no_road, initial=0) or 1.0
-        formula, places = MATRIX, cities.matrix.clip(max=len(cities) * longest)
-    elif cities.metric.angles:
-        places = on_globe(cities.metric.angles.to_radians(cities.coordinates))
-    elif formula == PLANE or cities.placement.span > WIDEST_ROUNDED:
-        formula, places = PLANE, cities.points  # whose squares cannot overflow
-    else:
-        places = cities.coordinates
-    return formula, np.array(places, dtype=np.float64, order="C")
+class Ruler(NamedTuple):
+    """The first two fields of an atlas, which measure rows of two cities."""
+
+    formula: int
+    places: Floats
+
+    @classmethod
+    def of(cls, cities: CityMap) -> Self:
+        formula = FORMULAS.get(cities.metric.name, PLANE)
+        if cities.coordinates is None:
+            assert cities.matrix is not None
+            # A marker such as 1e20 would drown the roads, so it only outweighs any tour of them.
+            longest = cities.matrix.max(where=cities.matrix < cities.no_road, initial=0) or 1.0
+            formula, places = MATRIX, cities.matrix.clip(max=len(cities) * longest)
+        elif cities.metric.angles:
+            places = on_globe(cities.metric.angles.to_radians(cities.coordinates))
+        elif formula == PLANE or cities.placement.span > WIDEST_ROUNDED:
+            formula, places = PLANE, cities.points  # whose squares cannot overflow
+        else:
+            places = cities.coordinates
+        return cls(formula, np.array(places, dtype=np.float64, order="C"))
+
+    def lengths(self, edges: Ints) -> Floats:
+        lengths = np.empty(len(edges))
+        _measure(self.formula, self.places, np.ascontiguousarray(edges), lengths)
+        return lengths
+
+    def costs(self, edges: Ints, tolls: Floats) -> Floats:
+        return self.lengths(edges) + tolls[edges[:, 0]] + tolls[edges[:, 1]]
 
 
 @part
@@ -79,6 +94,6 @@ def cost(atlas: Atlas, a: int, b: int) -> float:
 
 
 @kernel
-def measure(formula: int, places: Floats, edges: Ints, lengths: Floats) -> None:
+def _measure(formula: int, places: Floats, edges: Ints, lengths: Floats) -> None:
     for row in range(len(edges)):
         lengths[row] = distance(formula, places, edges[row, 0], edges[row, 1])

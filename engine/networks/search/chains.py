@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neurotour.engine.arrays import Ints
-from neurotour.engine.networks.search.atlas import Atlas, cost
+from neurotour.engine.networks.search.atlas import Atlas, Cities, cost
 from neurotour.engine.networks.search.compiling import part, signed, unsigned
 from neurotour.engine.networks.search.exchanges import (
     EXCHANGE,
@@ -16,7 +16,7 @@ from neurotour.engine.networks.search.exchanges import (
     ranks_round,
     take,
 )
-from neurotour.engine.networks.search.tours import Tour, beside, linked, reverse, stop_of, wrapped
+from neurotour.engine.networks.search.tours import Tour, beside, linked, rearrange, stop_of, wrapped
 
 BREADTH = [1, 1, 3]  # and 1 from there on
 
@@ -31,12 +31,14 @@ class Chain(NamedTuple):
     """A row per reversal: its lowest and highest rank."""
     best: Ints
     """The same, after a first row that holds their number."""
+    spare: Cities
 
 
-def new_chain(depth: int) -> Chain:
+def new_chain(n: int, depth: int) -> Chain:
     breadth, shape = (BREADTH + [1] * depth)[:depth], (3 * depth + 1, 2)
-    untried = np.empty(sum(breadth), EXCHANGE)
-    return Chain(np.array(breadth), untried, np.empty(shape, np.intp), np.empty(shape, np.intp))
+    trial, best = np.empty(shape, np.intp), np.empty(shape, np.intp)
+    untried, spare = np.empty(sum(breadth), EXCHANGE), np.empty(n, np.uint32)
+    return Chain(np.array(breadth), untried, trial, best, spare)
 
 
 @part
@@ -94,11 +96,17 @@ def find_chain(
 @part
 def make_chain(tour: Tour, chain: Chain, i: int, side: int) -> None:
     """Change the tour by the chain that was just found."""
-    n, origin, heading = len(tour.cities), stop_of(tour, i), -side
-    for row in range(1, chain.best[0, 0] + 1):
-        low, high = chain.best[row, 0], chain.best[row, 1]
-        first, count = wrapped(origin + low if heading > 0 else origin - high, n), high - low + 1
-        if 2 * count > n:  # reversing all the rest makes the same tour, seen in a mirror
-            origin, heading = wrapped(origin + heading * wrapped(low + high, n), n), -heading
-            first, count = wrapped(first + count, n), n - count
-        reverse(tour, first, count)
+    n, origin, done, count = len(tour.cities), stop_of(tour, i), 0, 0
+    while done < n:
+        # Undo the reversals, to find where the next run of the new path was, and its size.
+        rank, way, size = done, 1, n - done
+        for row in range(chain.best[0, 0], 0, -1):
+            low, high = chain.best[row, 0], chain.best[row, 1]
+            near, far = (low - rank, high - rank) if way > 0 else (rank - high, rank - low)
+            if near > 0:
+                size = min(size, near)
+            elif far >= 0:
+                rank, way, size = low + high - rank, -way, min(size, far + 1)
+        count = note(chain.trial, count, wrapped(origin - side * rank, n), -side * way * size)
+        done += size
+    rearrange(tour, chain.trial, count, chain.spare)

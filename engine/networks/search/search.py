@@ -66,9 +66,9 @@ class Search(Network[SearchState]):
     """The share of a move's effect on its city that is left one sweep later."""
 
     wave = Whole(WAVE, "sweeps from hot to settled, after which it warms again", 1, MOST_ITERATIONS)
-    looks = Whole(3, "most moves that a city looks at in its turn", 1, 20)
-    candidates = Whole(9, "cities that each may link to", 2, 20)
-    depth = Whole(12, "most exchanges in a move; 1 is 2-opt", 1, 50)
+    looks = Whole(2, "most moves that a city looks at in its turn", 1, 20)
+    candidates = Whole(10, "cities that each may link to", 2, 20)
+    depth = Whole(10, "most exchanges in a move; 1 is 2-opt", 1, 50)
     max_iterations = Whole(
         Rule("12 to 85 waves", default_iterations),
         f"sweeps in a run; above {CITIES_AT_ONCE:,} cities, parts of sweeps",
@@ -151,7 +151,7 @@ class Search(Network[SearchState]):
     def _take_turns(
         self, atlas: Atlas, stack: SearchState, iteration: int, turns: Ints, last: bool
     ) -> None:
-        chain, (_, warmth) = new_chain(self.depth), self.wave_at(iteration)
+        chain, (_, warmth) = new_chain(self.n, self.depth), self.wave_at(iteration)
         stack.before[:] = stack.working
         for seed in range(len(stack.working)):
             tour = Tour(stack.working[seed, 0], stack.working[seed, 1])

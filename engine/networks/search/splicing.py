@@ -11,8 +11,8 @@ from neurotour.engine.arrays import Ints
 from neurotour.engine.networks.search.atlas import Atlas
 from neurotour.engine.networks.search.compiling import kernel, part, unsigned
 from neurotour.engine.networks.search.regions import SAME, Regions, find_regions
-from neurotour.engine.networks.search.rewiring import Plan, plan_walk, rewrite, sort
-from neurotour.engine.networks.search.tours import Tour, city_at, put, stop_of, wrapped
+from neurotour.engine.networks.search.rewiring import Plan, plan_walk, sort
+from neurotour.engine.networks.search.tours import Tour, city_at, put, rearrange, stop_of, wrapped
 
 TAKEN = -np.inf
 MOST_TOGETHER = 6
@@ -21,12 +21,12 @@ MOST_TOGETHER = 6
 @kernel
 def remember(atlas: Atlas, shortest: Tour, tour: Tour) -> None:
     """Make `shortest` no longer than either tour. Some regions only fit one way round."""
-    n, room = len(tour.cities), np.empty((10, len(tour.cities) + 1), np.int64)
+    n, room = len(tour.cities), np.empty((7, len(tour.cities) + 1), np.int64)
     regions = Regions(room[0], room[1], room[2], np.empty(n))
-    plan = Plan(room[3], room[4], room[5], room[6], room[7], room[8])
+    plan = Plan(room[3], room[4], np.empty(n, np.uint32), room[5], np.empty((n, 2), np.int64))
     kept, other, lead = shortest, Tour(tour.cities.copy(), tour.stops.copy()), 0.0
     for _ in range(2):
-        lead = _splice(atlas, kept, other, regions, plan, room[9])
+        lead = _splice(atlas, kept, other, regions, plan, room[6])
         kept, other = other, kept
     if lead < 0:
         for stop in range(n):
@@ -56,7 +56,7 @@ def _splice(
             if plan_walk(kept, other, regions.of, group, plan, count):
                 for each in range(count):
                     regions.gains[regions.of[city_at(kept, plan.stops[each])]] = TAKEN
-                rewrite(kept, plan, count)
+                rearrange(kept, plan.runs, count, plan.member)
                 break
             region = _bridge(kept, regions, plan, count, hits, last)
     for region in range(1, last + 1):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neurotour.engine.arrays import Ints
 from neurotour.engine.networks.search.atlas import Cities
 from neurotour.engine.networks.search.compiling import part, signed, unsigned
 
@@ -56,14 +57,20 @@ def put(tour: Tour, stop: int, city: int) -> None:
 
 
 @part
-def reverse(tour: Tour, low: int, count: int) -> None:
-    """Turn round the `count` stops from `low` on."""
-    n = len(tour.cities)
-    high, swaps = wrapped(low + count - 1, n), count // 2
-    while swaps:
-        unbroken = min(swaps, n - low, high + 1)
-        for step in range(unbroken):
-            a, b = tour.cities[unsigned(low + step)], tour.cities[unsigned(high - step)]
-            put(tour, low + step, b)
-            put(tour, high - step, a)
-        low, high, swaps = wrapped(low + unbroken, n), wrapped(high - unbroken, n), swaps - unbroken
+def rearrange(tour: Tour, runs: Ints, count: int, spare: Cities) -> None:
+    """Make the tour pass these runs of its stops in turn: rows of a first stop and a signed size.
+
+    The longest stays where it is, so a local change is quick however large the tour.
+    """
+    n, longest, size = len(tour.cities), 0, 0
+    for run in range(count):
+        longest = run if abs(runs[run, 1]) > abs(runs[longest, 1]) else longest
+    for each in range(1, count):
+        run = wrapped(longest + each, count)
+        stop, way = runs[run, 0], 1 if runs[run, 1] > 0 else -1
+        for step in range(abs(runs[run, 1])):
+            spare[unsigned(size + step)] = city_at(tour, stop + way * step)
+        size += abs(runs[run, 1])
+    stop, way = wrapped(runs[longest, 0] + runs[longest, 1], n), 1 if runs[longest, 1] > 0 else -1
+    for step in range(size):
+        put(tour, wrapped(stop + way * step, n), spare[step])
