@@ -1,28 +1,31 @@
 """The view of a search. Its neurons are (city,)."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.search.atlas import Cities
 from neurotour.engine.networks.search.looks import NOBODY, REMEMBERED
 from neurotour.engine.phrases import counted
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.cities import Viewport, has_room_for_markers
 from neurotour.tui.drawing.lines import draw_lines, draw_loop
 from neurotour.tui.drawing.look import Ink
-from neurotour.tui.families.plain import Neuron, View, length_span, paint_facts
+from neurotour.tui.families.plain import Neuron, View, paint_facts
 from neurotour.tui.families.search_panel import SearchScene, city_at, paint_moves
 from neurotour.tui.widgets import chart_panel
 
 
 class SearchView(View):
     map_leads = True
+    premise = "Task: find the shortest round trip.\nRed edges are the moves just made."
     panels = {
         "Tour": "The working tour, which the moves change. The last iteration made the red edges "
-        "and cut the dotted ones. The length is that of the shortest tour seen, which is drawn "
+        "and cut the faint ones. The length is that of the shortest tour seen, which is drawn "
         "at the end, and the gap is its length above the optimum.",
         "Firing": "A column for each city, and a row for each sweep, the latest on top. The "
         "strongest cells made a move, and the trail above one is its neuron's tiredness fading.",
@@ -31,11 +34,11 @@ class SearchView(View):
     def paint_neurons(self, canvas: Canvas, scene: SearchScene) -> None:
         paint_moves(canvas, scene)
 
-    def head_map(self, canvas: Canvas, scene: SearchScene) -> None:
+    def map_heading(self, scene: SearchScene) -> tuple[str, Span]:
+        _, (length, ink) = super().map_heading(scene)
         if scene.snapshot.outcome:
-            canvas.heading("shortest tour seen", length_span(scene))
-        else:
-            canvas.heading("working tour", ("best ", Ink.MUTED), length_span(scene))
+            return "shortest tour seen", (length, ink)
+        return "working tour", (f"best {length}", ink)
 
     def paint_first_chart(self, canvas: Canvas, scene: SearchScene) -> None:
         if scene.neuron and scene.recording.has_activations:
@@ -49,7 +52,7 @@ class SearchView(View):
             return super().draw_path(area, scene, view, dots)
         if has_room_for_markers(area, len(dots)):
             cut = _edges_only_in(state.before, state.working)
-            draw_lines(area, dots[cut[0]], dots[cut[1]], Ink.MUTED, dotted=True)
+            draw_lines(area, dots[cut[0]], dots[cut[1]], Ink.FAINT)
         draw_loop(area, dots[state.working[0]], Ink.TOUR)
         made = _edges_only_in(state.working, state.before)
         # In a crowd each cell has some new edge, and red would hide the tour.
@@ -58,6 +61,9 @@ class SearchView(View):
 
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         return (int((snapshot.state.moves & np.uint64(1)).argmax()),)
+
+    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+        return (network.cities.find(name),)
 
     def pointing(self, scene: SearchScene, neuron: Neuron) -> SearchScene:
         return replace(scene, neuron=neuron, marked=neuron)
