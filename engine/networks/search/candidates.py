@@ -55,6 +55,7 @@ def _chosen(edges: Ints, tolls: Floats, ruler: Ruler, count: int) -> Bools:
     order = ascending(alphas + 1e-4 * ruler.lengths(edges))
     ends = edges[order].ravel()
     counts, places, ranks = np.bincount(ends), np.empty_like(ends), np.empty_like(edges)
-    places[ascending(1.0 * ends)] = np.arange(len(ends)) - (counts.cumsum() - counts).repeat(counts)
+    firsts = (counts.cumsum() - counts).repeat(counts)
+    places[ascending(ends.astype(np.float64))] = np.arange(len(ends)) - firsts
     ranks[order] = places.reshape(-1, 2)
     return (ranks < count) | (ranks[:, ::-1] < min(count, MUTUAL))
