@@ -73,6 +73,11 @@ def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
             f"A local minimum: this tour's energy is {own:.4g}, the optimal one's {best:.4g}.",
             True,
         )
+    stack = snapshot.state[np.newaxis]
+    with np.errstate(all="ignore"):
+        network.update(stack, snapshot.clock)
+    if not converged and not abs(network.energy(stack[0]) - energy) < 1e-4 * abs(energy - best):
+        return "", False  # too long a step keeps it swinging
     if energy > best:
         return f"A local minimum: the energy is {energy:.4g}, the optimal tour's {best:.4g}.", True
     return (

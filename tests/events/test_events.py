@@ -213,6 +213,8 @@ def test_a_local_minimum_is_named_and_offered_a_shake():
     why = explain(Setup.of(cities, "hopfield", seed=7).run().finish(), find_optimum(cities))
     assert "local minimum" in why.landscape
     assert [event.action for event in why.advice[0].setup.events] == ["shake"]
+    swinging = Setup.of(cities, "hopfield", {"dt": 1e-4, "C": 2000}).run().finish()
+    assert swinging.outcome == "ambiguous" and not explain(swinging, find_optimum(cities)).landscape
     circle = load_map("circle:12")
     optimal = Setup.of(circle, "fuzzy", {"threshold": 0.6}).run().finish()
     assert explain(optimal, find_optimum(circle)).landscape == ""
