@@ -1,19 +1,18 @@
 """What the sections share: tables, a timer, and a network's tour quality over many maps."""
 
-import csv
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 from typing import TypeVar
 
+from neurotour.engine.batch.runner import Batch
 from neurotour.engine.files.load import load_map
+from neurotour.engine.files.optima import read_optima
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.runs.setup import Setup
 
 T = TypeVar("T")
 
@@ -53,21 +52,16 @@ class Quality:
     """Mean CPU time from making the network to reading its tour."""
 
 
-def quality(net: str, maps: Iterable[CityMap], seeds: Sequence[int] = (0,)) -> Quality:
+def quality(net: str, maps: Iterable[CityMap], seeds: range = range(1)) -> Quality:
     """Single runs at the defaults, one for each seed on each map. The maps know their optima."""
 
-    def solve(cities: CityMap, seed: int) -> tuple[float | None, bool]:
-        last = Setup.of(cities, net, seed=seed).run().finish()
-        assert cities.known_optimum
-        # Summing the edges in another order can put an optimal tour a hair below the optimum.
-        gap = None if last.length is None else round(last.length / cities.known_optimum - 1, 12) + 0
-        return gap, last.outcome == "converged"
-
-    work = [(cities, seed) for cities in maps for seed in seeds]
-    runs, seconds = timed(lambda: [solve(*each) for each in work])
-    gaps = [gap for gap, _ in runs if gap is not None]
-    converged = fmean(converged for _, converged in runs)
-    return Quality(len(runs), fmean(gaps or [math.nan]), converged, seconds / len(runs))
+    batch = Batch(list(maps), [net], {}, seeds, prove=False)
+    # With a worker for each run no seeds are stacked, so the time is that of single runs.
+    _, seconds = timed(lambda: list(batch.run(workers=batch.total)))
+    assert not batch.skipped, batch.skipped
+    (found,) = batch.summary
+    gap = math.nan if found.mean_gap is None else found.mean_gap
+    return Quality(found.runs, gap, found.share("converged"), seconds / found.runs)
 
 
 @cache
@@ -85,11 +79,10 @@ def generated_maps(kind: str, size: int, count: int) -> list[CityMap]:
 def tsplib_maps(names: Iterable[str]) -> list[CityMap]:
     """Those of the named instances that the TSPLIB folder holds, with their published optima."""
     listing = tsplib_folder / "optima.csv"
-    rows = csv.DictReader(listing.read_text().splitlines() if listing.exists() else [])
-    optima = {row["name"]: float(row["optimum"]) for row in rows}
+    optima = read_optima(listing) if listing.exists() else {}
     paths = {name: tsplib_folder / f"{name}.tsp" for name in names if name in optima}
     return [
-        replace(load_map(path), name=name, known_optimum=optima[name])
+        replace(load_map(path), name=name, known_optimum=optima[name], optimal_tour=None)
         for name, path in paths.items()
         if path.exists()
     ]

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.batch.runner import Batch, usable_cores
+from neurotour.engine.batch.sources import MapLike, gather
 from neurotour.engine.batch.summary import Summary
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
@@ -19,7 +21,7 @@ from neurotour.engine.runs.snapshot import Snapshot
 
 __all__ = ["Batch", "CityMap", "InputError", "Result", "Snapshot", "Summary", "add_network"]
 __all__ += ["load_map", "make_map", "run_batch", "solve", "steps"]
-MapLike = CityMap | str | Path
+T = TypeVar("T")
 
 
 def solve(
@@ -38,7 +40,10 @@ def solve(
     start = None if initial is None else Start(initial)
     run = Setup.of(_as_map(cities), net, settings, seed, start, events).run()
     best = find_optimum(run.setup.final_cities, optimum, prove=prove)
-    return Result.of(run.finish(), best, state=True, polish=polish)
+    last = run.finish()
+    # Copies leave the network and the map's matrices behind. Drawing works them out again.
+    scene = replace(last, setup=replace(last.setup, cities=replace(last.setup.cities)))
+    return replace(Result.of(last, best, state=True, polish=polish), scene=scene)
 
 
 def steps(
@@ -65,18 +70,30 @@ def run_batch(
     settings: Mapping[str, float | Iterable[float]] | None = None,
     events: Iterable[str] = (),
     optimum: float | None = None,
+    optima: Mapping[str, float] | str | Path | None = None,
     prove: bool = True,
     executor: Executor | None = None,
 ) -> Batch:
-    """Every combination of network and values, on each map, for `runs` seeds from `seed`."""
+    """Every combination of network and values, on each map, for `runs` seeds from `seed`.
+
+    A folder stands for its maps. `optima` holds lengths by name, or is a name,optimum CSV.
+    """
+    from neurotour.engine.files.optima import read_optima
+
+    listing = None
+    if isinstance(optima, str | Path):
+        optima = read_optima(listing := Path(optima).expanduser())
+    found, unread = gather([_map_like(each) for each in _several(maps)], listing)
     batch = Batch(
-        [_as_map(each) for each in _several(maps)],
+        found,
         _several(nets),
         {name: _several(values) for name, values in (settings or {}).items()},
         range(seed, seed + runs),
         optimum,
         prove,
         _several(events),
+        optima=optima,
+        unread=unread,
     )
     for _ in batch.run(executor, workers=usable_cores() if executor else 1):
         pass
@@ -84,12 +101,14 @@ def run_batch(
 
 
 def _as_map(cities: MapLike) -> CityMap:
-    if isinstance(cities, str | Path):
-        return load_map(cities)
-    if not isinstance(cities, CityMap):
+    return cities if isinstance(cities, CityMap) else load_map(_map_like(cities))
+
+
+def _map_like(cities: T) -> T:
+    if not isinstance(cities, MapLike):
         raise InputError(
             "A map is a CityMap, a path or a name such as 'random:20'. "
-            "make_map(coordinates) makes one from an array."
+            "make_map(coordinates) or make_map(distances=matrix) makes one from an array."
         )
     return cities
 

@@ -1,13 +1,14 @@
 """From a MAP argument, or an array, to a map."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.files.text import Document
 from neurotour.engine.maps.checks import LARGEST, check_count, check_latlon, tidy_names
@@ -16,6 +17,8 @@ from neurotour.engine.maps.generators import GENERATORS, Recipe
 from neurotour.engine.maps.metrics import GREAT_CIRCLE, PLAIN
 from neurotour.engine.maps.read_options import ReadOptions
 from neurotour.engine.phrases import clean, counted
+
+Error = Callable[[str], InputError]
 
 
 def load_map(
@@ -49,30 +52,60 @@ def load_map(
 
 
 def make_map(
-    coordinates: ArrayLike,
+    coordinates: ArrayLike | None = None,
     names: Iterable[object] | None = None,
     *,
     latlon: bool = False,
+    distances: ArrayLike | None = None,
+    average: bool = False,
     name: str = "cities",
 ) -> CityMap:
-    """A map from a row of (x, y) per city, or of (latitude, longitude) in degrees."""
+    """A map from a row of (x, y) per city, or of (latitude, longitude), or from `distances`.
+
+    In that square matrix inf means no road, and one triangle is enough. `average` takes the mean of
+    the two directions.
+    """
     name = clean(name) or "cities"
-    given = Document(name, "")
-    try:
-        rows = np.array(coordinates, dtype=np.float64, order="C")
-    except (TypeError, ValueError, OverflowError) as error:
-        raise given.error(f"the coordinates must be rows of two numbers ({error}).") from error
+    error = Document(name, "").error
+    if (coordinates is None) == (distances is None):
+        raise error("give either coordinates or distances=matrix.")
+    if latlon if coordinates is None else average:
+        raise error("latlon goes with coordinates, and average with distances.")
+    if distances is not None:
+        rows = _numbers(distances, "the distances must be rows of numbers", error)
+        if rows.ndim != 2 or rows.shape[0] != rows.shape[1]:
+            raise error(f"the distances must have shape (cities, cities), not {rows.shape}.")
+        check_count(len(rows), error, matrix=True)
+        from neurotour.engine.files.tables.distances import read_array
+
+        return read_array(name, rows, _labels(names, len(rows), error), average, error)
+    rows = _numbers(coordinates, "the coordinates must be rows of two numbers", error)
     if rows.shape[1:] != (2,):
-        raise given.error(f"the coordinates must have shape (cities, 2), not {rows.shape}.")
-    check_count(len(rows), given.error)
+        hint = " For a matrix, write make_map(distances=matrix)." * (
+            rows.shape == rows.shape[:1] * 2
+        )
+        raise error(f"the coordinates must have shape (cities, 2), not {rows.shape}.{hint}")
+    check_count(len(rows), error)
     for city, _ in np.argwhere(~(abs(rows) <= LARGEST))[:1]:
-        raise given.error(f"city {city + 1} needs finite coordinates within ±{LARGEST:g}.")
+        raise error(f"city {city + 1} needs finite coordinates within ±{LARGEST:g}.")
     if latlon:
-        check_latlon(rows, lambda city, cause: given.error(f"for city {city + 1}, {cause}"))
-    labels = None if names is None else list(names)
-    if labels is not None and len(labels) != len(rows):
-        raise given.error(f"there are {len(labels)} names for {len(rows)} cities.")
-    return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, tidy_names(labels or ()))
+        check_latlon(rows, lambda city, cause: error(f"for city {city + 1}, {cause}"))
+    labels = tidy_names(_labels(names, len(rows), error))
+    return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, labels)
+
+
+def _numbers(given: ArrayLike | None, rule: str, error: Error) -> Floats:
+    try:
+        return np.array(given, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as cause:
+        raise error(f"{rule} ({cause}).") from cause
+
+
+def _labels(names: Iterable[object] | None, count: int, error: Error) -> list[str]:
+    labels = [] if names is None else list(map(str, names))
+    if names is not None and len(labels) != count:
+        raise error(f"there are {len(labels)} names for {count} cities.")
+    return labels
 
 
 def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap:

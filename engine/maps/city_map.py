@@ -14,6 +14,7 @@ from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidea
 from neurotour.engine.maps.placement import Placement, embed
 from neurotour.engine.maps.read_options import ReadOptions
 from neurotour.engine.maps.roads import discouraged, find_marker, with_detours
+from neurotour.engine.notebook import Drawn
 from neurotour.engine.phrases import clean, counted, listed
 
 WIDE_ARC = 1.5  # radians, from which meridians visibly curve
@@ -24,8 +25,8 @@ def default_label(city: int, count: int) -> str:
     return ascii_uppercase[city] if count <= len(ascii_uppercase) else str(city + 1)
 
 
-@dataclass(frozen=True, eq=False)
-class CityMap:
+@dataclass(frozen=True, eq=False, repr=False)
+class CityMap(Drawn):
     """Cities are numbered from 0 inside the engine, and from 1 wherever a person reads them."""
 
     name: str
@@ -56,6 +57,9 @@ class CityMap:
         rows = self.matrix if self.coordinates is None else self.coordinates
         assert rows is not None
         return len(rows)
+
+    def __repr__(self) -> str:
+        return f"<CityMap {self.name}: {len(self):,} cities, {self.metric.name}>"
 
     def saved_as(self, source: str) -> Self:
         """The map once it has a file of our own writing, which needs no options."""

@@ -1,26 +1,37 @@
 """The record of one finished run."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.notebook import Drawn
+from neurotour.engine.phrases import counted, percent
 from neurotour.engine.reference.optimum import Optimum, unless_beaten
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
+
+# An attribute that is no field, so that `asdict` does not copy it and pandas makes no column of it.
+if TYPE_CHECKING:
+    T = TypeVar("T")
+    Unlisted = Annotated[T, "no field"]
+else:
+    from dataclasses import InitVar as Unlisted
 
 
 @dataclass(frozen=True, eq=False)
 class Polished:
     """A network's tour after 2-opt and Or-opt."""
 
-    tour: Ints
+    tour: Ints = field(repr=False)
     length: float | None
+    gap: float | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    """It holds neither the map nor the network, so it is cheap to keep and to send."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Drawn):
+    """It holds no network and is pickled without its map, so it is cheap to keep and to send."""
 
     map: str
     """The MAP argument that loads the map again; failing that, its name."""
@@ -31,17 +42,43 @@ class Result:
     outcome: Outcome
     iterations: int
     energy: float | None
-    tour: Ints | None = field(repr=False)
+    tour: Ints | None
     """City indices from 0."""
     length: float | None
     """None also if the tour takes a road whose distance is inf."""
+    optimum: float | None = field(init=False)
+    gap: float | None = field(init=False)
+    """length / optimum − 1, or None when either is unknown or the optimum is 0."""
     seconds: float
-    reference: Optimum | None = field(default=None, repr=False)
-    state: Floats | None = field(default=None, repr=False)
-    polished: Polished | None = field(default=None, repr=False)
-    missing_roads: int | None = field(default=None, repr=False)
+    state: Floats | None = None
+    polished: Polished | None = None
+    missing_roads: int | None = None
     """How many of the tour's legs have no road. None if the map has every road, or with no tour."""
-    events: list[str] = field(default_factory=list, repr=False)
+    events: list[str] = field(default_factory=list)
+    reference: Unlisted[Optimum | None] = None
+    scene: Unlisted[Snapshot | CityMap | None] = None
+    """What a notebook draws it on."""
+
+    def __post_init__(self, *unlisted: Any) -> None:
+        own = vars(self)
+        own["reference"], own["scene"] = unlisted
+        own["optimum"] = self.reference.real_length if self.reference else None
+        own["gap"] = self.gap_of(self.length)
+        if self.polished:
+            own["polished"] = replace(self.polished, gap=self.gap_of(self.polished.length))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"scene": None}
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.net} on {self.map}, seed {self.seed}: {self.ending}>"
+
+    @property
+    def ending(self) -> str:
+        parts = [f"{self.outcome} after {counted(self.iterations, 'iteration')}"]
+        parts += ["no tour"] if self.tour is None else []
+        parts += [] if self.length is None else [f"length {self.length:.7g}"]
+        return ", ".join(parts + ([] if self.gap is None else [f"gap {percent(self.gap)}"]))
 
     @classmethod
     def of(
@@ -87,15 +124,6 @@ class Result:
         """The same run, measured against this optimum."""
         return replace(self, reference=optimum)
 
-    @property
-    def optimum(self) -> float | None:
-        return self.reference.real_length if self.reference else None
-
-    @property
-    def gap(self) -> float | None:
-        """length / optimum − 1, or None when either is unknown or the optimum is 0."""
-        return self.gap_of(self.length)
-
     def gap_of(self, length: float | None) -> float | None:
         return self.reference.gap(length) if self.reference and length is not None else None
 
@@ -124,6 +152,5 @@ class Result:
             cells[~np.isfinite(self.state)] = None
             record["state"] = cells.tolist()
         if better := self.polished:
-            tour, gap = (better.tour + 1).tolist(), self.gap_of(better.length)
-            record["polished"] = {"tour": tour, "length": better.length, "gap": gap}
+            record["polished"] = vars(better) | {"tour": (better.tour + 1).tolist()}
         return record

@@ -8,6 +8,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.family import N
+from neurotour.engine.notebook import Drawn
 from neurotour.engine.runs.phases import Phase
 
 if TYPE_CHECKING:
@@ -17,8 +18,8 @@ Outcome = Literal["converged", "ambiguous", "diverged"]
 OUTCOMES: tuple[Outcome, ...] = ("converged", "ambiguous", "diverged")
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot(Generic[N]):
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot(Drawn, Generic[N]):
     setup: "Setup"
     iteration: int
     state: Any
@@ -29,6 +30,10 @@ class Snapshot(Generic[N]):
     """Time spent in the network so far; in a stack, this seed's share."""
     phase: Phase = field(default_factory=Phase)
     """What the events so far have left in force."""
+
+    def __repr__(self) -> str:
+        run = f"{self.setup.net.name} on {self.setup.cities.name}, seed {self.seed}"
+        return f"<Snapshot of {run}: iteration {self.iteration:,}, {self.outcome or 'running'}>"
 
     @cached_property
     def network(self) -> N:

@@ -1,10 +1,10 @@
 """`neurotour batch`: many runs, and what they add up to."""
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 
 import click
@@ -12,20 +12,20 @@ import click
 from neurotour.engine.batch.plan import check_size
 from neurotour.engine.batch.runner import Batch, usable_cores
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.spreadsheet import format_csv
-from neurotour.engine.files.writing import write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
+from neurotour.engine.runs.result import Result
 from neurotour.tui.commands import options, output
+from neurotour.tui.commands.batch_files import check_picture_name, write_files
 from neurotour.tui.commands.batch_text import describe
-from neurotour.tui.commands.paths import check_outputs, open_map
+from neurotour.tui.commands.paths import check_outputs, open_maps
 from neurotour.tui.commands.run_text import reading_json, warn_if_beaten
-from neurotour.tui.text import safe
+from neurotour.tui.commands.study_text import describe_study
 
-SECONDS_WORTH_WORKERS = 0.5
+USUAL_RUNS = 100
+SECONDS_WORTH_WORKERS, SECONDS_WORTH_A_NOTE = 0.5, 10
 MOST_JOBS = 256
 MOST_JOBS_UNASKED = 8  # the machine may be a server that a whole class shares
-CSV_FIGURES = ("outcome", "iterations", "energy", "length", "optimum", "gap", "seconds")
 
 
 def _items(text: str) -> list[str]:
@@ -47,11 +47,12 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 
 
 @click.command("batch")
-@options.map_argument
+@click.argument("sources", metavar="MAP...", nargs=-1, required=True)
+@options.reading_options
 @click.option(
     "--runs",
     type=options.whole_number(1),
-    default=100,
+    default=USUAL_RUNS,
     show_default=True,
     metavar="R",
     help="Run the seeds S to S + R - 1.",
@@ -63,7 +64,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
     multiple=True,
     callback=_nets,
     metavar="NAME,...",
-    help="The networks to compare. The default depends on the map.",
+    help="The networks to compare. By default each map gets its own.",
 )
 @options.plugin_option
 @click.option(
@@ -89,12 +90,20 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 )
 @options.do_option
 @options.optimum_option
+@click.option(
+    "--optima",
+    type=lambda given: Path(os.path.expanduser(given)),
+    metavar="FILE",
+    help="Known optima: a CSV with the columns name and optimum.",
+)
 @options.prove_option
 @options.json_option
 @options.output_option("--csv", "Write a row per run, with the command that replays it.")
+@options.output_option("--table", "Write a CSV with a row for each map and network.")
+@options.output_option("--plot", "Draw gap against size and time, as .png, .svg or .pdf.")
 @output.terminate_as_interrupt()
 def command(
-    source: str,
+    sources: tuple[str, ...],
     runs: int,
     seed: int,
     nets: list[str],
@@ -103,9 +112,12 @@ def command(
     jobs: int | None,
     events: tuple[str, ...],
     optimum: float | None,
+    optima: Path | None,
     prove: bool,
     as_json: bool,
     csv: Path | None,
+    table: Path | None,
+    plot: Path | None,
 ) -> None:
     """Run every combination of network and parameter values on the same seeds.
 
@@ -114,39 +126,73 @@ def command(
     \b
       neurotour batch circle:20 --set threshold=0.6,0.8
       neurotour batch random:20 --net fuzzy-tuned,elastic --maps 20 --runs 5
-    """
-    first = open_map(source)
-    stream = check_outputs({"--csv": csv}, first, as_json=as_json)
-    check_size(runs * maps, len(first))
-    seeds = range(seed, seed + runs)
-    batch = Batch(_maps(first, source, maps), nets or [None], sweeps, seeds, optimum, prove, events)
-    stopped = _work(batch, jobs)
+      neurotour batch tsplib --optima tsplib/optima.csv --runs 5 --plot gaps.png
 
-    results = batch.runs
-    warn_if_beaten(sorted(results, key=lambda result: result.gap or 0))
+    Several maps, or a folder of them, get a row for each map and network.
+    """
+    check_picture_name(plot)
+    named, unread = open_maps(sources, optima)
+    outputs = {"--csv": csv, "--table": table, "--plot": plot}
+    for cities in named:
+        stream = check_outputs(outputs, cities, str(optima or ""), as_json=as_json)
+    check_size(runs * maps, min(map(len, named)))
+    listed = _read_optima(optima) if optima else None
+    batch = Batch(
+        [each for cities in named for each in _alike(cities, maps)],
+        *(nets or [None], sweeps, range(seed, seed + runs), optimum, prove, events),
+        optima=listed,
+        unread=unread,
+        alike=maps,
+    )
+    if batch.is_study and runs == USUAL_RUNS and batch.rough_seconds > SECONDS_WORTH_A_NOTE:
+        output.warn(
+            f"Note: {batch.total:,} runs. --runs 5 is quicker, and ctrl+c keeps what is done."
+        )
+    stopped = _work(batch, jobs, baselines=batch.is_study or bool(table or plot))
+
+    by_map: dict[int, list[Result]] = {}
+    for _, at, results in batch.by_pair():
+        by_map.setdefault(at, []).extend(results)
+    finished = sum(map(len, by_map.values()))
+    for at, results in by_map.items():
+        where = f"on {batch.labels[at]} " * (len(batch.maps) > 1)
+        warn_if_beaten(sorted(results, key=lambda result: result.gap or 0), where=where)
     try:
-        if csv and results:
-            write_whole(csv, format_csv(_rows(batch)))
+        if finished:
+            write_files(batch, csv, table, plot)
     finally:  # a full disk must not cost the table as well
         if as_json:
-            output.say(json.dumps(batch.to_json() | reading_json(first), allow_nan=False))
-        elif results:
-            output.say(describe(batch, stream), stream)
+            output.say(json.dumps(batch.to_json() | _readings(batch), allow_nan=False))
+        elif finished:
+            output.say(describe_study(batch) if batch.is_study else describe(batch, stream), stream)
     if stopped:
-        output.warn(f"{stopped} after {len(results):,} of {batch.total:,} runs.")
+        output.warn(f"{stopped} after {finished:,} of {batch.total:,} runs.")
         raise click.exceptions.Exit(output.INTERRUPTED)
 
 
-def _maps(first: CityMap, source: str, count: int) -> list[CityMap]:
+def _read_optima(path: Path) -> dict[str, float]:
+    from neurotour.engine.files.optima import read_optima
+
+    return read_optima("-" if str(path) == "-" else path, options.given_for_map()["encoding"])
+
+
+def _readings(batch: Batch) -> Mapping[str, object]:
+    if not batch.is_study:
+        return reading_json(batch.maps[0])
+    read = zip(batch.labels, batch.maps, strict=True)
+    return {"readings": {label: cities.reading for label, cities in read if cities.reading}}
+
+
+def _alike(first: CityMap, count: int) -> list[CityMap]:
     if count == 1:
         return [first]
-    recipe = Recipe.parse(source)
+    recipe = Recipe.parse(first.source)
     if recipe is None or not recipe.seeded:
-        raise InputError(f"--maps needs random:N or clusters:N. There is only one {source}.")
+        raise InputError(f"--maps needs random:N or clusters:N. There is only one {first.name}.")
     return [first, *(replace(recipe, seed=recipe.seed + k).make() for k in range(1, count))]
 
 
-def _work(batch: Batch, jobs: int | None) -> str:
+def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
     """Run the batch. Returns what stopped it early, if anything did."""
     from concurrent.futures import BrokenExecutor
 
@@ -162,28 +208,11 @@ def _work(batch: Batch, jobs: int | None) -> str:
                 pool = stack.enter_context(ProcessPool(jobs))
             show = stack.enter_context(output.progress("runs", at_once=slow))
             show(0, batch.total)
-            for finished in stack.enter_context(closing(batch.run(pool, jobs))):
+            counts = batch.run(pool, jobs, baselines=baselines)
+            for finished in stack.enter_context(closing(counts)):
                 show(finished, batch.total)
     except KeyboardInterrupt:
         return "Interrupted"
     except BrokenExecutor:
         return "A worker was killed, perhaps for want of memory. Stopped"
     return ""
-
-
-def _rows(batch: Batch) -> Iterator[list[object]]:
-    names = list(
-        dict.fromkeys(name for each in batch.combinations for name in each.net.parameters())
-    )
-    by_name = {cities.source or cities.name: cities for cities in batch.maps}
-    roads = ["missing_roads"] * any(cities.has_missing_roads for cities in batch.maps)
-    yield ["map", "cities", "net", "seed", *CSV_FIGURES, *roads, *names, "command"]
-    for combination, results in batch.finished():
-        setup = cache(partial(batch.setup, combination))
-        for run in results:
-            yield [
-                *(safe(run.map), run.cities, run.net, run.seed),
-                *(getattr(run, figure) for figure in (*CSV_FIGURES, *roads)),
-                *map(run.params.get, names),
-                safe(setup(by_name[run.map]).but(seed=run.seed).command("run")),
-            ]

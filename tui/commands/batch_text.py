@@ -1,7 +1,7 @@
 """A batch's summary, as people read it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TextIO
 
 from neurotour.engine.batch.runner import Batch
@@ -9,65 +9,53 @@ from neurotour.engine.batch.summary import Summary, summarise
 from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import OUTCOMES, Outcome
 from neurotour.tui.commands.batch_chart import sweep_chart
-from neurotour.tui.commands.output import table, width, wrap
+from neurotour.tui.commands.output import fitted_tables, wrap
 from neurotour.tui.text import safe
 
-Rows = Sequence[tuple[Setup, Summary]]
+Labels = list[list[str]]
 
 
 def describe(batch: Batch, stream: TextIO) -> str:
+    """For one map, or like maps that are pooled."""
     rows = [(combination, summarise(results)) for combination, results in batch.finished()]
-    values: dict[str, set[float]] = {}
-    for combination in batch.combinations:
-        for name, value in combination.settings.items():
-            values.setdefault(name, set()).add(value)
-    swept = [name for name in values if len(values[name]) > 1]
-    fixed = {name: min(values[name]) for name in values if name not in swept}
-    summaries = [summary for _, summary in rows]
+    summaries, maps = [summary for _, summary in rows], batch.maps
+    labels = labels_for(batch, [(summary.net, each.settings) for each, summary in rows])
+    where = f"{len(maps):,} maps, {maps[0].name} to {maps[-1].name}" if maps[1:] else maps[0].name
+    swept = labels[0][1:]
     blocks = [
-        f"{_heading(batch, fixed)}\n{batch.maps[0].reading}".rstrip(),
+        f"{heading(batch, f'{where} ({len(maps[0]):,} cities)')}\n{maps[0].reading}".rstrip(),
         sweep_chart(rows, swept, stream) if swept else "",
-        _labelled(rows, swept, _outcomes(summaries)),
-        _labelled(rows, swept, _lengths(batch, summaries)),
+        fitted_tables(labels, _outcomes(summaries)),
+        fitted_tables(labels, _lengths(batch, summaries)),
         "\n".join(_notes(batch, summaries)),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-def _heading(batch: Batch, fixed: dict[str, float]) -> str:
-    maps, seeds = batch.maps, batch.seeds
-    where = (
-        maps[0].name if len(maps) == 1 else f"{len(maps):,} maps, {maps[0].name} to {maps[-1].name}"
-    )
-    parts = [
-        f"{where} ({len(maps[0]):,} cities)",
-        f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}",
-        format_settings(fixed),
-        *batch.events,
-    ]
-    return wrap(", ".join(filter(None, parts)))
+def _values(batch: Batch) -> dict[str, set[float]]:
+    values: dict[str, set[float]] = {}
+    for combination in batch.combinations:
+        for name, value in combination.settings.items():
+            values.setdefault(name, set()).add(value)
+    return values
 
 
-def _labelled(rows: Rows, swept: Sequence[str], figures: Sequence[Sequence[str]]) -> str:
-    """`figures` beside each row's network and values, split into tables that fit the screen."""
+def heading(batch: Batch, where: str) -> str:
+    fixed = {name: min(values) for name, values in _values(batch).items() if len(values) == 1}
+    seeds = batch.seeds
+    which = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
+    return wrap(", ".join(filter(None, [where, which, format_settings(fixed), *batch.events])))
+
+
+def labels_for(batch: Batch, rows: Sequence[tuple[str, Mapping[str, float]]]) -> Labels:
+    """Titles, then each row's network and its values of the parameters that are swept."""
+    swept = [name for name, values in _values(batch).items() if len(values) > 1]
     labels = [["net", *swept]]
-    for combination, summary in rows:
-        given = {name: format_value(value) for name, value in combination.settings.items()}
-        labels.append([summary.net, *(given.get(name, "") for name in swept)])
-
-    def part(first: int, last: int) -> str:
-        lines = [[*label, *row[first:last]] for label, row in zip(labels, figures, strict=True)]
-        return table(lines, "<" + ">" * (len(lines[0]) - 1))
-
-    parts, first = [], 0
-    for last in range(2, len(figures[0]) + 1):
-        if max(map(len, part(first, last).splitlines())) > width():
-            parts.append(part(first, last - 1))
-            first = last - 1
-    return "\n\n".join([*parts, part(first, len(figures[0]))])
+    for net, given in rows:
+        labels.append([net, *(format_value(given[key]) if key in given else "" for key in swept)])
+    return labels
 
 
 def _outcomes(summaries: Sequence[Summary]) -> list[list[str]]:
@@ -77,10 +65,10 @@ def _outcomes(summaries: Sequence[Summary]) -> list[list[str]]:
 
 def _share(summary: Summary, outcome: Outcome) -> str:
     share, (low, high) = summary.share(outcome), summary.interval(outcome)
-    return f"{_points(share)}% ({_points(low)}-{_points(high)})"
+    return f"{points(share)}% ({points(low)}-{points(high)})"
 
 
-def _points(share: float) -> str:
+def points(share: float) -> str:
     """A percentage with enough digits that only none reads 0, and only all reads 100."""
     texts = (f"{100 * share:.{digits}f}" for digits in range(12))
     return next(text for text in texts if share in (0, 1) or 0 < float(text) < 100)
@@ -97,14 +85,14 @@ def _lengths(batch: Batch, summaries: Sequence[Summary]) -> list[list[str]]:
         "mean gap": [percent(each.mean_gap, unknown="-") for each in summaries],
         "best gap": [percent(each.best_gap, unknown="-") for each in summaries],
         "iters": [f"{each.median_iterations:,.0f}" for each in summaries],
-        "ms/run": [_milliseconds(each.mean_seconds) for each in summaries],
+        "ms/run": [milliseconds(each.mean_seconds) for each in summaries],
     }
     if not any(each.gaps for each in summaries):
         del columns["mean gap"], columns["best gap"]
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
-def _milliseconds(seconds: float) -> str:
+def milliseconds(seconds: float) -> str:
     return f"{1000 * seconds:,.{int(seconds < 0.01)}f}"
 
 
@@ -117,15 +105,19 @@ def _notes(batch: Batch, summaries: Sequence[Summary]) -> Iterator[str]:
         + "Ambiguous includes invalid: decided, but no tour. " * tourless
         + _optimum_note(batch)
     )
-    if needing := [result for result in batch.runs if result.missing_roads]:
-        marked = needing[0].length is not None
-        ending = "which counts at its marked length" if marked else "and so has no length"
-        yield wrap(f"In {counted(len(needing), 'run')} the tour needs a missing road, {ending}.")
+    yield from missing_roads_note(batch)
     combination, results = min(batch.finished(), key=lambda group: min(map(_rank, group[1])))
     best = min(results, key=_rank)
     cities = next(each for each in batch.maps if best.map in (each.source, each.name))
     yield "Watch the best run:" if best.tour is not None else "Watch the first run:"
     yield "  " + safe(batch.setup(combination, cities, best.seed).command())
+
+
+def missing_roads_note(batch: Batch) -> Iterator[str]:
+    if needing := [result for result in batch.runs if result.missing_roads]:
+        marked = needing[0].length is not None
+        ending = "which counts at its marked length" if marked else "and so has no length"
+        yield wrap(f"In {counted(len(needing), 'run')} the tour needs a missing road, {ending}.")
 
 
 def _rank(result: Result) -> tuple[float, float]:
@@ -140,5 +132,6 @@ def _optimum_note(batch: Batch) -> str:
     if len(batch.maps) == 1:
         return f"The optimum ({known[0].origin}) is {batch.maps[0].format_length(known[0].length)}."
     if len(known) == len(batch.maps):
-        return "Each gap is to its own map's proven optimum."
-    return f"Gaps cover only the {counted(len(known), 'map')} whose optimum was proved."
+        origin = "proven " * all(each.origin == "proven" for each in known)
+        return f"Each gap is to its own map's {origin}optimum."
+    return f"Gaps cover only the {counted(len(known), 'map')} whose optimum is known."

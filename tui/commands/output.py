@@ -64,6 +64,23 @@ def table(rows: Iterable[Sequence[str]], align: str) -> str:
     return "\n".join(line.rstrip() for line in lines)
 
 
+def fitted_tables(
+    labels: Sequence[Sequence[str]], figures: Sequence[Sequence[str]], words: int = 1
+) -> str:
+    """`figures` beside `labels`, split to fit the screen. The first `words` columns align left."""
+
+    def part(first: int, last: int) -> str:
+        lines = [[*label, *row[first:last]] for label, row in zip(labels, figures, strict=True)]
+        return table(lines, "<" * words + ">" * (len(lines[0]) - words))
+
+    parts, first = [], 0
+    for last in range(2, len(figures[0]) + 1):
+        if max(map(len, part(first, last).splitlines())) > width():
+            parts.append(part(first, last - 1))
+            first = last - 1
+    return "\n\n".join([*parts, part(first, len(figures[0]))])
+
+
 @contextmanager
 def progress(label: str, *, at_once: bool = False) -> Iterator[Callable[[float, float], None]]:
     """Yields `show(done, total)`, which draws a bar on standard error if that is a terminal.

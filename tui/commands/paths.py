@@ -2,10 +2,10 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
@@ -16,15 +16,33 @@ from neurotour.engine.networks.registry import NETWORKS
 from neurotour.tui.commands.options import given_for_map
 from neurotour.tui.commands.output import warn
 
+if TYPE_CHECKING:
+    from neurotour.engine.batch.sources import Skipped
+
 
 def open_map(source: str, *other_inputs: str | None) -> CityMap:
     """The map, with any warning about it shown."""
-    if [source, *other_inputs].count("-") > 1:
-        raise InputError("Only one input can come from standard input.")
+    _check_one_stdin(source, *other_inputs)
     cities = load_map(source, **given_for_map())
     if cities.warning:
         warn(f"Note: {cities.warning}")
     return cities
+
+
+def open_maps(sources: Sequence[str], optima: Path | None) -> tuple[list[CityMap], list["Skipped"]]:
+    """The same for several maps or folders, with the files among them that are no maps."""
+    from neurotour.engine.batch.sources import gather
+
+    _check_one_stdin(*sources, str(optima))
+    maps, unread = gather(sources, optima, sift=len(sources) > 1, **given_for_map())
+    for cities in (each for each in maps if each.warning):
+        warn(f"Note{f' on {cities.name}' * (len(maps) > 1)}: {cities.warning}")
+    return maps, unread
+
+
+def _check_one_stdin(*inputs: str | None) -> None:
+    if inputs.count("-") > 1:
+        raise InputError("Only one input can come from standard input.")
 
 
 def check_outputs(

@@ -42,7 +42,9 @@ def reading_json(cities: CityMap) -> dict[str, str]:
     return {"reading": cities.reading} if cities.reading else {}
 
 
-def warn_if_beaten(results: Sequence[Result], others: Mapping[str, float] | None = None) -> None:
+def warn_if_beaten(
+    results: Sequence[Result], others: Mapping[str, float] | None = None, where: str = ""
+) -> None:
     """Point out a given optimum that cannot be one. `others` are more lengths on the same map."""
     for result in results:
         lengths = [result.length, result.polished.length if result.polished else None]
@@ -50,7 +52,7 @@ def warn_if_beaten(results: Sequence[Result], others: Mapping[str, float] | None
         shortest = min((each for each in lengths if each is not None), default=None)
         if shortest is not None and result.reference and result.reference.is_beaten_by(shortest):
             warn(
-                f"Warning: a tour of {shortest:.10g} beats the given optimum, "
+                f"Warning: {where}a tour of {shortest:.10g} beats the given optimum, "
                 f"{result.reference.length:.10g}, so that figure and the gaps are wrong."
             )
             return

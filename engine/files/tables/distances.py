@@ -13,7 +13,7 @@ from neurotour.engine.files.spreadsheet import unguard
 from neurotour.engine.files.tables.square import BLANKS, count_up
 from neurotour.engine.files.tables.table import Table
 from neurotour.engine.files.text import quote
-from neurotour.engine.maps.checks import check_count, matrix_map, road_name, tidy_names
+from neurotour.engine.maps.checks import LARGEST, check_count, matrix_map, road_name, tidy_names
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import clean
 
@@ -36,9 +36,27 @@ def read_matrix(table: Table, name: str, usual_mark: str | None, average: bool) 
     if not BLANKS.isdisjoint(cells):  # One triangle is enough.
         cells = [cells[i % n * n + i // n] if c in BLANKS else c for i, c in enumerate(cells)]
     distances = parse_numbers(cells, bad_cell, usual_mark, infinite=True).reshape(n, n)
-    if not (np.triu(distances).any() and np.tril(distances).any()):
-        distances = distances + distances.T
-    return _checked(name, distances, error, _matrix_names(table), average)
+    return _checked(name, _mirrored(distances), error, _matrix_names(table), average)
+
+
+def read_array(
+    name: str, rows: Floats, labels: list[str], average: bool, error: Callable[[str], InputError]
+) -> CityMap:
+    def bad_entry(_a: int, _b: int, cause: str) -> InputError:
+        return error(f"{cause.replace('Give --average', 'Give average=True')}.")
+
+    np.fill_diagonal(rows, 0)
+    rows = np.where(np.isnan(rows), rows.T, rows)  # NaN is a file's empty cell
+    for a, b in np.argwhere(~(abs(rows) <= LARGEST) & ~np.isinf(rows))[:1]:
+        road = road_name(tidy_names(labels), a, b)
+        raise error(f"{road} needs a distance of up to {LARGEST:g}, or inf if there is no road.")
+    return _checked(name, _mirrored(rows), bad_entry, labels, average)
+
+
+def _mirrored(distances: Floats) -> Floats:
+    """A triangle of zeros stands for the other triangle."""
+    whole = np.triu(distances, 1).any() and np.tril(distances, -1).any()
+    return distances if whole else distances + distances.T
 
 
 def _matrix_names(table: Table) -> list[str]:

@@ -1,0 +1,66 @@
+"""Maps, runs and batches as a notebook shows them: the report's pictures, under a caption."""
+
+import io
+import textwrap
+from types import SimpleNamespace
+from typing import Any, cast
+
+import numpy as np
+from matplotlib.image import imread
+
+from neurotour.engine.arrays import Ints
+from neurotour.engine.batch.runner import Batch
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.family import Family
+from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.report.canvas import canvas, png
+from neurotour.engine.report.comparison import comparison_picture, spelt_for_font
+from neurotour.engine.report.pictures import state_picture, tour_picture
+from neurotour.engine.report.record import Record
+from neurotour.engine.runs.phases import Phase
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.snapshot import Snapshot
+
+LETTERS_AN_INCH, INCHES_A_LINE = 15, 0.17
+DOTS_A_PIXEL = 2  # sharp on dense screens
+
+
+def shown(value: object) -> tuple[bytes, dict[str, Any]] | None:
+    """A PNG and its width on the page, or None if there is only the repr to show."""
+    match value:
+        case Batch() if rows := value.study:
+            pictures = [comparison_picture(rows)]
+        case CityMap():
+            pictures = [_tour(_bare(value, None))]
+        case Result(scene=CityMap() as cities):
+            pictures = [_tour(_bare(cities, value.tour), value.reference)]
+        case Result(scene=Snapshot() as last):
+            pictures = [_tour(last, value.reference), state_picture(last.network, last)]
+        case Snapshot():
+            pictures = [_tour(value), state_picture(value.network, value)]
+        case _:
+            return None
+    return _captioned(repr(value)[1:-1], pictures)
+
+
+def _bare(cities: CityMap, tour: Ints | None) -> Snapshot:
+    """What a tour's picture reads of a snapshot, where there is no network to take one of."""
+    network = SimpleNamespace(cities=cities, family=Family())
+    parts = {"tour": tour, "state": None, "outcome": None, "phase": Phase()}
+    return cast(Snapshot, SimpleNamespace(network=network, **parts))
+
+
+def _tour(last: Snapshot, optimum: Optimum | None = None) -> bytes:
+    return tour_picture(cast(Record, SimpleNamespace(last=last, optimum=optimum)))
+
+
+def _captioned(caption: str, pictures: list[bytes]) -> tuple[bytes, dict[str, Any]]:
+    """A notebook shows a picture in place of the repr, so the picture carries it."""
+    dots = np.hstack([imread(io.BytesIO(picture)) for picture in pictures])
+    with canvas(1, 1) as figure:
+        height, width = (side / figure.dpi for side in dots.shape[:2])
+        lines = textwrap.wrap(spelt_for_font(caption), round(LETTERS_AN_INCH * width))
+        figure.set_size_inches(width, height + 0.1 + INCHES_A_LINE * len(lines))
+        figure.figimage(dots)
+        figure.suptitle("\n".join(lines))
+        return png(figure), {"width": dots.shape[1] // DOTS_A_PIXEL}
