@@ -36,7 +36,7 @@ def comparison_picture(rows: Sequence[Row], kind: str = "png") -> bytes:
         for (name, some), colour, marker in zip(networks.items(), cycle(COLOURS), cycle(MARKERS)):
             look: dict[str, Any] = {"marker": marker, "linewidths": 0.8, "edgecolors": colour}
             look |= {"s": 18, "alpha": 0.85, "zorder": 3}
-            fills = [colour if dot.to_optimum else "none" for dot in some]
+            fills = [colour if dot.to_optimum else "white" for dot in some]
             sizes, times, gaps = ([dot[part] for dot in some] for part in range(3))
             label = spelt_for_font(name) + " (no tour)" * (not some)
             by_size.scatter(sizes, gaps, facecolors=fills, label=label, **look)

@@ -1,7 +1,7 @@
 """Maps, runs and batches as a notebook shows them: the report's pictures, under a caption."""
 
 import io
-import textwrap
+from textwrap import wrap
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -21,7 +21,7 @@ from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import Snapshot
 
-LETTERS_AN_INCH, INCHES_A_LINE = 15, 0.17
+LETTERS_AN_INCH, INCHES_A_LINE = 14, 0.14
 DOTS_A_PIXEL = 2  # sharp on dense screens
 
 
@@ -40,7 +40,10 @@ def shown(value: object) -> tuple[bytes, dict[str, Any]] | None:
             pictures = [_tour(value), state_picture(value.network, value)]
         case _:
             return None
-    return _captioned(repr(value)[1:-1], pictures)
+    caption = repr(value)[1:-1].replace(": ", "\n", 1)
+    if isinstance(value, Result) and value.reference and value.reference.tour is not None:
+        caption += "; the optimal tour is gold"
+    return _captioned(caption, pictures)
 
 
 def _bare(cities: CityMap, tour: Ints | None) -> Snapshot:
@@ -59,8 +62,9 @@ def _captioned(caption: str, pictures: list[bytes]) -> tuple[bytes, dict[str, An
     dots = np.hstack([imread(io.BytesIO(picture)) for picture in pictures])
     with canvas(1, 1) as figure:
         height, width = (side / figure.dpi for side in dots.shape[:2])
-        lines = textwrap.wrap(spelt_for_font(caption), round(LETTERS_AN_INCH * width))
+        parts = spelt_for_font(caption).splitlines()
+        lines = [line for part in parts for line in wrap(part, round(LETTERS_AN_INCH * width))]
         figure.set_size_inches(width, height + 0.1 + INCHES_A_LINE * len(lines))
         figure.figimage(dots)
-        figure.suptitle("\n".join(lines))
+        figure.suptitle("\n".join(lines), fontsize=8)
         return png(figure), {"width": dots.shape[1] // DOTS_A_PIXEL}

@@ -139,7 +139,12 @@ def command(
     listed = _read_optima(optima) if optima else None
     batch = Batch(
         [each for cities in named for each in _alike(cities, maps)],
-        *(nets or [None], sweeps, range(seed, seed + runs), optimum, prove, events),
+        nets or [None],
+        sweeps,
+        range(seed, seed + runs),
+        optimum,
+        prove,
+        events,
         optima=listed,
         unread=unread,
         alike=maps,
@@ -162,7 +167,7 @@ def command(
             write_files(batch, csv, table, plot)
     finally:  # a full disk must not cost the table as well
         if as_json:
-            output.say(json.dumps(batch.to_json() | _readings(batch), allow_nan=False))
+            output.say(json.dumps({**batch.to_json(), **_readings(batch)}, allow_nan=False))
         elif finished:
             output.say(describe_study(batch) if batch.is_study else describe(batch, stream), stream)
     if stopped:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from neurotour.engine.batch.runner import Batch
+from neurotour.engine.batch.sources import Skipped
 from neurotour.engine.batch.study import Row, mean
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import counted, listed, percent
@@ -14,9 +15,9 @@ from neurotour.tui.commands.batch_text import (
     missing_roads_note,
     points,
 )
-from neurotour.tui.commands.output import fitted_tables, table, width, wrap
+from neurotour.tui.commands.output import fitted_tables, width, wrap
 
-LONGEST_NAME = 20
+SHORTEST_NAME = 12
 
 
 def describe_study(batch: Batch) -> str:
@@ -26,11 +27,10 @@ def describe_study(batch: Batch) -> str:
     span = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (len(sizes) > 1)
     sets = f" in sets of {batch.alike:,}" * (batch.alike > 1)
     title = heading(batch, f"{counted(len(maps), 'map')}{sets} ({span} cities)")
-    names = _short_names([row.map for row in rows])
     blocks = [
         "\n".join([title, *_readings(maps)]),
-        _baselines(rows, maps, names),
-        _runs(rows, maps, names, nets),
+        _baselines(rows, maps),
+        _runs(rows, maps, nets),
         "\n".join(_skipped(batch)),
         _overall(rows, nets),
         "\n".join([wrap(" ".join(_notes(batch, rows))), *missing_roads_note(batch)]),
@@ -45,10 +45,20 @@ def _readings(maps: dict[str, CityMap]) -> Iterator[str]:
             yield wrap(f"{label}: {cities.reading}", rest="  ")
 
 
-def _short_names(labels: Sequence[str]) -> dict[str, str]:
-    end = LONGEST_NAME // 2
-    short = {s: s if len(s) <= LONGEST_NAME else f"{s[: end - 1]}…{s[-end:]}" for s in labels}
-    return short if len(set(short.values())) == len(short) else {each: each for each in labels}
+def _spare(*parts: Sequence[Sequence[str]]) -> int:
+    """The room that the screen has left beside these columns."""
+    columns = (column for rows in parts for column in zip(*rows, strict=True))
+    return width() - sum(2 + max(map(len, column)) for column in columns)
+
+
+def _by_map(names: list[str], nets: Labels, figures: Sequence[Sequence[str]]) -> str:
+    """Long names lose their middles to keep the table whole, if they still differ then."""
+    room = max(SHORTEST_NAME, _spare(nets, figures))
+    end = room // 2
+    short = [s if len(s) <= room else f"{s[: room - end - 1]}…{s[-end:]}" for s in names]
+    places = ["map", *(short if len(set(short)) == len(set(names)) else names)]
+    labels = [[place, *net] for place, net in zip(places, nets, strict=True)]
+    return fitted_tables(labels, figures, words=1 + bool(nets[0]))
 
 
 def _length(cities: CityMap, length: float | None) -> str:
@@ -59,20 +69,17 @@ def _gap(gap: float | None) -> str:
     return percent(gap, unknown="-")
 
 
-def _baselines(rows: Sequence[Row], maps: dict[str, CityMap], names: dict[str, str]) -> str:
-    labels, figures = [["map"]], [["cities", "optimum", "nearest", "gap", "2-opt", "gap"]]
-    for label, row in {row.map: row for row in rows}.items():
-        labels.append([names[label]])
+def _baselines(rows: Sequence[Row], maps: dict[str, CityMap]) -> str:
+    figures = [["cities", "optimum", "nearest", "gap", "2-opt", "gap"]]
+    for label, row in (by_map := {row.map: row for row in rows}).items():
         lengths = (row.optimum, row.nearest_length, row.two_opt_length)
         best, nearest, two_opt = (_length(maps[label], each) for each in lengths)
         gaps = _gap(row.nearest_gap), _gap(row.two_opt_gap)
         figures.append([f"{row.cities:,}", best, nearest, gaps[0], two_opt, gaps[1]])
-    return fitted_tables(labels, figures)
+    return _by_map(list(by_map), [[] for _ in figures], figures)
 
 
-def _runs(
-    rows: Sequence[Row], maps: dict[str, CityMap], names: dict[str, str], nets: Labels
-) -> str:
+def _runs(rows: Sequence[Row], maps: dict[str, CityMap], nets: Labels) -> str:
     def spread(row: Row) -> str:
         if row.maps > 1 or row.sd_gap is not None or not (row.sd_length and row.mean_length):
             return _gap(row.sd_gap)
@@ -89,25 +96,22 @@ def _runs(
     }
     if all(row.tours == row.runs == rows[0].runs for row in rows):
         del columns["tours"]
-    places = ["map", *(names[row.map] for row in rows)]
-    labels = [[place, *net] for place, net in zip(places, nets, strict=True)]
+    names = [row.map for row in rows]
     cells = [[title, *values] for title, values in columns.items() if set(values) != {"-"}]
-    whole = table(map(list.__add__, labels, map(list, zip(*cells, strict=True))), "<" * 99)
-    if max(map(len, whole.splitlines())) > width():  # one table reads better than two
+    if _spare(nets, list(zip(*cells, strict=True))) < max(map(len, names)):
         cells = [column for column in cells if column[0] != "best"]
-    return fitted_tables(labels, list(zip(*cells, strict=True)), words=2)
+    return _by_map(names, nets, list(zip(*cells, strict=True)))
 
 
 def _skipped(batch: Batch) -> Iterator[str]:
-    """One network's maps share a paragraph if the reason starts the same way."""
-    groups: dict[tuple[str | None, str], list[str]] = {}
+    """One network's maps share a paragraph if their reasons start the same way."""
+    groups: dict[tuple[str | None, str], list[Skipped]] = {}
     for each in batch.skipped:
         rule = each.reason.partition(", and ")[0] if each.net else each.reason
-        groups.setdefault((each.net, rule), []).append(each.map)
-    for (net, rule), labels in groups.items():
-        first = next(each for each in batch.skipped if each.net == net and rule in each.reason)
-        where = f"{net} on {', '.join(dict.fromkeys(labels))}: " if net else ""
-        yield wrap(f"Skipped {where}{first.reason}", rest="  ")
+        groups.setdefault((each.net, rule), []).append(each)
+    for (net, _), some in groups.items():
+        where = f"{net} on {', '.join(each.map for each in some)}: " if net else ""
+        yield wrap(f"Skipped {where}{some[0].reason}", rest="  ")
 
 
 def _overall(rows: Sequence[Row], nets: Labels) -> str:

@@ -1,0 +1,203 @@
+import csv
+import shlex
+import statistics
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from neurotour.engine import InputError, load_map, make_map, run_batch
+from neurotour.engine.files.optima import read_optima
+from neurotour.engine.networks.registry import network_class
+
+QUICK = ("--runs", 3, "--set", "max_iterations=30")
+BOTH = ("--net", "kohonen,softassign", *QUICK)
+LONG = "the towns round the lake where we went last summer"
+
+
+@pytest.fixture
+def folder(neurotour):
+    files = {
+        "box.csv": "name,x,y\na,0,0\nb,4,3\nc,4,0\nd,0,3\n",
+        "box.opt.tour": "TOUR_SECTION\n1\n3\n2\n4\n-1\n",
+        "roads.txt": "0 3 5\n3 0 4\n5 4 0\n",
+        f"{LONG}.csv": "\n".join(f"{x * 1e4},{y * 1e4}" for x, y in load_map("random:9").points),
+        "optima.csv": "name,cities,optimum\nBOX,4,14\nroads.txt,3,12\nelsewhere,9,100\n",
+        "broken.csv": "x,y\n1,2\n3,4\n5,oops\n6,1\n",
+        "README.md": "1 2\n3 4\n5 9\n",
+        ".hidden": "1 2\n3 4\n5 9\n",
+    }
+    Path("set/inner").mkdir(parents=True)
+    for name, text in files.items():
+        Path("set", name).write_text(text)
+
+
+def test_a_folder_gives_a_row_for_each_map_and_network(neurotour, folder):
+    printed = neurotour("batch", "set", "--optima", "set/optima.csv", *BOTH, "--json").json
+    assert [(row["map"], row["net"]) for row in printed["study"]] == [
+        ("roads", "softassign"),
+        *((name, net) for name in ("box", LONG) for net in ("kohonen", "softassign")),
+    ]
+    skipped = [(Path(each["map"]).name, each["net"]) for each in printed["skipped"]]
+    assert skipped == [("broken.csv", None), ("roads", "kohonen")]
+    assert [each["runs"] for each in printed["summary"]] == [6, 9]
+    assert [row["optimum"] for row in printed["study"][:2]] == [12, 14]
+    assert printed["readings"]["box"].startswith("Read 4 cities")
+
+
+def test_a_rows_figures_are_those_of_its_runs_and_of_plain_baselines():
+    batch = run_batch(
+        ["random:12", "clusters:15"], "kohonen", runs=4, settings={"max_iterations": 9}
+    )
+    for row in batch.study:
+        lengths = [run.length for run in batch.runs if run.map == row.map]
+        assert row.mean_length == pytest.approx(np.mean(lengths))
+        assert 0 < row.sd_length == pytest.approx(np.std(lengths, ddof=1))
+        assert row.sd_gap == pytest.approx(row.sd_length / row.optimum)
+        here, *left = places = [complex(*each) for each in load_map(row.map).coordinates]
+        walked = 0
+        while left:
+            left.sort(key=lambda place, here=here: abs(place - here))
+            walked, here = walked + abs(left[0] - here), left.pop(0)
+        assert row.nearest_length == pytest.approx(walked + abs(here - places[0]))
+        assert row.nearest_gap == pytest.approx(row.nearest_length / row.optimum - 1)
+        assert 0 <= row.two_opt_gap <= row.nearest_gap
+
+
+@pytest.mark.parametrize("more", ["", "--no-proof", "--set theta=0.25,0.5"])
+def test_the_text_fits_80_columns_and_never_pools_lengths(neurotour, folder, more):
+    arguments = ("batch", "set", *BOTH, *more.split())
+    answer = neurotour(*arguments)
+    assert max(map(len, answer.out.splitlines())) <= 80
+    assert answer.out.count("ms/run") == 1 and " box kohonen " in answer.prose
+    assert "Skipped kohonen on roads" in answer.prose
+    assert "optima.csv: this lists optima" in answer.prose
+    pooled = neurotour(*arguments, "--json").json["summary"][0]["mean_length"]
+    assert f"{pooled:.6g}" not in answer.out
+
+
+def test_networks_are_compared_on_the_maps_that_they_share(neurotour, folder):
+    rows = neurotour("batch", "set", *BOTH, "--json").json["study"]
+    gaps = [row["mean_gap"] for row in rows if row["net"] == "softassign"]
+    lines = neurotour("batch", "set", *BOTH).out.splitlines()
+    (line,) = (each.split() for each in lines if each.startswith("softassign "))
+    assert any(each.endswith("on the 2 shared") for each in lines)
+    assert line[1:3] == ["3", f"{statistics.mean(gaps):.2%}"]
+    assert line[-1] == f"{statistics.mean(gaps[1:]):.2%}"
+
+
+def test_a_shells_star_is_as_good_as_the_folder(neurotour, folder):
+    files = [each for each in Path("set").iterdir() if each.is_file()]
+    rows = neurotour("batch", *files, "set", *BOTH, "--json").json["study"]
+    assert len(rows) == 5 and {row["map"] for row in rows} == {"roads", "box", LONG}
+
+
+def test_each_map_gets_its_own_default():
+    names = ["random:5", "random:70"]
+    batch = run_batch(names, runs=1, settings={"max_iterations": 2})
+    defaults = [network_class(None, load_map(name)).name for name in names]
+    assert [run.net for run in batch.runs] == defaults and len(set(defaults)) == 2
+
+
+def test_an_event_that_does_not_suit_a_map_skips_it():
+    order = {"runs": 1, "settings": {"max_iterations": 5}, "events": "2:clamp:7:1"}
+    batch = run_batch(["random:5", "random:8"], "fuzzy", **order)
+    assert [each.map for each in batch.skipped] == ["random:5"]
+    assert [run.map for run in batch.runs] == ["random:8"] and "1 skipped" in repr(batch)
+
+
+def test_a_listed_optimum_is_not_that_of_a_moved_map():
+    order = {"runs": 1, "optima": {"circle:5": 1}, "prove": False}
+    assert run_batch("circle:5", "kohonen", **order).runs[0].optimum == 1
+    assert run_batch("circle:5", "kohonen", **order, events="2:move:1:0,0").runs[0].optimum is None
+
+
+def test_maps_of_one_name_stay_apart():
+    maps = [make_map([[0, 0], [3 * k, 0], [0, 4 * k]]) for k in (1, 2)]
+    rows = run_batch(maps, "kohonen", runs=1).study
+    assert [(row.map, row.mean_length) for row in rows] == [("cities #1", 12), ("cities #2", 24)]
+    with pytest.raises(InputError, match="fits both"):
+        run_batch(maps, runs=1, optima={"cities": 12})
+
+
+def test_sets_of_like_maps_share_a_row(neurotour):
+    rows = neurotour("batch", "random:5", "random:7", "--maps", 2, *QUICK, "--json").json["study"]
+    found = [(row["map"], row["maps"], row["runs"]) for row in rows]
+    assert found == [("random:5", 2, 6), ("random:7", 2, 6)]
+
+
+def test_the_files_agree_replay_and_are_no_maps_next_time(neurotour, folder):
+    Path("set/optima.csv").write_text("name,optimum\nbox,15\n")
+    arguments = ["batch", "set", "--optima", "set/optima.csv", *BOTH, "--json"]
+    arguments += ["--csv", "set/runs.csv", "--table", "set/rows.csv", "--plot", "set/gaps.svg"]
+    first, again = neurotour(*arguments), neurotour(*arguments, "--jobs", 2).json
+    assert first.err.count("Warning") == 1 and "on box a tour of 14 beats" in first.err
+    runs, rows = (
+        list(csv.DictReader(Path(name).read_text().splitlines()))
+        for name in ("set/runs.csv", "set/rows.csv")
+    )
+    for key in ("mean_length", "two_opt_length"):
+        assert [float(row[key]) for row in rows] == [row[key] for row in first.json["study"]]
+    replay = neurotour(*shlex.split(runs[0]["command"])[1:], "--json").json
+    assert (replay["optimum"], replay["gap"]) == (15, again["runs"][0]["gap"])
+    drawn = Path("set/gaps.svg").read_text()
+    assert all(words in drawn for words in ("Gap against size", "Gap against time", "softassign"))
+
+
+@pytest.mark.parametrize("order", ["--net kohonen --no-proof", "--net fuzzy --set step=100"])
+def test_a_plot_needs_neither_optima_nor_tours(neurotour, order):
+    answer = neurotour("batch", "random:6", "random:8", *order.split(), *QUICK, "--plot", "a.svg")
+    assert answer.status == 0
+    assert ("Hollow" if "kohonen" in order else "(no tour)") in Path("a.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("set/inner", "Found no map"),
+        ("set/broken.csv", "line 4"),
+        ("set nothing.tsp", "Cannot read nothing.tsp"),
+        ("set --plot gaps.doc", ".png, .svg or .pdf"),
+        ("set --table set/roads.txt", "overwrite the input"),
+        ("set --optima set/optima.csv --csv set/optima.csv", "overwrite the input"),
+        ("set --optima set/box.csv", "needs a header"),
+        ("set --optimum 3", "--optima"),
+        ("set --net kohonen --set theta=-1", "theta must be"),
+        ("set --net fuzzy --do 3:clamp:99:1", "No city"),
+        ("random:400 random:500 --net fuzzy", "at most"),
+        ("- -", "Only one input"),
+    ],
+)
+def test_bad_studies_are_refused_at_once(neurotour, folder, options, words):
+    assert neurotour("batch", *options.split()).refused(words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,optimum\nmy map,7.5\nb,10\nc,\n",
+        "\ufeffOptimum;n;Name\r\n7,5;4;my map\r\n10;5;b\r\n",
+        "# best known\nmy map,7.5\nb,10\n",
+        "problem\tlength\nmy map\t7.5\nb\t10\n",
+        'name optimum\n"my map" 7.5\nb 10\n',
+    ],
+)
+def test_optima_as_people_save_them(tmp_path, text):
+    (tmp_path / "o").write_bytes(text.encode())
+    assert read_optima(tmp_path / "o") == {"my map": 7.5, "b": 10}
+
+
+@pytest.mark.parametrize("rows", ["a,1\nb,-2", "a,1\na,2", "a,1\nb,long", "a,1\nb,7,542"])
+def test_bad_optima_name_their_line(tmp_path, rows):
+    (tmp_path / "o").write_text(f"name,optimum\n{rows}\n")
+    with pytest.raises(InputError, match="line 3"):
+        read_optima(tmp_path / "o")
+
+
+def test_tsplibs_folder_holds_its_published_instances(shared):
+    folder, order = shared / "tsplib", {"runs": 1, "settings": {"max_iterations": 1}}
+    batch = run_batch(folder, "fuzzy", optima=folder / "optima.csv", **order)
+    assert len(batch.maps) == 113 and all(run.optimum for run in batch.runs)
+    unread = {Path(each.map).name for each in batch.skipped if not each.net}
+    assert unread == {"learned.csv", "linhp318.tsp"}
+    assert {run.optimum for run in batch.runs if run.map.endswith("berlin52.tsp")} == {7542}
