@@ -8,7 +8,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import is_number, parse_numbers
 from neurotour.engine.files.spreadsheet import unguard
 from neurotour.engine.files.tables.read import USUAL_MARKS
-from neurotour.engine.files.tables.rows import Row, find_separator, split_rows
+from neurotour.engine.files.tables.rows import SPACES, Row, split_rows
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.phrases import clean
 
@@ -19,7 +19,7 @@ MOST_ROWS_ABOVE_HEADER = 20
 def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, float]:
     """From the columns called name and optimum, or the only two. An empty cell is unknown."""
     document = Document.read(source, encoding)
-    separator = find_separator(document, _is_header)
+    separator = _separator(document)
     rows = [row for row in split_rows(document, separator) if not row.is_comment]
     header = next(filter(_is_header, rows), None)
     titles = _titles(header) if header else ["name", "optimum"]
@@ -53,9 +53,17 @@ def lists_optima(path: Path) -> bool:
     """Such a table may well hold two columns of numbers, and would then read as a map."""
     with suppress(InputError):
         document = Document.read(path)
-        rows = split_rows(document, find_separator(document, _is_header))
+        rows = split_rows(document, _separator(document))
         return any(map(_is_header, islice(rows, MOST_ROWS_ABOVE_HEADER)))
     return False
+
+
+def _separator(document: Document) -> str:
+    """That of the header or else the last row. With one number a row, counting them cannot tell."""
+    lines = [line for line in document.text.strip().split("\n") if not line.startswith("#")] or [""]
+    headers = (line for line in lines[:MOST_ROWS_ABOVE_HEADER] if "optimum" in line.casefold())
+    line = [lines[-1], *headers][-1]
+    return next((each for each in "\t;|,:" if each in line), SPACES)
 
 
 def _titles(row: Row) -> list[str]:
