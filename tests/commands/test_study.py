@@ -180,7 +180,7 @@ def test_bad_studies_are_refused_at_once(neurotour, folder, options, words):
         "# best known\nmy map,7.5\nb,10\n",
         "problem\tlength\nmy map\t7.5\nb\t10\n",
         "my map : 7.5\nb : 10\n",
-        "Best known, 2024\nname,optimum,found by\nmy map,7.5,a run of 2 days\nb,10,a run of 3 days\n",
+        "Best, 2024\nname,optimum,by\nmy map,7.5,a run of 2 days\nb,10,a run of 3 days\n",
         'name optimum\n"my map" 7.5\nb 10\n',
     ],
 )
