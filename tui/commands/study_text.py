@@ -136,9 +136,11 @@ def _overall(rows: Sequence[Row], nets: Labels) -> str:
 
 def _notes(batch: Batch, rows: Sequence[Row]) -> Iterator[str]:
     yield (
-        "conv is the share that converged. Lengths and gaps cover the runs with a tour, read-outs "
-        "included. sd is their standard deviation, over the optimum or else over the mean."
+        "The baselines are the nearest-neighbour tour, and that tour after 2-opt. conv is the "
+        "share that converged. Lengths and gaps cover the runs with a tour, read-outs included."
     )
+    if any(row.tours > 1 for row in rows):
+        yield "sd is their standard deviation, as a share of the optimum or else of the mean."
     if batch.alike > 1:
         yield "A row pools the set that starts with its map."
     if unknown := list({row.map: None for row in rows if row.optimum is None}):
