@@ -14,7 +14,7 @@ from neurotour.engine import load_map, solve, steps
 from neurotour.engine.networks.registry import NETWORKS
 
 QUICK = ("--net", "kohonen")
-KEYS = "map cities net seed params outcome iterations energy tour length optimum gap seconds"
+KEYS = "map cities net seed params events outcome iterations energy tour length optimum gap seconds"
 
 
 def shortest_ring(n):
