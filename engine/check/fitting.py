@@ -1,73 +1,101 @@
-"""The value of a constant that best accounts for a trace."""
+"""The values of a program's constants that best account for a trace."""
 
-from contextlib import suppress
-from copy import copy
-from dataclasses import replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.check.step import Step
-from neurotour.engine.check.student_program import StudentProgram
-from neurotour.engine.errors import InputError
+from neurotour.engine.check.student_program import StudentProgram, right_constants
 
 CUSTOMARY_STEPS = [float(f"{digit}e{power}") for power in range(-7, -3) for digit in (1, 2, 3, 5)]
+MOST_ROUNDS = 25
+NUDGE = 1e-5
+SURE = 3  # a value is ruled out when it is off by this many times the doubt
+DAMPING = 0.01  # holds still what the trace says nothing about
 
 
-def altered(program: StudentProgram, name: str, value: float) -> StudentProgram:
-    network = program.network
-    if name == "m":
-        network = copy(network)
-        vars(network)["m"] = value
-    else:
-        network = type(network)(network.cities, network.params | {name: value})
-    return replace(program, network=network)
+class Fit(NamedTuple):
+    program: StudentProgram
+    doubts: dict[str, float]
+    """For each fitted constant, how far the digits that were not printed could move it."""
+
+    def rules_out(self, name: str, value: float) -> bool:
+        return abs(self.program.constants[name] - value) > SURE * self.doubts[name]
+
+    def rounded(self, name: str) -> float:
+        """The roundest number that the trace allows."""
+        value = self.program.constants[name]
+        roundings = (float(f"{value:.{digits}g}") for digits in range(1, 7))
+        near = (each for each in (0.0, *roundings) if abs(each - value) <= self.doubts[name])
+        return next(near, float(f"{value:.6g}"))
 
 
-def roundings(value: float) -> list[float]:
-    """The roundest first."""
-    return list(dict.fromkeys(float(f"{value:.{digits}g}") for digits in range(1, 9)))
+def fit(program: StudentProgram, names: Sequence[str], steps: Sequence[Step]) -> Fit:
+    """Least squares, by Gauss-Newton. Weights act linearly on one iteration, so take one round."""
+    if not names:
+        return Fit(program, {})
+    right, allowances = right_constants(program.network), _allowances(program, steps)
+    sizes = np.array([abs(right[name]) or 1.0 for name in names])
 
+    def at(place: Floats) -> StudentProgram:
+        return program.with_constants(dict(zip(names, (place * sizes).tolist(), strict=True)))
 
-def best_value(program: StudentProgram, name: str, steps: list[Step]) -> float:
-    """Least squares, by the secant method. The program's free parameter is fitted with it."""
+    def misses(place: Floats) -> Floats:
+        return _misses(at(place), steps) / allowances
 
-    def misses(value: float) -> Floats:
-        trial = altered(program, name, value)
-        return _misses(trial if name == program.free else with_own_step(trial, steps), steps)
-
-    old = getattr(program.network, name)
-    new, old_misses = old * 0.99 or 1.0, misses(old)
-    for _ in range(8):
-        new_misses = misses(new)
-        slope = (new_misses - old_misses) / (new - old)
-        old, old_misses, new = new, new_misses, new - (slope @ new_misses) / (slope @ slope)
-        if not abs(new - old) > 1e-9 * abs(old):
+    place = np.array([program.constants[name] for name in names]) / sizes
+    missed, axes, doubts = misses(place), np.eye(len(names)), sizes / DAMPING
+    for _ in range(MOST_ROUNDS):
+        slopes = np.column_stack([(misses(place + NUDGE * axis) - missed) / NUDGE for axis in axes])
+        if not np.isfinite(slopes).all():
             break
-    return float(new if np.isfinite(new) else old)
+        inverse = np.linalg.pinv(np.vstack([slopes, DAMPING * axes]))
+        doubts, move = sizes * np.linalg.norm(inverse, axis=1), inverse[:, : len(missed)] @ missed
+        error = missed @ missed
+        for share in (1, 0.3, 0.1, 0.02):
+            if (trial := misses(place - share * move)) @ trial < error:
+                place, missed = place - share * move, trial
+                break
+        if not 1e-4 < missed @ missed < 0.99 * error:
+            break
+    return Fit(at(place), dict(zip(names, doubts.tolist(), strict=True)))
 
 
-def with_own_step(
-    program: StudentProgram, steps: list[Step], *, afresh: bool = False
-) -> StudentProgram:
-    """With the roundest value of its free parameter that suits the steps about as well as any."""
-    if not (name := program.free):
-        return program
+def common_factor(every: Fit, *, any_will_do: bool) -> float:
+    """A trace shows only step × weight. This factor on the step leaves the most terms right."""
+    measured, doubts = every.program.constants, every.doubts
+    right, terms = right_constants(every.program.network), []
+    for name in ("distance", "other", "input", "leak", "row", "column"):
+        less = "other" if name in ("row", "column") else ""  # which leaves their penalty
+        if size := right.get(name, 0) - right.get(less, 0):
+            doubt = SURE * (doubts[name] + doubts.get(less, 0)) / abs(size)
+            terms.append(((measured[name] - measured.get(less, 0)) / size, doubt))
 
-    def error(value: float) -> float:
-        misses = _misses(altered(program, name, value), steps)
-        return float(np.nan_to_num(misses @ misses, nan=np.inf))
+    def backers(factor: float, doubt: float) -> list[tuple[float, float]]:
+        return [(ratio, own) for ratio, own in terms if abs(ratio - factor) <= doubt + own]
 
-    values = [program.network.params[name]]
-    if afresh:  # over many iterations the secant method needs a start that is near
-        values = [min([*values, *CUSTOMARY_STEPS], key=error)]
-    with suppress(InputError):  # the search left the parameter's range
-        values = roundings(best_value(altered(program, name, values[0]), name, steps)) + values
-    errors = {value: error(value) for value in values}
-    good_enough = 1.1 * min(errors.values()) + 1e-3
-    return altered(program, name, next(value for value in errors if errors[value] <= good_enough))
+    known = (backers(ratio, doubt) for ratio, doubt in terms if abs(ratio) > 10 * doubt)
+    most = max(known, key=len, default=[(1.0, 0.0)])
+    if not any_will_do and len(most) <= len(backers(1, 0)) + 1:
+        return 1.0
+    return min(most, key=lambda term: term[1])[0]
 
 
-def _misses(program: StudentProgram, steps: list[Step]) -> Floats:
-    found = [step.compare(program, 0) for step in steps]
-    return np.ravel([each.miss / each.allowed.max() for each in found])
+def with_customary_step(program: StudentProgram, step: Step) -> StudentProgram:
+    """Over many iterations, a fit of the time step needs a start that is near."""
+
+    def error(trial: StudentProgram) -> float:
+        return float(np.nan_to_num(np.linalg.norm(_misses(trial, [step])), nan=np.inf))
+
+    others = [program.with_constants({"step": each}) for each in CUSTOMARY_STEPS * (step.span > 1)]
+    return min([program, *others], key=error)
+
+
+def _misses(program: StudentProgram, steps: Sequence[Step]) -> Floats:
+    return np.ravel([s.change - s.expected(program, s.before.values[None])[0] for s in steps])
+
+
+def _allowances(program: StudentProgram, steps: Sequence[Step]) -> Floats:
+    return np.ravel([step.compare(program, probes=2).allowed for step in steps])

@@ -1,7 +1,9 @@
 """One change in a trace, beside the change that a program makes from the same state."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from neurotour.engine.check.trace import Printed
 # it leaves room for constants and distances that were kept in 32.
 ARITHMETIC = {False: 2e-8, True: 1e-6}
 SINGLE_EPSILON = 6e-8
+UNDERFLOW = 1e-37
 MARGIN = 10
 SHARP = 0.03  # finer than the smallest usual slip, which alters a change by about 1/n
 
@@ -21,6 +24,8 @@ SHARP = 0.03  # finer than the smallest usual slip, which alters a change by abo
 class Step:
     before: Printed
     after: Printed
+    earlier: Printed | None = None
+    """The state one iteration before `before`, if it was printed."""
 
     @property
     def span(self) -> int:
@@ -30,12 +35,24 @@ class Step:
     def change(self) -> Floats:
         return self.after.values - self.before.values
 
+    @property
+    def doubt(self) -> Floats:
+        """How far printing and rounding alone could move the change."""
+        return self._doubt(self.before) + self._doubt(self.after)
+
+    def transposed(self) -> "Step":
+        earlier = self.earlier and self.earlier.transposed()
+        return Step(self.before.transposed(), self.after.transposed(), earlier)
+
+    def expected(self, program: StudentProgram, starts: Floats) -> Floats:
+        earlier = self.earlier.values if self.earlier else None
+        return program.advance(starts, self.span, earlier) - starts
+
     def compare(self, program: StudentProgram, probes: int) -> "Comparison":
         """The digits not printed are unknown, so `probes` nearby starts show what they could do."""
         start = self.before.values
         doubt = self._doubt(self.before)
-        starts = start + MARGIN * doubt * _directions(probes, len(start))
-        changes = program.advance(starts, self.span) - starts
+        changes = self.expected(program, start + MARGIN * doubt * _directions(probes, len(start)))
         spread = np.abs(changes - changes[0]).max()
         allowed = doubt + self._doubt(self.after) + (spread if np.isfinite(spread) else np.inf)
         return Comparison(self, changes[0], allowed)
@@ -44,7 +61,7 @@ class Step:
         single = self.before.single and self.after.single
         # Rounding errors wander, but a change too small for 32 bits is lost every time.
         share = ARITHMETIC[single] * self.span**0.5 + single * SINGLE_EPSILON * self.span
-        return state.error + share * np.abs(state.values).max()
+        return state.error + share * np.abs(state.values).max() + UNDERFLOW
 
 
 @dataclass(frozen=True)
@@ -69,6 +86,13 @@ class Comparison:
     def sharp(self) -> bool:
         """Whether the digits printed are enough for a usual slip to show."""
         return bool(self.allowed.max() <= SHARP * np.abs(self.expected).max())
+
+
+def steps_between(states: Iterable[Printed]) -> Iterator[Step]:
+    earlier = None
+    for before, after in pairwise(states):
+        yield (step := Step(before, after, earlier))
+        earlier = before if step.span == 1 else None
 
 
 @lru_cache(maxsize=4)

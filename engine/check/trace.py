@@ -1,31 +1,32 @@
 """Reading a trace one state at a time, with the precision each state was printed to."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
+from neurotour.engine.check.layouts import LONGEST_LINE, Shown, find_grids
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.text import decode, describe, open_bytes, quote
+from neurotour.engine.files.text import decode, describe, open_bytes
 from neurotour.engine.networks.network import MOST_ITERATIONS
 
-PUNCTUATION = ",;:|[](){}\"'\ufeff"
-BLANKED = str.maketrans(dict.fromkeys(PUNCTUATION, " "))
+SAMPLED_GRIDS = 6
 SAMPLED_CELLS = 10
 SINGLE_PRECISION_DIGITS = 9
-LONGEST_LINE = 10_000_000
 SAMPLED_BYTES = 1 << 14
 
 
 @dataclass(frozen=True)
 class Printed:
-    """One line of a trace."""
+    """One state of a trace."""
 
-    line: int
+    shown: Shown
     iteration: int
     values: Floats
     error: Floats
@@ -33,45 +34,70 @@ class Printed:
     single: bool
     """Whether a program working in 32-bit floats could have printed this."""
 
+    @property
+    def fixed_point(self) -> bool:
+        """Whether it is written as by %f, which prints a small value as zero."""
+        return self.shown.cells[0].partition(".")[2][1:].isdecimal()
+
+    def transposed(self) -> "Printed":
+        return replace(self, values=self.values.T, error=self.error.T)
+
 
 def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
-    """The states of an n × n grid. Headers, and remarks that start with a word, are skipped."""
-    name, last = describe(source), None
-    for line, text in enumerate(_lines(source), start=1):
-        cells = _split(text, 1 + n * n)
-        if not cells or not _is_number(cells[0]):
-            continue
-        where = f"{name}, line {line}"
-        try:
-            numbers = np.array(cells, dtype=np.float64)
-        except ValueError:
-            if last is None or len(cells) < n * n:
-                continue
-            word = next(cell for cell in cells if not _is_number(cell))
-            raise InputError(f"{where}: {quote(word)} is not a number.") from None
-        if last is None and (np.diff(numbers) == 1).all():
-            continue  # a header that numbers the columns
-        if len(cells) != 1 + n * n:
-            raise InputError(
-                f"{where} has {len(cells):,} numbers. For {n} cities a line holds "
-                f"{1 + n * n:,}: the iteration, then the {n} × {n} grid, row by row."
-            )
-        if not numbers[0].is_integer() or not 0 <= numbers[0] <= MOST_ITERATIONS:
+    """Two or more states of an n × n grid."""
+    name, last, count = describe(source), None, 0
+    for iteration, grid in _numbered(find_grids(_lines(source), n, name)):
+        where = f"{name}, line {grid.line}"
+        if not 0 <= iteration <= MOST_ITERATIONS:
             raise InputError(
                 f"{where} must start with an iteration number from 0 to {MOST_ITERATIONS:,}, "
-                f"not {cells[0][:40]}."
+                f"not {iteration:.8g}."
             )
-        if last is None and not np.isfinite(numbers).all():
+        if last is None and not np.isfinite(grid.values).all():
             raise InputError(f"{where}: the first state holds a NaN or an infinity.")
-        state = _measure(line, cells, numbers, n)
-        if last and state.iteration == last.iteration and np.array_equal(state.values, last.values):
+        if last and iteration == last.iteration and np.array_equal(grid.values, last.values):
             continue  # many programs print their last state again
-        if last and state.iteration <= last.iteration:
+        if last and iteration <= last.iteration:
             raise InputError(
-                f"{where}: iteration {state.iteration} comes after iteration {last.iteration}. "
+                f"{where}: iteration {iteration} comes after iteration {last.iteration}. "
                 "A trace holds one run, in order."
             )
+        state = _measure(grid, iteration)
+        if last and not state.values.any():  # a bare 0 says nothing about the digits
+            state = replace(state, error=np.minimum(state.error, last.error))
         yield (last := state)
+        count += 1
+    if count < 2:
+        raise InputError(
+            f"{name} needs at least two lines of {1 + n * n:,} numbers: the iteration, then the "
+            f"{n} × {n} grid. Blocks of {n} rows will do as well."
+        )
+
+
+def _numbered(grids: Iterator[Shown]) -> Iterator[tuple[int, Shown]]:
+    """The grids that are labelled the usual way, or all of them in turn if there is none."""
+    grids = (grid for grid in grids if not _is_distance_table(grid.values))
+    first = list(islice(grids, SAMPLED_GRIDS))
+    words = Counter(grid.label[0] for grid in first if grid.label)
+    word = max(words, key=lambda word: (words[word], not word), default="")
+    grids = chain(first, grids)
+    if words[word] < 2:
+        return _in_turn(grids)
+    return ((grid.label[1], grid) for grid in grids if grid.label and grid.label[0] == word)
+
+
+def _in_turn(grids: Iterator[Shown]) -> Iterator[tuple[int, Shown]]:
+    before = None
+    for count, (grid, after) in enumerate(pairwise(chain(grids, [None]))):
+        if grid and (after or count < 2 or grid.cells != before):  # not the last state again
+            yield count, replace(grid, label=None)
+            before = grid.cells
+
+
+def _is_distance_table(values: Floats) -> bool:
+    if values[0, 0] or np.count_nonzero(values) != values.size - len(values):
+        return False
+    return not values.diagonal().any() and np.array_equal(values, values.T)
 
 
 def _lines(source: str | Path) -> Iterator[str]:
@@ -82,41 +108,22 @@ def _lines(source: str | Path) -> Iterator[str]:
         yield from iter(lambda: text.readline(LONGEST_LINE), "")
 
 
-def _split(text: str, width: int) -> list[str]:
-    """The line's cells. Commas are decimal marks when only that gives the right count."""
-    text = text.replace("(ind)", "")  # Microsoft's C prints -nan(ind)
-    cells = text.translate(BLANKED).split()
-    if len(cells) > width:
-        with_points = text.replace(",", ".").translate(BLANKED).split()
-        if len(with_points) == width:
-            return with_points
-    return cells
-
-
-def _is_number(cell: str) -> bool:
-    try:
-        float(cell)
-    except ValueError:
-        return False
-    return True
-
-
-def _measure(line: int, cells: list[str], numbers: Floats, n: int) -> Printed:
+def _measure(grid: Shown, iteration: int) -> Printed:
     """A format keeps so many digits or so many decimals; the coarser of the two limits a value.
 
     %g drops trailing zeros, so both are read from cells of all sizes, and not from each alone.
     """
-    values = numbers[1:].reshape(n, n)
+    values, n = grid.values, len(grid.values)
     if not np.isfinite(values).all():
-        return Printed(line, int(numbers[0]), values, np.zeros((n, n)), single=False)
+        return Printed(grid, iteration, values, np.zeros((n, n)), single=False)
     sizes = np.abs(values)
     by_size = sizes.argsort(axis=None)
     ranks = [k * (n * n - 1) // (SAMPLED_CELLS - 1) for k in range(SAMPLED_CELLS)]
-    sample = [Decimal(cells[1 + by_size[rank]]).as_tuple() for rank in ranks]
+    sample = [Decimal(grid.cells[by_size[rank]]).as_tuple() for rank in ranks]
     digits = max(len(each.digits) for each in sample)
     finest = min(0, *(int(each.exponent) for each in sample))
     with np.errstate(all="ignore"):
         error = 10 ** np.maximum(np.floor(np.log10(sizes)) + 1 - digits, finest)
         fits_single = (np.abs(values.astype(np.float32) - values) <= error).all()
     single = digits <= SINGLE_PRECISION_DIGITS or bool(fits_single)
-    return Printed(line, int(numbers[0]), values, error, single)
+    return Printed(grid, iteration, values, error, single)

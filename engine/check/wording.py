@@ -1,104 +1,160 @@
 """A verdict as a student reads it."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from neurotour.engine.check.check import Verdict
-from neurotour.engine.check.slips import Slip
+from neurotour.engine.check.findings import Finding, findings, is_scaled, start_finding
+from neurotour.engine.check.fitting import SURE
 from neurotour.engine.check.step import Comparison
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.hopfield import Hopfield
-from neurotour.engine.networks.parameters import format_value
 
 
 def describe(verdict: Verdict) -> list[str]:
     """The finding in one line, then the details."""
-    if verdict.difference is None:
-        return _agreement(verdict) + _step(verdict) + _zeros(verdict)
-    return [
-        *_difference(verdict, verdict.difference),
-        *_step(verdict),
-        *_zeros(verdict),
-        "",
-        *_cause(verdict),
-    ]
+    start = start_finding(verdict.network, verdict.opening)
+    if found := verdict.difference:
+        blocks = [
+            [*_difference(verdict, found), *_reading(verdict)],
+            [*_cause(verdict, found)],
+            _named("It also has", [start]) if start else [],
+        ]
+    else:
+        span = f"from iteration {verdict.first} to {verdict.last}"
+        but = f", but it has {start.name}" if start else ""
+        opening = [f"The trace agrees with {verdict.network.name} {span}{but}."]
+        opening += [f"  {line}" for line in start.details] if start else []
+        blocks = [[*opening, *_reading(verdict)], [*_last_grid(verdict)], [*_unchecked(verdict)]]
+    return [line for block in blocks if block for line in ("", *block)][1:]
 
 
-def _agreement(verdict: Verdict) -> list[str]:
-    name, total = verdict.network.name, verdict.last - verdict.first
-    lines = [f"The trace agrees with {name} from iteration {verdict.first} to {verdict.last}."]
+def _reading(verdict: Verdict) -> Iterator[str]:
+    shown, explained = verdict.opening.before.shown, verdict.accounts or verdict.sharp
+    if verdict.stop_first:
+        yield "It was read stop first, as a(i,x): each row of a grid is a stop."
+    elif explained:
+        yield "It was read city first, as a(x,i): each row of a grid is a city."
+    else:
+        yield "That reads each row of a grid as a city. Read as a stop, it differs too."
+    if not shown.label:
+        yield "Its grids have no numbers, so they were taken as iterations 0, 1, 2 and so on."
+    if shown.extras:
+        yield "What follows each grid on its line, such as an energy, was left aside."
+    if verdict.sharp and "step" in verdict.reference.doubts:
+        step = verdict.reference.rounded("step")
+        yield f"Its changes suggest dt = {step:g}. To insist on a step, add --set dt=..."
+    if verdict.zeros_until is not None:
+        yield (
+            f"Up to iteration {verdict.zeros_until} every value is printed as zero, so that part "
+            "could not be checked. A format such as %.17g keeps small values."
+        )
+
+
+def _last_grid(verdict: Verdict) -> Iterator[str]:
+    network: Grid[Any] = verdict.network
+    cities = network.cities
+    with np.errstate(all="ignore"):
+        stack = network.start([0], verdict.latest.values[None].copy())
+        state = stack[0]
+        tour, energy = network.tour(state), float(network.energy(state))
+    converged = bool(network.converged(stack, verdict.last))
+    yield f"From your grid at iteration {verdict.last}, your program should report:"
+    yield f"  converged  {'yes' if converged else 'no'}, at threshold {network.threshold:g}"
+    if tour is None:
+        yield "  tour       none"
+    else:
+        yield f"  {'tour' if converged else 'read-out':11}{' '.join(map(cities.label, tour))}"
+        yield f"  from 0     {' '.join(map(str, tour))}"
+        yield f"  length     {cities.format_length(cities.tour_length(tour))}"
+    yield f"  energy     {energy:.6g}" + " (with no leak term)" * isinstance(network, Hopfield)
+
+
+def _unchecked(verdict: Verdict) -> Iterator[str]:
+    network, total = verdict.network, verdict.last - verdict.first
+    yield "Not checked:"
+    yield "  Your read-out, length, energy and convergence test: compare them by eye."
+    if verdict.first > 1:
+        yield f"  The start, and all else before iteration {verdict.first}."
     if verdict.sharp < total:
-        lines.append(
-            f"In {total - verdict.sharp:,} of those {total:,} iterations the changes are too "
-            "small for the digits printed, so a small error there would not show."
+        yield (
+            f"  Small errors in {total - verdict.sharp:,} of the {total:,} iterations, whose "
+            "changes are too small for the digits printed."
+        )
+    if isinstance(network, Hopfield):
+        leak = verdict.reference.program.constants["step"] / network.tau
+        step = verdict.agreed[-1]
+        if not (step.span * leak * np.abs(step.before.values) > SURE * step.doubt).any():
+            yield "  The leak -u/tau, which is too small for these digits or for 32-bit floats."
+    elif np.abs(verdict.latest.values).max() < 0.01:
+        yield (
+            "  What happens once activations are large. While they are tiny, only the product of "
+            "step, m, M and the weights shows."
         )
     if verdict.blown_up:
-        lines.append(f"After that its numbers blow up, and so do {name}'s with these settings.")
-    return lines
+        yield f"  The rest: its numbers blow up, and so do {network.name}'s with these settings."
 
 
-def _step(verdict: Verdict) -> list[str]:
-    if not (name := verdict.reference.free):
-        return []
-    value = format_value(verdict.network.params[name])
-    return [
-        f"Its first changes suggest {name} = {value}. To insist on a step, add --set {name}=..."
-    ]
-
-
-def _zeros(verdict: Verdict) -> list[str]:
-    if verdict.zeros_until is None:
-        return []
-    return [
-        f"Up to iteration {verdict.zeros_until} every value is printed as zero, so that part "
-        "could not be checked. A format such as %.17g keeps small values."
-    ]
-
-
-def _difference(verdict: Verdict, found: Comparison) -> list[str]:
+def _difference(verdict: Verdict, found: Comparison) -> Iterator[str]:
     network, step = verdict.network, found.step
     city, stop = np.argwhere(found.wrong)[0]
+    element = f"[{stop}][{city}]" if verdict.stop_first else f"[{city}][{stop}]"
     since = f" since iteration {step.before.iteration}" if step.span > 1 else ""
-    lines = [
+    allowed = f" ± {found.allowed[city, stop]:.1g}" if np.isfinite(found.allowed).all() else ""
+    yield (
         f"First difference: iteration {step.after.iteration}, city {city + 1} "
-        f"({network.cities.label(city)}), stop {stop + 1}.",
-        f"That is line {step.after.line}, and element [{city}][{stop}] counting from 0.",
-        f"  value before     {step.before.values[city, stop]: .9g}",
-        f"  your change      {step.change[city, stop]: .9g}{since}",
-        f"  expected change  {found.expected[city, stop]: .9g}"
-        + (f" ± {allowed:.1g}" if np.isfinite(allowed := found.allowed[city, stop]) else ""),
-        f"In all, {found.wrong.sum():,} of {network.n**2:,} neurons differ there.",
-    ]
-    if verdict.last > verdict.first and verdict.sharp:
-        lines.append(f"Iterations {verdict.first} to {verdict.last} agree with {network.name}.")
-    return lines
+        f"({network.cities.label(city)}), stop {stop + 1}."
+    )
+    yield f"That is element {element}, counting from 0, at line {step.after.shown.line}."
+    yield f"  value before     {step.before.values[city, stop]: .9g}"
+    yield f"  your change      {step.change[city, stop]: .9g}{since}"
+    yield f"  expected change  {found.expected[city, stop]: .9g}{allowed}"
+    yield f"In all, {found.wrong.sum():,} of {network.n**2:,} neurons differ there."
+    if verdict.sharp:
+        yield f"Iterations {verdict.first} to {verdict.last} agree with {network.name}."
 
 
-def _cause(verdict: Verdict) -> list[str]:
-    if not verdict.accounts:
-        return ["None of the usual slips fits.", _hint(verdict)]
-    first, *others = verdict.accounts
-    lines = _account("This fits", first)
-    for account in others:
-        lines += _account("The trace fits this as well", account)
-    return lines + ["A longer trace with more digits would tell them apart."] * bool(others)
+def _cause(verdict: Verdict, found: Comparison) -> Iterator[str]:
+    accounts = [findings(account) for account in verdict.accounts]
+    if not accounts:
+        yield "None of the usual slips fits, nor do other weights."
+        yield _hint(verdict, found)
+    elif len(accounts) == 1:
+        yield from _named("This fits", accounts[0])
+    else:
+        yield "The trace cannot tell these causes apart, so check each."
+        for place, account in enumerate(accounts):
+            yield from _named("Or" if place else "Either", account)
+        if {"step", "m"} <= {name for account in verdict.accounts for name in account.wrong}:
+            yield "While activations are tiny, only the product of step and m can be known."
+        if found.step.change.any():
+            yield "A longer trace, with every iteration and every digit, may settle it."
 
 
-def _account(opening: str, slips: list[Slip]) -> list[str]:
-    names = " together with ".join(slip.name for slip in slips)
-    return [f"{opening}: {names}.", *(f"  {slip.detail}" for slip in slips)]
+def _named(opening: str, found: list[Finding]) -> list[str]:
+    names = " together with ".join(each.name for each in found)
+    return [f"{opening}: {names}.", *(f"  {line}" for each in found for line in each.details)]
 
 
-def _hint(verdict: Verdict) -> str:
-    assert verdict.difference is not None
-    found, network = verdict.difference, verdict.network
-    start, cities = found.step.before.values, network.cities
+def _hint(verdict: Verdict, found: Comparison) -> str:
+    network, start = verdict.network, found.step.before.values
+    if found.step.span > 1 and not verdict.sharp:
+        return "Print every iteration, so that single updates can be measured."
     if not np.isfinite(found.step.change).all():
         return "Your numbers stop being finite here: look for a division by zero or an unset value."
+    if verdict.sharp:
+        return (
+            "The earlier iterations agree, so look for what sets in later: a limit on the values, "
+            "a constant that changes, or a variable left over from the iteration before."
+        )
     if isinstance(network, Hopfield) and start.min() >= 0 and start.max() <= 1:
         return "These values look like activations. A hopfield trace holds the potentials u."
     if not isinstance(network, Hopfield) and start.max() < 0:
         return "These values are all negative, as Hopfield's potentials are: try --net hopfield."
-    if np.abs(found.miss).max() < 1e-3 * np.abs(found.expected).max():
+    if np.abs(found.miss).max() < 1e-2 * np.abs(found.expected).max():
         return "The difference is very small: look for rounded coordinates, distances or constants."
-    if cities.coordinates is None or not np.array_equal(cities.points, cities.coordinates):
+    if is_scaled(network):
         return "The reference scales this map into the unit square. Check that your program does."
-    return f"Check that your program ran the cities of {cities.name}, in the same order."
+    return "Check your distances, and that your program ran this map's cities in the same order."

@@ -28,6 +28,7 @@ class Fuzzy(Grid[GridState]):
         "global": "Σa / n²",
         "distance": "−Σ d·a / n",
     }
+    start_range = "between 0 and 1e-10"
     step_name = "step"
     wolfe_phases = True
 

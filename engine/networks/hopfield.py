@@ -53,6 +53,7 @@ class Hopfield(Grid[PotentialState]):
         "distance": "−D Σ d·V",
     }
     rarely_set = ("u0", "tau", "threshold")
+    start_range = "within 0.1 u0 of −(u0/2) ln(n − 1)"
     step_name = "dt"
 
     A = Real(PENALTY, "penalty for a city at two stops", 0, 1e6)

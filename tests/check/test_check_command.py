@@ -1,6 +1,7 @@
 """`neurotour check` on the traces that `neurotour run` writes."""
 
 import io
+import json
 
 import pytest
 
@@ -49,3 +50,18 @@ def test_a_missing_trace_or_another_size_exits_2(trace, capsys):
     assert main(["check", "circle:9", trace()]) == 2
     assert main(["check", "circle:8", trace() + ".gone"]) == 2
     assert "Cannot read" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("limit", [60, 10_000])
+def test_the_last_grid_is_read_out_as_run_reads_it(tmp_path, capsys, limit):
+    path, options = str(tmp_path / "trace.csv"), ["--set", "step=5", "--set", "threshold=0.6"]
+    main(
+        ["run", "circle:8", "--json", "--trace", path, "--set", f"max_iterations={limit}", *options]
+    )
+    run = json.loads(capsys.readouterr().out)
+    assert (run["outcome"] == "converged") == (limit > 60)
+    assert main(["check", "circle:8", path, *options]) == 0
+    text = " ".join(capsys.readouterr().out.split())
+    assert f"converged {'yes' if limit > 60 else 'no'}," in text
+    assert " ".join(chr(64 + city) for city in run["tour"]) in text
+    assert f"length {run['length']:.6g} energy {run['energy']:.6g}" in text

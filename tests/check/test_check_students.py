@@ -1,102 +1,30 @@
-"""The checker against programs written as a student would, from the literal weight table."""
+"""The checker against a student's program: right, and with each of many bugs."""
 
 import gzip
-import math
-from functools import cache
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from students import BUGS, MAP, lines, student
 
 from neurotour.engine.check.check import check_trace
+from neurotour.engine.check.findings import findings
 from neurotour.engine.check.wording import describe
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
 
-MAP = "random:8:3"
-SLIPS = {
-    "transposed": "a transposed grid",
-    "no wrap": "no wrap-around",
-    "no self": "a missing self-connection",
-    "squared": "squared distances",
-    "in place": "updating in place",
-    "in place by stop": "updating in place",
-    "minimum": "a wrong minimum",
-}
-
-
-def weight(net, n, d, same_city, i, j, slips):
-    adjacent = abs(i - j) == 1 or (abs(i - j) == n - 1 and "no wrap" not in slips)
-    d = d * d if "squared" in slips else d
-    if same_city and i == j and "no self" in slips:
-        return 0
-    if net == "hopfield":
-        penalty = max(500, 50 * n)
-        return -penalty * (same_city != (i == j)) - 200 - 500 * d * adjacent
-    if same_city and i == j:
-        return 1 / n**2 - 2 / n
-    if same_city or i == j:
-        return 1 / n**2 - 1 / n
-    return 1 / n**2 - d / n if adjacent else 1 / n**2
-
-
-@cache
-def student(net, iterations, *slips, source=MAP, kind=np.float64, step=1, m=None, dt=1e-5):
-    """Every state of one run, flattened."""
-    places = load_map(source).coordinates.tolist()
-    n = len(places)
-    neurons = [(x, i) for x in range(n) for i in range(n)]
-    table = [
-        [weight(net, n, math.dist(places[x], places[y]), x == y, i, j, slips) for y, j in neurons]
-        for x, i in neurons
-    ]
-    w, noise = np.array(table, kind), np.random.default_rng(5).random(n * n)
-    if m is None:
-        m = -1 / n if "minimum" in slips else -1 / (n - 1)
-
-    def change(state, k):
-        if net == "fuzzy":
-            return step * (state[k] - m) * (1 - state[k]) * (w[k] @ state)
-        leak = 0 if "no leak" in slips else state[k]
-        return dt * (w[k] @ (0.5 * (1 + np.tanh(state / 0.02))) + 200 * (n + 5) - leak)
-
-    start = 1e-10 * noise if net == "fuzzy" else -0.01 * math.log(n - 1) + 0.004 * (noise - 0.5)
-    turns = [slice(None)]
-    if "in place" in slips:
-        turns = range(n * n)
-    if "in place by stop" in slips:
-        turns = [x * n + i for i in range(n) for x in range(n)]
-    states = [start.astype(kind)]
-    for _ in range(iterations):
-        state = states[-1].copy()
-        for k in turns:
-            state[k] += change(state, k)
-        states.append(state)
-    grids = np.reshape(states, (-1, n, n))
-    return (grids.mT if "transposed" in slips else grids).reshape(-1, n * n)
-
-
-def lines(states, form="%.17g", separator=",", start=0, every=1):
-    return [
-        separator.join([str(k), *(form % value for value in states[k].tolist())])
-        for k in range(start, len(states), every)
-    ]
-
-
-@pytest.fixture(scope="module")
-def check(tmp_path_factory):
-    def run(text, net="fuzzy", source=MAP, settings=None, encoding="utf-8"):
-        path = tmp_path_factory.mktemp("trace") / "trace.csv"
-        path.write_text("\n".join(text) + "\n", encoding)
-        return check_trace(make_network(load_map(source), net, settings), path, settings or ())
-
-    return run
+LONG_ENOUGH = {"fuzzy": 900, "hopfield": 60}
+SHAPES = ["no wrap", "no self", "squared", "in place", "in place by stop"]
 
 
 def names(verdict):
-    return [[slip.name for slip in account] for account in verdict.accounts]
+    return [[each.name for each in findings(account)] for account in verdict.accounts]
+
+
+def said(verdict):
+    return " ".join(" ".join(describe(verdict)).split())
 
 
 @pytest.mark.parametrize(("net", "iterations"), [("fuzzy", 1500), ("hopfield", 400)])
@@ -119,22 +47,123 @@ def test_a_correct_program_raises_no_alarm(check, net, iterations, form, kind, s
     assert (verdict.first, verdict.last) == (start, range(start, iterations + 1, every)[-1])
 
 
-@pytest.mark.parametrize(("form", "every"), [("%.17g", 1), ("%g", 1), ("%.6e", 10)])
+@pytest.mark.parametrize("net", BUGS)
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_a_trace_agrees_in_either_order_and_the_verdict_says_which(check, net, kind):
+    for order, bugs in ("city first", ()), ("stop first", ("stop first",)):
+        verdict = check(lines(student(net, 60, *bugs, kind=kind), "%g"), net)
+        assert verdict.difference is None
+        assert f"read {order}" in said(verdict)
+        assert "start" not in said(verdict)
+
+
 @pytest.mark.parametrize(
-    ("net", "slip"),
-    [(net, slip) for net in ("fuzzy", "hopfield") for slip in SLIPS][:-1],
+    ("form", "kind", "order"), [("%.17g", np.float64, ()), ("%g", np.float32, ("stop first",))]
 )
-def test_each_slip_is_named_and_no_other(check, net, slip, form, every):
-    verdict = check(lines(student(net, 40, slip), form, every=every), net)
-    assert verdict.difference.step.after.iteration == every
-    assert [name for (name,) in names(verdict) if name in SLIPS.values()] == [SLIPS[slip]]
+@pytest.mark.parametrize(("net", "bug"), [(net, bug) for net in BUGS for bug in BUGS[net]])
+def test_each_bug_is_named_and_no_other(check, net, bug, form, kind, order):
+    iterations = LONG_ENOUGH[net] if "minimum" in bug or bug == "-=" else 40
+    verdict = check(lines(student(net, iterations, bug, *order, kind=kind), form), net)
+    assert names(verdict) == [[BUGS[net][bug]]]
+    assert "too coarse" not in said(verdict)
+    # With no distances, rows and columns obey the same equations.
+    assert verdict.stop_first == (bool(order) and bug != "whole distances")
 
 
-@pytest.mark.parametrize("slip", SLIPS)
-def test_slips_show_once_six_decimals_do(check, slip):
-    verdict = check(lines(student("fuzzy", 900, slip), "%.6f"))
-    assert names(verdict) == [[SLIPS[slip]]]
-    assert "printed as zero" in " ".join(describe(verdict))
+@pytest.mark.parametrize("bug", SHAPES)
+@pytest.mark.parametrize("net", BUGS)
+def test_bugs_are_named_from_every_tenth_iteration(check, net, bug):
+    verdict = check(lines(student(net, 40, bug), "%.6e", every=10), net)
+    assert verdict.difference.step.after.iteration == 10
+    assert names(verdict) == [[BUGS[net][bug]]]
+
+
+@pytest.mark.parametrize("bug", [*SHAPES, "minimum"])
+def test_bugs_show_once_six_decimals_do(check, bug):
+    verdict = check(lines(student("fuzzy", 900, bug), "%.6f"))
+    assert names(verdict) == [[BUGS["fuzzy"][bug]]]
+    assert "printed as zero" in said(verdict)
+
+
+@pytest.mark.parametrize(
+    ("net", "bug", "count", "words"),
+    [
+        ("fuzzy", "no row weight", 1, "(same city, other stop) is 0; it should be -0.109375."),
+        ("fuzzy", "missing /n", 1, "is -1; it should be -0.125, so it is n times too large."),
+        ("fuzzy", "plus d", 1, "is 0.125; it should be -0.125, so it has the wrong sign."),
+        ("fuzzy", "1/n*n", 5, "as if your 1/n² were 1."),
+        ("fuzzy", "1/(n*2)", 5, "as if your 1/n² were 0.0625."),
+        ("fuzzy", "integer 1/n", 2, "That is what an integer division gives"),
+        ("hopfield", "self-inhibition", 1, "to itself is -1200; it should be -200."),
+        ("hopfield", "other penalties", 2, "add --set A=300 --set B=300."),
+        ("hopfield", "no C", 6, "add --set C=0."),
+        ("hopfield", "no input", 1, "external input is 0; it should be 2600."),
+    ],
+)
+def test_wrong_weights_are_measured(check, net, bug, count, words):
+    text = said(check(lines(student(net, 40, bug), "%g"), net))
+    assert words in text
+    assert text.count("it should be") == count
+    assert "only the product" in text
+
+
+def test_weights_are_measured_at_a_step_of_the_programs_own(check):
+    verdict = check(lines(student("fuzzy", 40, "no self", step=0.5), "%g"))
+    assert names(verdict) == [["a wrong weight", "another value of step"]]
+    assert "to itself is 0;" in said(verdict)
+
+
+def test_a_weight_is_not_guessed_from_too_few_digits(check):
+    text = said(check(lines(student("fuzzy", 40, "1/n*n"), "%.6f")))
+    assert "too coarse to show which" in text
+    assert "it should be" not in text
+
+
+@pytest.mark.parametrize("bug", ["-=", "positive minimum"])
+def test_causes_that_a_short_trace_cannot_tell_apart_are_both_given(check, bug):
+    verdict = check(lines(student("fuzzy", 10, bug), "%g"))
+    assert names(verdict) == [["a wrong sign"], ["a wrong minimum"]]
+    assert "This fits" not in said(verdict)
+    assert "only the product of step and m" in said(verdict)
+
+
+def test_a_minimum_of_zero_is_put_down_to_integer_division(check):
+    text = said(check(lines(student("fuzzy", 40, "integer minimum"), "%g")))
+    assert "m is 0." in text
+    assert "integer division" in text
+
+
+@pytest.mark.parametrize(
+    ("net", "bug", "words"),
+    [
+        ("fuzzy", "equal start", "a start that is all equal"),
+        ("fuzzy", "large start", "a start that is far too large"),
+        ("hopfield", "equal start", "a start that is all equal"),
+        ("hopfield", "zero start", "a start that is all equal"),
+        ("hopfield", "large start", "a start that is far too large"),
+    ],
+)
+def test_a_bad_start_is_named_whether_or_not_the_updates_agree(check, net, bug, words):
+    verdict = check(lines(student(net, 20, bug), "%g"), net)
+    assert verdict.difference is None
+    assert words in describe(verdict)[0]
+    assert words in said(check(lines(student(net, 20, bug, "squared"), "%g"), net))
+
+
+@pytest.mark.parametrize("form", ["%g", "%e", "%r"])
+def test_a_start_of_zeros_is_named(check, form):
+    with pytest.raises(InputError, match="shows a start of all zeros"):
+        check(lines(student("fuzzy", 20, "zero start"), form))
+
+
+def test_the_verdict_says_what_was_not_checked(check):
+    short, late = lines(student("fuzzy", 40)), lines(student("fuzzy", 1500), start=1400)
+    assert "once activations are large" in said(check(short))
+    assert "once activations are large" not in said(check(late))
+    assert "all else before iteration 1400" in said(check(late))
+    for form in "%g", "%.17g":
+        text = said(check(lines(student("hopfield", 20), form), "hopfield"))
+        assert ("The leak" in text) == (form == "%g")
 
 
 def test_all_zeros_neither_pass_nor_fail(check):
@@ -142,15 +171,18 @@ def test_all_zeros_neither_pass_nor_fail(check):
         check(lines(student("fuzzy", 40, "squared"), "%.6f"))
 
 
-def test_two_slips_together(check):
-    verdict = check(lines(student("fuzzy", 40, "no wrap", "squared")))
-    assert names(verdict) == [["no wrap-around", "squared distances"]]
+@pytest.mark.parametrize(
+    "bugs", [("no wrap", "squared"), ("in place", "1/(n*2)"), ("short sum", "no self")]
+)
+def test_two_bugs_together(check, bugs):
+    (found,) = names(check(lines(student("fuzzy", 40, *bugs))))
+    assert sorted(found) == sorted(BUGS["fuzzy"][bug] for bug in bugs)
 
 
 def test_an_unusual_minimum_is_measured(check):
     verdict = check(lines(student("fuzzy", 900, m=-0.3), "%g"))
     assert names(verdict) == [["a wrong minimum"]]
-    assert "m is -0.3." in verdict.accounts[0][0].detail
+    assert "m is -0.3." in said(verdict)
 
 
 def test_another_step_size_is_named_and_can_be_set(check):
@@ -167,7 +199,8 @@ def test_one_altered_value_is_found_and_blamed_on_no_slip(check, iteration, city
     text = describe(check(lines(states)))
     assert text[0].startswith(f"First difference: iteration {iteration}, city {city + 1} ")
     assert text[0].endswith(f"stop {stop + 1}.")
-    assert "None of the usual slips fits." in text
+    assert "None of the usual slips fits, nor do other weights." in text
+    assert ("cities" in text[-1]) <= (iteration == 1)
 
 
 def test_another_map_fits_no_slip(check):
@@ -208,7 +241,7 @@ def test_a_trace_as_people_save_it(check, separator, mark, encoding):
     [
         (lambda rows: [], "at least two lines"),
         (lambda rows: rows[:1], "at least two lines"),
-        (lambda rows: [row.partition(",")[2] for row in rows], "line 1 has 64 numbers"),
+        (lambda rows: [row.split(",", 2)[2] for row in rows], "line 1 has 63 numbers"),
         (lambda rows: rows + rows, "line 42: iteration 0 comes after iteration 40"),
         (lambda rows: [*rows[:3], rows[3] + "x"], "line 4: .* is not a number"),
         (lambda rows: [rows[0], "9999999" + rows[1]], "line 2 must start with an iteration"),
@@ -246,16 +279,16 @@ def test_a_start_that_is_not_finite_is_refused_with_its_file_and_line(check):
 def test_the_time_step_is_measured_and_accepted(check, dt, form, every):
     verdict = check(lines(student("hopfield", 60, dt=dt), form, every=every), "hopfield")
     assert verdict.difference is None
-    assert verdict.network.dt == pytest.approx(dt, rel=0.01)
+    assert f"dt = {dt:g}." in said(verdict)
 
 
 def test_a_given_time_step_is_held_to_even_if_it_is_the_default(check):
     default = make_network(load_map(MAP), "hopfield").dt
     verdict = check(lines(student("hopfield", 20)), "hopfield", settings={"dt": default})
-    assert [slip.name for slip in verdict.accounts[0]] == ["another value of dt"]
+    assert names(verdict) == [["another value of dt"]]
 
 
 @pytest.mark.parametrize("slip", ["squared", "no wrap", "no self"])
 def test_a_slip_is_named_whatever_the_time_step(check, slip):
     verdict = check(lines(student("hopfield", 20, slip, dt=2.5e-6)), "hopfield")
-    assert [[each.name for each in account] for account in verdict.accounts] == [[SLIPS[slip]]]
+    assert names(verdict) == [[BUGS["hopfield"][slip]]]

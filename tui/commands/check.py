@@ -27,8 +27,8 @@ DIFFERENT = 1
 def command(source: str, trace: str, net: str, settings: dict[str, str]) -> None:
     """Name the first iteration and neuron at which TRACE differs from the reference.
 
-    TRACE is a file, or - for standard input. Each line holds an iteration's number, then the
-    grid (a for fuzzy, u for hopfield), city by city. neurotour run --trace writes one.
+    TRACE is a file, or - for standard input. It holds the grid (a for fuzzy, u for hopfield) at
+    each iteration, on one line or as a block of rows. neurotour run --trace writes one.
 
     The exit status is 0 if they agree, 1 if they differ, and 2 if the trace cannot be checked.
     """

@@ -49,6 +49,8 @@ class Grid(Network[G]):
     annealed: ClassVar[bool] = False
     step_name: ClassVar[str | None] = None
     """In a textbook grid, whose energy must fall, the parameter that sizes an update."""
+    start_range: ClassVar[str] = ""
+    """In a textbook grid, where each neuron's random start lies."""
     wolfe_phases: ClassVar[bool] = False
     """Whether its read-out is charted against the three tours that Wolfe likens it to."""
 

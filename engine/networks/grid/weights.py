@@ -29,7 +29,7 @@ class Weights:
     ) -> None:
         n = len(d)
         self.row, self.column, self.itself, self.overall = row, column, itself, overall
-        self._costs = distance * d
+        self.distance, self._costs = distance, distance * d
         self._neighbours = np.roll(np.eye(n), 1, axis=0) + np.roll(np.eye(n), -1, axis=0)
         self._row_sums = np.full((n, 1), float(row))
         self._ones = np.ones((1, n))
@@ -85,6 +85,16 @@ class Weights:
             "distance": np.vdot(a, self._costs @ _neighbour_sums(a)),
         }
         return products | ({"self": self.itself * np.vdot(a, a)} if self.itself else {})
+    def classes(self) -> dict[str, float]:
+        """The table as an assignment gives it. A neighbour's is `neighbour` + `distance` × d."""
+        return {
+            "itself": self.overall + self.row + self.column + self.itself,
+            "row": self.overall + self.row,
+            "column": self.overall + self.column,
+            "neighbour": self.overall,
+            "distance": self.distance,
+            "other": self.overall,
+        }
 
     def into(self, city: int, stop: int) -> Floats:
         """The weights from every neuron to one, laid out as the grid."""
