@@ -74,6 +74,7 @@ def render(template: str, network: Network[Any], files: Files, **content: object
     environment.globals |= {
         "network": network,
         "family": network.family,
+        "is_textbook": network.name in ("fuzzy", "hopfield"),
         "sources": network_sources(network),
         "version": version("neurotour"),
         "explain": explain,

@@ -13,6 +13,7 @@ from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.networks.registry import relatives
 from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.report.change import Change, compare
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 
@@ -96,10 +97,14 @@ class Study:
     def trials(self) -> list[Trial]:
         return list(dict.fromkeys([self.base, *self.thresholds, *self.paces, *self.relatives]))
 
-    def shortest(self, trials: list[Trial]) -> Trial | None:
-        """The one with the shortest tours, of those that give a tour as often as the base does."""
-        enough = max(1, self.base.summary.tours)
-        return min((t for t in trials if t.summary.tours >= enough), key=_rank, default=None)
+    @cached_property
+    def changes(self) -> dict[Trial, Change]:
+        """For each alternative to the usual settings, once all have run."""
+        others = (trial for trial in self.paces + self.relatives if trial is not self.base)
+        return {trial: compare(trial, self.base) for trial in others}
+
+    def improving(self, measure: str) -> list[Trial]:
+        return [trial for trial, change in self.changes.items() if change.improves(measure)]
 
     def sweep_command(self, name: str, trials: list[Trial]) -> str:
         """The one batch that runs these values of a parameter."""
@@ -118,11 +123,3 @@ class Study:
         except InputError:
             return None
         return self.base if setup == self.setup else Trial(self.on, setup)
-
-
-def _rank(trial: Trial) -> tuple[float, int, float]:
-    """Lengths are rounded, so that the same tour summed in another order is no improvement."""
-    summary = trial.summary
-    gap, length = summary.mean_gap, summary.mean_length
-    shortness = float(f"{length:.6g}") if gap is None else round(gap, 4)
-    return shortness, -summary.converged, summary.median_iterations

@@ -1,5 +1,6 @@
 """The report and the export, read back as a user would and replayed through the command line."""
 
+import ast
 import base64
 import csv
 import html
@@ -9,6 +10,7 @@ import json
 import re
 import shlex
 from contextlib import contextmanager, redirect_stdout
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -24,7 +26,9 @@ from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import folder as folder_module
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.canvas import drawn_labels
+from neurotour.engine.report.change import compare
 from neurotour.engine.report.pack import export_run
+from neurotour.engine.report.source import network_sources
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.main import main
 
@@ -118,7 +122,7 @@ def test_the_batch_commands_give_the_tables(assignment, name):
     table = re.findall(r"<tr(?: class=\"base\")?><td>.*?</tr>", shown, re.DOTALL)
     assert len(found) == len(table) >= 4
     for summary, row in zip(found, table, strict=True):
-        _, converged, diverged, ambiguous, _, median, tours, _, gap = text(row).split()
+        _, converged, diverged, ambiguous, _, median, _, tours, _, gap = text(row).split()
         outcomes = [f"{summary[each] / 5:.0%}" for each in ("converged", "diverged", "ambiguous")]
         assert [converged, diverged, ambiguous] == outcomes
         assert (median, int(tours)) == (f"{summary['median_iterations']:,.0f}", summary["tours"])
@@ -134,11 +138,59 @@ def test_the_findings_quote_the_measurements(assignment):
         base, lower, tuned = own[0], own[1], own[-1]
         assert "threshold=0.6" in lower["settings"]
         assert (
-            f"{maps}. {base['ambiguous']} of 5 at threshold 0.8; "
-            f"{lower['ambiguous']} of 5 at threshold 0.6."
+            f"{maps}. {base['ambiguous']} of 5 runs at threshold 0.8, "
+            f"and {lower['ambiguous']} at threshold 0.6."
         ) in findings
-        assert f"{maps}. As it ran: a mean gap of {float(base['mean_gap']):.2%}" in findings
-        assert f"With fuzzy-tuned: a mean gap of {float(tuned['mean_gap']):.2%}" in findings
+    assert f"rises from {base['converged']} to {tuned['converged']} with fuzzy-tuned." in findings
+
+
+def test_fewer_iterations_count_as_an_improvement(tmp_path, no_drawing):
+    def medians(step):
+        batch = replay(f"neurotour batch circle:8 --runs 6 --jobs 1 --set step={step} {easy}")
+        counts = [run["iterations"] for run in batch["runs"] if run["outcome"] == "converged"]
+        return f"{np.median(counts):,.0f}"
+
+    easy, settings = "--set threshold=0.6", {"threshold": 0.6}
+    page = pack.write_pack(tmp_path, load_map("circle:8"), "fuzzy", settings, runs=6)
+    findings = text(section(page.read_text("utf-8"), "findings"))
+    assert f"iterations needed fall from {medians(1)} to {medians(3)} with step=3" in findings
+    assert "step=30" not in findings
+
+
+def test_a_gain_counts_only_beyond_chance_and_at_no_cost():
+    def trial(lengths, iterations=100):
+        runs = [SimpleNamespace(length=each, gap=None) for each in lengths]
+        summary = SimpleNamespace(tours=len(runs), gaps=0, runs=40, share=lambda _: len(runs) / 40)
+        return SimpleNamespace(results=runs, summary=summary, iterations_to_converge=iterations)
+
+    base = trial([9, 11] * 20)
+    assert compare(trial([8.9, 10.9] * 20, 90), base) == (0, 0, 0)
+    assert compare(trial([8, 10] * 20, 300), base).improves("length")
+    assert not compare(trial([8, 10] * 5), base).improves("length")
+    assert compare(trial([9, 11] * 20, 30), base).improves("iterations")
+    assert not compare(trial([10, 12] * 20, 30), base).improves("iterations")
+
+
+@pytest.mark.parametrize("net", ["fuzzy", "hopfield"])
+def test_the_weight_table_is_the_assignments(tmp_path, no_drawing, net):
+    page = export_run(Setup.of(load_map("random:20"), net), 1, tmp_path, None).read_text("utf-8")
+    table = re.search('class="plain weights".*?</table>', page, re.DOTALL)[0]
+    values = [text(each) for each in re.findall('<td class="number">(.*?)</td>', table)]
+    assert (
+        values
+        == {
+            "fuzzy": ["−0.0975", "−0.0475", "−0.0475", "0.0025 − 0.05 d(x,y)", "0.0025"],
+            "hopfield": ["−200", "−1200", "−1200", "−200 − 500 d(x,y)", "−200"],
+        }[net]
+    )
+    start = "between 0 and 1e-10" if net == "fuzzy" else "within 0.1 u0 of"
+    assert f"starts at a random value {start}" in text(page)
+
+
+def test_ambiguity_is_explained_with_a_run_that_shows_it(assignment):
+    why = text(section(assignment[1], "why"))
+    reason = re.search(r"Run 4 is an example\. (.*?)\. ", why)[1]
+    assert reason in text(section(assignment[1], "run-4"))
 
 
 def test_the_page_stands_alone_and_its_pictures_are_beside_it(assignment):
@@ -151,10 +203,20 @@ def test_the_page_stands_alone_and_its_pictures_are_beside_it(assignment):
         assert f'id="{target[1:]}"' in page or (folder / target).is_file()
 
 
-def test_the_source_holds_the_weights_and_the_read_out(assignment):
+def test_the_source_holds_the_equations_and_no_plumbing(assignment):
     shown = text(section(assignment[1], "source"))
-    for module in (fuzzy, weights, readout):
-        assert " ".join(inspect.getsource(module).split()) in shown
+    equations = [getattr(fuzzy.Fuzzy, name) for name in ("prepare", "start", "update", "energy")]
+    for part in (*equations, readout.centres_of_mass, readout.fuzzy_tour, readout.is_permutation):
+        assert " ".join(inspect.getsource(part).split()) in shown
+    assert " ".join(weights.Weights.__doc__.split()) in shown
+    assert not re.search("import |ClassVar|sandwich|eventful|def input_terms", shown)
+
+
+@pytest.mark.parametrize("net", NETWORKS)
+def test_every_listing_is_python_and_holds_the_update(net):
+    sources = network_sources(make_network(load_map("random:6"), net))
+    assert all(ast.parse(listing).body for listing in sources.values())
+    assert inspect.getsource(NETWORKS[net].update).rstrip() in "\n".join(sources.values())
 
 
 @pytest.mark.parametrize("net", NETWORKS)

@@ -25,7 +25,7 @@ FALLBACK_THRESHOLDS = (0.6, 0.7, 0.5, 0.8, 0.9)
 
 class GridFamily(Family["Grid[Any]"]):
     state_name = values_name = "activations"
-    picture = "The activations, with the cities in tour order if there is a tour"
+    picture = "The activations"
     converged = "every city has a stop of its own"
     unconverged = "the winners do not form a tour"
     unconverged_tour = "the fuzzy read-out"

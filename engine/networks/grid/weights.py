@@ -15,6 +15,8 @@ class Weights:
 
     `row` if x = y, `column` if i = j, `itself` if both, `overall` always, and
     `distance` × d(x, y) if the stops i and j are neighbours.
+
+    `weights @ a` is each neuron's weighted sum of all the activations.
     """
 
     def __init__(
@@ -85,6 +87,7 @@ class Weights:
             "distance": np.vdot(a, self._costs @ _neighbour_sums(a)),
         }
         return products | ({"self": self.itself * np.vdot(a, a)} if self.itself else {})
+
     def classes(self) -> dict[str, float]:
         """The table as an assignment gives it. A neighbour's is `neighbour` + `distance` × d."""
         return {

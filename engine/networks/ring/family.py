@@ -23,8 +23,8 @@ class RingFamily(Family["Ring[Any]"]):
 
     def introduction(self, network: "Ring[Any]") -> str:
         return (
-            "is a closed ring of neurons, each with a place on the map. The cities pull the ring "
-            "towards themselves, and their order along it is the tour."
+            "is a closed ring of neurons, each with a place on the map. The order of the cities "
+            "along it is the tour."
         )
 
     def progress(self, network: "Ring[Any]", state: Any, iteration: int) -> str:
