@@ -98,7 +98,7 @@ def student(net, iterations, *bugs, source=MAP, kind=np.float64, step=1, m=None,
     bias = 0 if bug("no input") or bug("no C") else 200 * (n if bug("n for n'") else n + 5)
 
     def update(state, k):
-        gain = 0.04 if bug("logistic") else 0.02
+        gain = 0.04 if bug("logistic") else 50 if bug("u times u0") else 0.02
         total = w[k] @ state if net == "fuzzy" else w[k] @ (0.5 + np.tanh(state / gain) / 2) + bias
         if bug("own activation"):
             total = w[k].sum(axis=1) * state[k]

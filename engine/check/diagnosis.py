@@ -50,7 +50,7 @@ class Diagnosis:
     def __init__(self, reference: StudentProgram, free: Names, evidence: list[Step]) -> None:
         self.reference, self.free, self.evidence = reference, free, evidence
         self.right, self.slips = right_constants(reference.network), usual_slips(reference)
-        self.misses = {id(step): np.abs(step.compare(reference, 0).miss).max() for step in evidence}
+        self.misses = {step: np.abs(step.compare(reference, 0).miss).max() for step in evidence}
         self.singles = list(self._one_more((), ()))
 
     def one_mistake(self) -> list[Account]:
@@ -64,7 +64,7 @@ class Diagnosis:
         for each in self.singles if self.evidence[0].span == 1 else promising[:BEST_PAIRED]:
             if not {*each.wrong} & {*LINEAR, "step"}:
                 pairs.append(self._weights(each.slips, each.wrong))
-        return _best([self._pruned(each) for each in _best(pairs)])
+        return _best([self._pruned(each) for each in _best(pairs) if not each.vague])
 
     def _one_more(self, slips: Slips, wrong: Names) -> Iterator[Account]:
         taken = {*wrong, *self.free, *(field for slip in slips for field in slip.mistake)}
@@ -110,7 +110,8 @@ class Diagnosis:
         elif self.free:
             program = fit(with_customary_step(program, steps[0]), wrong, steps[:1]).program
         if program.runs_on_over_iterations:  # what it carries shows in the change before
-            steps = [step for step in steps if step.earlier][:4] or steps[:1]
+            known = [step for step in steps if step.earlier or not step.before.iteration]
+            steps = [s for s in known if s in known[:4] or not s.before.iteration] or steps[:1]
         found = fit(program, names, steps[:1])  # nearly every account fails here
         if not steps[0].compare(found.program, PROBES).wrong.any():
             found = fit(found.program, names, steps)
@@ -121,7 +122,7 @@ class Diagnosis:
     def _judge(self, program: StudentProgram, steps: list[Step]) -> tuple[list[float], bool]:
         misfits, closer = [], False
         for step in steps:
-            found, miss = step.compare(program, PROBES), self.misses[id(step)]
+            found, miss = step.compare(program, PROBES), self.misses[step]
             misfit = np.nan_to_num(np.sqrt(np.mean((found.miss / step.doubt) ** 2)), nan=np.inf)
             misfits.append(float(np.log1p(misfit / NOISE)))
             if found.wrong.any() or not np.isfinite(found.expected).all():

@@ -80,11 +80,15 @@ def _arithmetic(right: dict[str, float], yours: dict[str, float]) -> Iterator[st
 
 def _penalties(network: Hopfield, weight: dict[str, float]) -> Iterator[str]:
     """Weights that are right for other settings may be meant."""
-    C = -weight["other"]
-    if isclose(weight["itself"], weight["row"] + weight["column"] + C, rel_tol=0.01):
-        yield "The row and column penalties should leave out the neuron itself."
-    elif np.allclose([weight["itself"], weight["neighbour"]], -C, rtol=0.01):
-        meant = {"A": -weight["row"] - C, "B": -weight["column"] - C, "C": C}
+    C, row, column = -weight["other"], weight["row"], weight["column"]
+    both = row + column + C
+    if not any(weight[name] for name in WEIGHTS if name != "input"):
+        yield "Or every V is 0: in C and Java, 1 / 2 is an integer division. Write 0.5."
+    elif not isclose(weight["itself"], -C, rel_tol=0.01):
+        if any(isclose(weight["itself"], each, rel_tol=0.01) for each in (row, column, both)):
+            yield "The row and column penalties should leave out the neuron itself."
+    elif isclose(weight["neighbour"], -C, rel_tol=0.01) and (C or not weight["input"]):
+        meant = {"A": -row - C, "B": -column - C, "C": C}
         meant |= {
             "D": -weight["distance"],
             "n_prime": weight["input"] / C if C else network.n_prime,

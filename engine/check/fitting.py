@@ -67,7 +67,8 @@ def common_factor(every: Fit, *, any_will_do: bool) -> float:
     """A trace shows only step × weight. This factor on the step leaves the most terms right."""
     measured, doubts = every.program.constants, every.doubts
     right, terms = right_constants(every.program.network), []
-    for name in ("distance", "other", "input", "leak", "row", "column"):
+    # The leak, where it shows, is nearly always right, so it has more votes.
+    for name in ("distance", "other", "input", "row", "column", *["leak"] * 4):
         less = "other" if name in ("row", "column") else ""  # which leaves their penalty
         if size := right.get(name, 0) - right.get(less, 0):
             doubt = SURE * (doubts[name] + doubts.get(less, 0)) / abs(size)

@@ -20,7 +20,7 @@ MARGIN = 10
 SHARP = 0.03  # finer than the smallest usual slip, which alters a change by about 1/n
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     before: Printed
     after: Printed

@@ -153,8 +153,12 @@ def _hint(verdict: Verdict, found: Comparison) -> str:
         return "These values look like activations. A hopfield trace holds the potentials u."
     if not isinstance(network, Hopfield) and start.max() < 0:
         return "These values are all negative, as Hopfield's potentials are: try --net hopfield."
+    for axis, kind in enumerate(("stop", "city")):
+        if (shares := (found.miss**2).sum(axis=axis)).max() > 0.8 * shares.sum():
+            where = f"{kind} {shares.argmax() + 1}"
+            return f"Nearly all of the difference is at {where}: see how your indices treat it."
     if np.abs(found.miss).max() < 1e-2 * np.abs(found.expected).max():
         return "The difference is very small: look for rounded coordinates, distances or constants."
     if is_scaled(network):
         return "The reference scales this map into the unit square. Check that your program does."
-    return "Check your distances, and that your program ran this map's cities in the same order."
+    return "Check the indices and signs in each sum, and that you ran this map's cities in order."

@@ -292,3 +292,16 @@ def test_a_given_time_step_is_held_to_even_if_it_is_the_default(check):
 def test_a_slip_is_named_whatever_the_time_step(check, slip):
     verdict = check(lines(student("hopfield", 20, slip, dt=2.5e-6)), "hopfield")
     assert names(verdict) == [[BUGS["hopfield"][slip]]]
+
+
+def test_a_fault_at_one_stop_is_pointed_to(check):
+    states = student("fuzzy", 1).copy()
+    states[1, 2::8] += 1e-13
+    assert "the difference is at stop 3" in said(check(lines(states)))
+
+
+@pytest.mark.parametrize("bug", ["dx twice", "u times u0"])
+def test_a_bug_that_is_not_known_is_not_misnamed(check, bug):
+    verdict = check(lines(student("hopfield", 40, bug, kind=np.float32), "%g"), "hopfield")
+    assert verdict.difference
+    assert names(verdict) in ([], [["another value of u0"]] * (bug == "u times u0"))
