@@ -132,7 +132,7 @@ def check_trace(network: Network[Any], source: str | Path, given: Collection[str
 def _diagnosed(verdicts: list[Verdict], rest: Iterator[Step]) -> Verdict:
     """The reading that has an account. One mistake in either order comes before two."""
     later, cases = _sample(rest), []
-    for verdict in verdicts:
+    for verdict in verdicts[:1] if verdicts[0].sharp else verdicts:  # agreement settles the order
         assert verdict.difference is not None
         wrong = verdict.difference.step
         cost = wrong.span * max(1, (verdict.network.n / 40) ** 3)

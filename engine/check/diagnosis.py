@@ -117,7 +117,8 @@ class Diagnosis:
             found = fit(found.program, names, steps)
         if found.program.constants["step"] < 0 and "step" not in wrong:
             wrong += ("step",)
-        return Account(slips, wrong, found, *self._judge(found.program, steps))
+        kept = Fit(replace(found.program), found.doubts)  # without its table, which may be large
+        return Account(slips, wrong, kept, *self._judge(found.program, steps))
 
     def _judge(self, program: StudentProgram, steps: list[Step]) -> tuple[list[float], bool]:
         misfits, closer = [], False

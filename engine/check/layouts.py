@@ -90,12 +90,12 @@ def _block(rows: list[_Line], headings: list[str]) -> Shown:
     n = len(rows)
     cells = [cell for row in rows for cell in row.cells[-n:]]
     values = np.array([row.values[-n:] for row in rows])
-    return Shown(rows[0].number, cells, values, _label([*headings, rows[0].opening], own=False))
+    return Shown(rows[0].number, cells, values, _label(headings))
 
 
 def _one_line(line: _Line, headings: list[str], n: int) -> Shown:
     extras, first = len(line.cells) - n * n, line.values[0]
-    label = _label([*headings, line.opening], own=True)
+    label = _label([*headings, line.opening])
     start = int(extras > 0 and first.is_integer() and not ITERATION.search(line.opening))
     if start:
         label = line.opening.partition(" ")[0], int(first)
@@ -104,10 +104,10 @@ def _one_line(line: _Line, headings: list[str], n: int) -> Shown:
     return Shown(line.number, line.cells[grid], values, label, extras - start)
 
 
-def _label(headings: list[str], *, own: bool) -> tuple[str, int] | None:
+def _label(headings: list[str]) -> tuple[str, int] | None:
     """From the nearest heading that names an iteration or, failing that, that counts anything."""
     named = map(ITERATION.search, reversed(headings))
-    counting = map(FIRST_COUNT.match, reversed(headings[: None if own else -1]))
+    counting = map(FIRST_COUNT.match, reversed(headings))
     match = next(filter(None, [*named, *counting]), None)
     return (match[1], int(match[2][:18])) if match else None
 

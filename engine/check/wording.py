@@ -13,6 +13,7 @@ from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.hopfield import Hopfield
 
 
+@np.errstate(all="ignore")
 def describe(verdict: Verdict) -> list[str]:
     """The finding in one line, then the details."""
     start = start_finding(verdict.network, verdict.opening)
@@ -56,10 +57,8 @@ def _reading(verdict: Verdict) -> Iterator[str]:
 def _last_grid(verdict: Verdict) -> Iterator[str]:
     network: Grid[Any] = verdict.network
     cities = network.cities
-    with np.errstate(all="ignore"):
-        stack = network.start([0], verdict.latest.values[None].copy())
-        state = stack[0]
-        tour, energy = network.tour(state), float(network.energy(state))
+    stack = network.start([0], verdict.latest.values[None].copy())
+    tour, energy = network.tour(stack[0]), float(network.energy(stack[0]))
     converged = bool(network.converged(stack, verdict.last))
     yield f"From your grid at iteration {verdict.last}, your program should report:"
     yield f"  converged  {'yes' if converged else 'no'}, at threshold {network.threshold:g}"
