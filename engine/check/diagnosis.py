@@ -110,8 +110,7 @@ class Diagnosis:
         elif self.free:
             program = fit(with_customary_step(program, steps[0]), wrong, steps[:1]).program
         if program.runs_on_over_iterations:  # what it carries shows in the change before
-            known = [step for step in steps if step.earlier or not step.before.iteration]
-            steps = [s for s in known if s in known[:4] or not s.before.iteration] or steps[:1]
+            steps = [s for s in steps if s.earlier or not s.before.iteration] or steps[:1]
         found = fit(program, names, steps[:1])  # nearly every account fails here
         if not steps[0].compare(found.program, PROBES).wrong.any():
             found = fit(found.program, names, steps)

@@ -45,7 +45,8 @@ class Step:
         return Step(self.before.transposed(), self.after.transposed(), earlier)
 
     def expected(self, program: StudentProgram, starts: Floats) -> Floats:
-        earlier = self.earlier.values if self.earlier else None
+        # The state before is in as much doubt as this one, so it is shifted too.
+        earlier = self.earlier.values - (starts - self.before.values) if self.earlier else None
         return program.advance(starts, self.span, earlier) - starts
 
     def compare(self, program: StudentProgram, probes: int) -> "Comparison":

@@ -62,7 +62,8 @@ class StudentProgram:
         net = np.zeros_like(grids)
         if self.runs_on_over_iterations and earlier is not None:
             idle = self._update(earlier, net)
-            net = (grids - idle) / (self._update(earlier, net + 1) - idle)
+            gain = self._update(earlier, net + 1) - idle  # 0 for a neuron stuck at m or M
+            np.divide(grids - idle, gain, out=net, where=gain != 0)
         for _ in range(count):
             before = self._activations(grids)
             net = self._net_input(before, net)

@@ -62,7 +62,7 @@ def test_a_trace_agrees_in_either_order_and_the_verdict_says_which(check, net, k
 )
 @pytest.mark.parametrize(("net", "bug"), [(net, bug) for net in BUGS for bug in BUGS[net]])
 def test_each_bug_is_named_and_no_other(check, net, bug, form, kind, order):
-    iterations = LONG_ENOUGH[net] if "minimum" in bug or bug == "-=" else 40
+    iterations = LONG_ENOUGH[net] if "minimum" in bug or bug in ("-=", "never reset") else 40
     verdict = check(lines(student(net, iterations, bug, *order, kind=kind), form), net)
     assert names(verdict) == [[BUGS[net][bug]]]
     assert "too coarse" not in said(verdict)
@@ -78,7 +78,7 @@ def test_bugs_are_named_from_every_tenth_iteration(check, net, bug):
     assert names(verdict) == [[BUGS[net][bug]]]
 
 
-@pytest.mark.parametrize("bug", [*SHAPES, "minimum"])
+@pytest.mark.parametrize("bug", [*SHAPES, "minimum", "no factor", "never reset"])
 def test_bugs_show_once_six_decimals_do(check, bug):
     verdict = check(lines(student("fuzzy", 900, bug), "%.6f"))
     assert names(verdict) == [[BUGS["fuzzy"][bug]]]
