@@ -16,7 +16,7 @@ EQUATIONS = ("prepare", "start", "update", "energy", "tour")
 # What only serves the run, or makes it fast.
 PLUMBING_MODULES = ("network", "parameters", "family", "plugins", "winners")
 PLUMBING = {"constant", "dot", "flat", "_threshold", "_ones"}
-PLUMBING |= {"record", "untrained", "next_cities", "fresh_fields"}
+PLUMBING |= {"name", "record", "untrained", "next_cities", "fresh_fields"}
 
 
 def network_sources(network: Network[Any]) -> dict[str, str]:
