@@ -217,6 +217,7 @@ def test_every_listing_is_python_and_holds_the_update(net):
     sources = network_sources(make_network(load_map("random:6"), net))
     assert all(ast.parse(listing).body for listing in sources.values())
     assert inspect.getsource(NETWORKS[net].update).rstrip() in "\n".join(sources.values())
+    assert sum(listing.count("\n") for listing in sources.values()) < 300
 
 
 @pytest.mark.parametrize("net", NETWORKS)
