@@ -24,6 +24,7 @@ assert b"Order out of noise" in subprocess.check_output([neurotour, "lesson", "-
 with tempfile.TemporaryDirectory() as folder:
     small = ["--net", "hopfield", "--map", "circle:5", "--runs", "2"]
     subprocess.check_output([neurotour, "report", f"{folder}/pack", *small])
+    subprocess.check_output([neurotour, "record", "circle:5", f"{folder}/run.html", *small[:2]])
 
 for name in ("engine", "tui"):
     assert subprocess.run([python, "-I", "-c", f"import {name}"], capture_output=True).returncode

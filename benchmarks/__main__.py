@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-SECTIONS = ("grids", "rings", "terminal")
+SECTIONS = ("grids", "rings", "animations", "terminal")
 
 
 @click.command()

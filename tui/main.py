@@ -18,6 +18,7 @@ COMMANDS = {
     "lesson": "Open a guided demo for a lecture.",
     "run": "Run one network once, with no screen.",
     "batch": "Run many seeds, maps, networks and parameter values.",
+    "record": "Write a run as an animation: a GIF or a web page.",
     "report": "Write the coursework pack: a web page, pictures and tables.",
     "check": "Compare your own program's trace with the reference.",
     "length": "Print the length of a TSPLIB tour file.",

@@ -1,4 +1,4 @@
-"""Taking a run out of the app: as a command, a saved map or an exported page."""
+"""Taking a run out of the app: as a command, a saved map, a report page or an animation."""
 
 import signal
 import sys
@@ -31,9 +31,10 @@ def share_command(session: Session) -> str:
     return setup.command("", *extras, optimum=given)
 
 
-async def export(session: Session) -> None:
+async def export(session: Session, suffix: str) -> None:
+    """An animation with this suffix or, with none, the report's folder."""
     try:
-        words, failed = await _export(session), False
+        words, failed = await _export(session, suffix), False
     except InputError as error:
         words, failed = str(error), True
     session.app.clear_notifications()
@@ -41,25 +42,29 @@ async def export(session: Session) -> None:
     session.app.notify(words, severity=severity, timeout=10, markup=False)
 
 
-async def _export(session: Session) -> str:
-    """A run that is playing is exported whole; a paused one, as it stands."""
+async def _export(session: Session, suffix: str) -> str:
+    """The report of a paused run is of the run as it stands. Anything else is of the whole."""
     setup, app, say_later = session.setup, session.app, session.keepsakes.say_later
-    until = session.recording.iteration if session.stepper.status == "paused" else MOST_ITERATIONS
-    folder = unused_path(f"neurotour-{setup.net.name}-{setup.cities.name}-seed-{setup.seed}")
+    as_it_stands = session.stepper.status == "paused" and not suffix
+    until = session.recording.iteration if as_it_stands else MOST_ITERATIONS
+    path = unused_path(f"neurotour-{setup.net.name}-{setup.cities.name}-seed-{setup.seed}", suffix)
     phase = setup.until(until).phases[-1]
     session.measure_against(phase)
-    folder, optimum = folder.absolute(), session.optimum
+    path, known = path.absolute(), session.optimum
 
     def job() -> Path:
+        from neurotour.engine.animation.writing import write_animation
         from neurotour.engine.report.pack import export_run
 
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # unwind, leaving no half-written file
-        return export_run(
-            setup, until, folder, optimum or find_optimum(phase.map_from(setup.cities))
-        )
+        optimum = known or find_optimum(phase.map_from(setup.cities))
+        if not suffix:
+            return export_run(setup, until, path, optimum)
+        write_animation(setup, path, optimum)
+        return path
 
-    app.notify(f"Exporting to {folder.name} ...", timeout=EXPORT_PATIENCE, markup=False)
-    say_later(str(folder), f"The export to {folder} did not finish.")
+    app.notify(f"Exporting to {path.name} ...", timeout=EXPORT_PATIENCE, markup=False)
+    say_later(str(path), f"The export to {path} did not finish.")
     words = f"Exported to {await computed(job)}"
-    say_later(str(folder), words)
+    say_later(str(path), words)
     return words

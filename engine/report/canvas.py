@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from matplotlib import font_manager, style
 from matplotlib.figure import Figure
 
+from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
 
 INK, FAINT, RULE = "#1d2733", "#66717f", "#d9dee5"
@@ -48,15 +50,29 @@ def png(figure: Figure) -> bytes:
     return file.getvalue()
 
 
+def plottable(values: Any) -> Floats:
+    """NaN, which draws nothing, in place of None and of numbers that have blown up."""
+    numbers = np.array(values, dtype=np.float64)
+    return np.where(np.abs(numbers) < 1e300, numbers, np.nan)
+
+
+def drawable(text: str) -> bool:
+    """Whether the font has these letters, and they run from left to right."""
+    font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
+    return all(
+        font.get_char_index(ord(letter))
+        and unicodedata.bidirectional(letter) not in ("R", "AL", "RLO")
+        for letter in text
+    )
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
 def drawn_labels(cities: CityMap) -> list[str]:
     """Each city's name or, where the font cannot draw that, its number in the page's table."""
-    glyphs = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
-
-    def label(city: int) -> str:
-        name = cities.label(city)
-        for letter in name:
-            if ord(letter) not in glyphs or unicodedata.bidirectional(letter) in ("R", "AL", "RLO"):
-                return f"#{city + 1}"
-        return name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…"
-
-    return [label(city) for city in range(len(cities))]
+    return [
+        shortened(name, LONGEST_LABEL) if drawable(name) else f"#{number}"
+        for number, name in enumerate(map(cities.label, range(len(cities))), 1)
+    ]

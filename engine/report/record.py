@@ -1,6 +1,7 @@
 """One run with all that a page shows of it."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -13,6 +14,11 @@ from neurotour.engine.runs.setup import Setup
 @dataclass(frozen=True)
 class Record(History):
     optimum: Optimum | None
+
+    @classmethod
+    def of(cls, recording: Recording, optimum: Optimum | None) -> Self:
+        history = recording.history()
+        return cls(**vars(history), optimum=unless_beaten(optimum, [history.last.length]))
 
     @property
     def gap(self) -> float | None:
@@ -33,5 +39,4 @@ class Record(History):
 def record_run(setup: Setup, optimum: Optimum | None, until: int = MOST_ITERATIONS) -> Record:
     recording = Recording(setup)
     recording.seek(until)
-    history = recording.history()
-    return Record(**vars(history), optimum=unless_beaten(optimum, [history.last.length]))
+    return Record.of(recording, optimum)

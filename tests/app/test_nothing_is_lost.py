@@ -36,7 +36,7 @@ async def test_with_no_working_folder_edits_and_exports_go_home(tmp_path, monkey
     os.rmdir(tmp_path / "gone")
     assert await saved_after(*"ea", "enter", "l", "escape", folder=tmp_path / "home") == [9]
     async with open_app("circle:5", at=3) as app:
-        await app.press("x")
+        await app.press("x", "x")
         await app.until("Exported to", seconds=60)
     assert len(list(tmp_path.glob("home/*/index.html"))) == 1
 

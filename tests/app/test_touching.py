@@ -102,7 +102,7 @@ async def test_count_and_export_carry_the_events():
         await app.until("100 of 100")
         alone = solve("hopfield-tank-10", "hopfield", seed=20, events=["60:shake:0.5"])
         assert app.session.tally().results[20].energy == alone.energy
-        await app.press("escape", "x")
+        await app.press("escape", "x", "enter")
         await app.until("Exported to", seconds=60)
     assert "--do 60:shake:0.5" in next(Path().glob("*/index.html")).read_text("utf-8")
 

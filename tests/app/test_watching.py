@@ -152,7 +152,7 @@ async def test_help_and_the_palette_list_the_keys():
 
 async def test_export_writes_a_page_and_says_where(tmp_path):
     async with open_app("circle:6", at=40) as app:
-        await app.press("x")
+        await app.press("x", "x")
         await app.until("Exported to")
     (page,) = tmp_path.glob("neurotour-fuzzy-circle-6-seed-0/*.html")
     assert list(app.session.keepsakes.parting_words()) == [f"Exported to {page}"]

@@ -79,6 +79,7 @@ def test_bad_usage_gets_one_plain_line(neurotour, line, words):
         ("batch circle:5 --no-proof --runs 2 --set max_iterations=5", {"multiprocessing"}),
         ("length --help", {"scipy", "rich"}),
         ("check --help", set()),
+        ("record --help", set()),
         ("report --help", set()),
     ],
 )

@@ -1,6 +1,7 @@
 """The guide's networks, one of them of no known family, through every interface."""
 
 import json
+import re
 import runpy
 import shlex
 import subprocess
@@ -23,6 +24,13 @@ def neurotour(*words, status=0):
     done = subprocess.run(command, capture_output=True, text=True, encoding="utf-8")
     assert done.returncode == status, done.stderr
     return done.stderr if status else done.stdout
+
+
+def test_record_animates_a_network_of_no_family():
+    neurotour("record", "circle:8", "clocks.html", *CLOCKS, "--do", "5:set:rate=1")
+    page = Path("clocks.html").read_text("utf-8")
+    assert "At 5: set rate=1" in page and "--plugin clocks.py" in page
+    assert len(set(re.findall(r"data:image/webp[^\"]+", page))) > 50
 
 
 def test_run_speaks_plainly_and_finds_the_circle():
@@ -69,7 +77,7 @@ async def test_the_app_inspects_explains_counts_and_exports(net):
         await app.until("100 of 100 seeds")
         alone = solve("circle:6", net, seed=7, settings={"max_iterations": 200}, prove=False)
         assert app.session.tally().results[7].energy == alone.energy
-        await app.press("escape", "x")
+        await app.press("escape", "x", "enter")
         await app.until("Exported to", seconds=60)
         assert f"class {net.title()}" in next(Path().glob("*/index.html")).read_text("utf-8")
 

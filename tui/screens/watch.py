@@ -1,7 +1,6 @@
 """The first screen, and the way to all the others."""
 
 from dataclasses import replace
-from functools import partial
 from pkgutil import resolve_name
 
 from textual import on
@@ -37,7 +36,7 @@ STUDY_KEYS = [
     key("b", "open('count:CountPage')", "count 100 seeds", "Count a batch of 100 seeds"),
     key("v", "open('race:RivalDialog')", "race", "Race two networks"),
     key("y", "open('share:ShareDialog')", "share", "Copy this run's command"),
-    key("x", "export", "export", "Export this run as a page"),
+    key("x", "open('export:ExportDialog')", "export", "Export: page or animation"),
     key("L", "open('lesson:LessonDialog')", "lessons", "Guided lessons"),
     Binding("question_mark", "open('help:HelpDialog')", "help", tooltip="Help", key_display="?"),
     Binding("q", "app.quit", "quit", tooltip="Quit", key_display="q"),
@@ -102,9 +101,3 @@ class WatchPage(DraggingPage):
         else:
             self.stepper.play()
         self.redraw()
-
-    def action_export(self) -> None:
-        from neurotour.tui.sharing import export
-
-        if not any(worker.group == "export" for worker in self.workers):
-            self.session.spawn(partial(export, self.session), "export")

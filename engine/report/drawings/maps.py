@@ -1,0 +1,104 @@
+"""The cities, their names and the tour."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+from matplotlib.text import Annotation
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, INK, ORANGE, drawn_labels
+from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.runs.snapshot import Snapshot
+
+MOST_LABELS, MOST_LARGE_LABELS = 60, 30
+
+
+def draw_tour(drawing: Drawing, axes: Axes, optimum: Optimum | None) -> None:
+    last, cities = drawing.last, drawing.last.network.cities
+    weight = line_weight(len(cities))
+    draw_cities(drawing, axes)
+    if optimum and optimum.tour is not None:
+        (best,) = axes.plot(
+            *closed(cities.points[optimum.tour]), color=GOLD, lw=4.5 * weight, zorder=1
+        )
+        if last.phase.moves:
+            drawing.follow(best, lambda line, now: line.set_visible(drawing.on_last_map(now)))
+    (tour,) = axes.plot([], [], color=BLUE, linewidth=1.3 * weight)
+    drawing.follow(tour, lambda line, now: line.set_data(_route(now)))
+    if len(cities) <= MOST_LABELS:
+        _label_cities(drawing, axes)
+
+
+def draw_cities(drawing: Drawing, axes: Axes) -> None:
+    """With room for every place where a city has been. Those that were moved are ringed."""
+    last, cities = drawing.last, drawing.last.network.cities
+    axes.set_axis_off()
+    axes.set_title(cities.drawing_note, loc="center", color=FAINT, fontsize=7)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(0.1 if len(cities) <= MOST_LABELS else 0.02)
+    size = 3.75 * line_weight(len(cities)) ** 1.5
+    (dots,) = axes.plot(*cities.points.T, "o", color=INK, markersize=size, mew=0, zorder=3)
+    if last.phase.moves or len(cities) <= MOST_LABELS:  # large dots stay in front of the lines
+        drawing.follow(dots, lambda line, now: line.set_data(now.network.cities.points.T))
+    if last.phase.moves:
+        events = last.setup.until(last.iteration).events
+        places = np.array([event.value for event in events if event.action == "move"])
+        axes.update_datalim(np.vstack([last.setup.cities.points, cities.placement.place(places)]))
+        (rings,) = axes.plot([], [], "o", color=ORANGE, markersize=8, fillstyle="none", zorder=5)
+        drawing.follow(rings, lambda line, now: line.set_data(_moved(now).T))
+
+
+def closed(points: Floats) -> Floats:
+    return np.vstack([points, points[:1]]).T
+
+
+def line_weight(points: int) -> float:
+    return min(1.0, max(0.12, (60 / points) ** 0.3))
+
+
+def _route(now: Snapshot) -> Floats:
+    """The tour or, with none, the clear edges, which NaN keeps apart."""
+    network, points = now.network, now.network.cities.points
+    if now.tour is not None:
+        return closed(points[now.tour])
+    if now.outcome == "diverged":
+        return np.zeros((2, 0))
+    edges = points[network.family.clear_edges(network, now.state)]
+    return np.pad(edges, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2).T
+
+
+def _moved(now: Snapshot) -> Floats:
+    return now.network.cities.points[[city for city, _ in now.phase.moves]]
+
+
+def _label_cities(drawing: Drawing, axes: Axes) -> None:
+    """Each name goes on the side away from the city's two edges and its nearest neighbours."""
+    cities, tour = drawing.last.network.cities, drawing.last.tour
+    places = cities.points @ np.array([1, 1j])
+    apart = places[:, None] - places
+    away = (apart / np.maximum(np.abs(apart), 1e-3) ** 4).sum(axis=1) * 0.06**3
+    if tour is not None:
+        for neighbour in (np.roll(tour, 1), np.roll(tour, -1)):
+            away[tour] += np.exp(1j * np.angle(places[tour] - places[neighbour]))
+    for city, (label, angle) in enumerate(zip(drawn_labels(cities), np.angle(away), strict=True)):
+        across, up = np.cos(angle), np.sin(angle)
+        name = axes.annotate(
+            label,
+            tuple(cities.points[city]),
+            (4 * across, 4 * up),
+            textcoords="offset points",
+            ha=("right", "center", "left")[1 + round(across)],
+            va=("top", "center", "bottom")[1 + round(up)],
+            fontsize=8 if len(cities) <= MOST_LARGE_LABELS and not cities.names else 6,
+            zorder=1.5,  # behind the tour
+            path_effects=[withStroke(linewidth=2, foreground="white")],
+        )
+        if drawing.last.phase.moves:
+            drawing.follow(name, partial(_keep_beside, city))
+
+
+def _keep_beside(city: int, name: Annotation, now: Snapshot) -> None:
+    name.xy = tuple(now.network.cities.points[city])

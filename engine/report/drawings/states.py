@@ -1,0 +1,121 @@
+"""The neurons: a heat map of the state's table, unless the family has a drawing of its own."""
+
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from neurotour.engine.arrays import Floats
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.ring.ring import Ring
+from neurotour.engine.networks.search.search import Search
+from neurotour.engine.report.canvas import FAINT, ORANGE, drawn_labels, plottable
+from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.report.drawings.maps import closed, draw_cities, line_weight
+from neurotour.engine.runs.snapshot import Snapshot
+
+MOST_TICKS, MOST_CELLS, MOST_DOTS = 30, 150, 2000
+
+
+@singledispatch
+def draw_state(network: Network[Any], drawing: Drawing, axes: Axes) -> None:
+    last, table = drawing.last, network.family.table(network, drawing.last.state)
+    n, columns = table.values.shape
+    tour = last.tour if table.row == "city" else None
+
+    def cells(now: Snapshot) -> Floats:
+        values = plottable(network.family.table(now.network, now.state).values)
+        return _reduced(values if tour is None else values[tour])
+
+    extent = (0.5, columns + 0.5, n + 0.5, 0.5)
+    image = axes.imshow([[0]], "Blues", interpolation="nearest", extent=extent, aspect="auto")
+    image.set_interpolation_stage("rgba")  # colouring the cells, not the pixels, is far quicker
+    _shade(drawing, axes, image, cells)
+    rows = list(range(n)) if tour is None else tour.tolist()
+    if n <= MOST_TICKS and table.row == "city":
+        labels = drawn_labels(network.cities)
+        axes.set_yticks(
+            range(1, n + 1), [labels[city] for city in rows], fontsize=min(6.5, 150 / n)
+        )
+    else:
+        axes.set(yticks=[], ylabel=table.row)
+    if tour is not None:
+        axes.set_ylabel("city, in the last tour’s order")
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    reduced = max(n, columns) > MOST_CELLS
+    axes.set_xlabel(table.across + " (reduced: the largest shows)" * reduced)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(True)
+
+    def held(now: Snapshot) -> Floats:
+        places = [(stop + 1, rows.index(city) + 1) for city, stop in now.phase.held.items()]
+        return np.reshape(places, (-1, 2)).T
+
+    (clamps,) = axes.plot([], [], "o", color=ORANGE, markersize=5, markeredgecolor="white")
+    drawing.follow(clamps, lambda line, now: line.set_data(held(now)))
+
+
+@draw_state.register(Ring)
+def _draw_ring(network: Ring[Any], drawing: Drawing, axes: Axes) -> None:
+    def update(ring: Line2D, now: Snapshot) -> None:
+        weights = plottable(now.output)
+        weight = line_weight(min(network.n, len(weights)))
+        ring.set_data(closed(weights))
+        ring.set(lw=weight, markersize=2.2 * weight * (len(weights) <= MOST_DOTS))
+
+    draw_cities(drawing, axes)
+    (ring,) = axes.plot(*closed(plottable(drawing.last.output)), "o-", color=ORANGE, mew=0)
+    drawing.follow(ring, update)
+
+
+@draw_state.register(Search)
+def _draw_search(network: Search, drawing: Drawing, axes: Axes) -> None:
+    def update(tour: Line2D, now: Snapshot) -> None:
+        points = now.network.cities.points
+        tour.set_data(closed(points[now.state.working[0]]))
+        dots.set_offsets(points)
+
+    weight = line_weight(network.n)
+    draw_cities(drawing, axes)
+    dots = axes.scatter([], [], 24 * weight**2.5, [], cmap="plasma", linewidths=0, zorder=4)
+    drawing.follow(axes.plot([], [], color=FAINT, linewidth=weight)[0], update)
+    _shade(drawing, axes, dots, lambda now: network.recent_moves(now.state).sum(axis=0))
+
+
+def _shade(
+    drawing: Drawing,
+    axes: Axes,
+    shaded: AxesImage | PathCollection,
+    values: Callable[[Snapshot], Floats],
+) -> None:
+    """The colours span each moment's own range, whose ends are written beside their bar."""
+    shaded.set_clim(0, 1)
+    bar = axes.figure.colorbar(shaded, ax=axes, fraction=0.04, aspect=24, pad=0.03, ticks=[])
+    bar.outline.set_visible(False)
+    style: dict[str, Any] = {"color": FAINT, "rotation": 90, "transform": bar.ax.transAxes}
+    ends = [bar.ax.text(1.4, y, "", va=side, **style) for y, side in enumerate(("bottom", "top"))]
+
+    def update(shaded: AxesImage | PathCollection, now: Snapshot) -> None:
+        numbers = values(now)
+        low, high = np.fmin.reduce(numbers, axis=None), np.fmax.reduce(numbers, axis=None)
+        shaded.set_array((numbers - low) / (high - low or 1))
+        for end, value in zip(ends, (low, high), strict=True):
+            end.set_text("" if np.isnan(value) else f"{value:z.3g}".replace("-", "−"))
+
+    drawing.follow(shaded, update)
+    for end in ends:
+        drawing.follow(end, lambda *_: None)
+
+
+def _reduced(values: Floats) -> Floats:
+    """The largest of each block, so that no winner falls between two pixels."""
+    for axis, size in enumerate(values.shape):
+        starts = np.linspace(0, size, min(size, MOST_CELLS), endpoint=False).astype(int)
+        values = np.fmax.reduceat(values, starts, axis)
+    return values

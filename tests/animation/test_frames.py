@@ -1,0 +1,196 @@
+"""Which moments get a frame, and what the frames show."""
+
+import base64
+import io
+import json
+import re
+import shutil
+import subprocess
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from matplotlib.colors import to_rgb
+from PIL import Image, ImageSequence
+
+from neurotour.engine.animation import moments
+from neurotour.engine.animation.captions import Captions
+from neurotour.engine.animation.moments import EVENT_MS, MOST_FRAMES, moments_of
+from neurotour.engine.animation.slide import slide_of
+from neurotour.engine.animation.writing import write_animation
+from neurotour.engine.files.load import load_map
+from neurotour.engine.networks.registry import NETWORKS
+from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, canvas
+from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.report.drawings.maps import draw_tour
+from neurotour.engine.report.drawings.states import draw_state
+from neurotour.engine.report.record import record_run
+from neurotour.engine.runs.setup import Setup
+
+STATE, TOUR, CURVES = np.s_[130:720, :570], np.s_[130:720, 590:1130], np.s_[130:, 1150:]
+FOOT = np.s_[830:]
+
+
+def setup_for(source="circle:8", net="kohonen", *events, **settings):
+    return Setup.of(load_map(source), net, settings, events=events)
+
+
+def at(setup, iteration):
+    run = setup.run()
+    run.advance(iteration)
+    return run.snapshot()
+
+
+def gif_frames(path):
+    with Image.open(path) as image:
+        return [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(image)]
+
+
+def page_value(text, name):
+    return json.loads(re.search(rf"^const {name} = (.*);$", text, re.MULTILINE)[1])
+
+
+def decoded(address):
+    return Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))).convert("RGBA")
+
+
+def has(pixels, colour):
+    return (pixels[..., :3] == np.round(255 * np.array(to_rgb(colour)))).all(axis=-1).any()
+
+
+@pytest.fixture
+def few_frames(monkeypatch):
+    monkeypatch.setattr(moments, "MOST_FRAMES", 3)
+    monkeypatch.setattr(moments, "FEWEST_SPREAD", 2)
+
+
+def test_frames_go_where_the_energy_falls():
+    record = record_run(setup_for("random:20", "fuzzy"), None)
+    iterations = np.array([each.iteration for each in moments_of(record)])
+    fallen = record.energy.values / record.energy.values[-1]
+    falling = (fallen > 0.02) & (fallen < 0.98)
+    assert falling.mean() < 0.2
+    assert falling[iterations].mean() > 0.3
+    assert (iterations > 5000).mean() < 0.15
+
+
+@settings(max_examples=15)
+@given(st.integers(1, 300), st.lists(st.integers(0, 400), max_size=4))
+def test_the_ends_and_both_sides_of_each_event_have_a_frame(length, shakes):
+    events = [f"{when}:shake:0.5" for when in shakes]
+    record = record_run(setup_for("circle:5", "kohonen", *events, max_iterations=length), None)
+    chosen, end = dict(moments_of(record)), record.last.iteration
+    assert list(chosen) == sorted(chosen)
+    assert (min(chosen), max(chosen)) == (0, end)
+    assert min(end + 1, 0.8 * MOST_FRAMES) <= len(chosen) <= MOST_FRAMES
+    assert all(chosen[when] == EVENT_MS and max(0, when - 1) in chosen for when in shakes)
+
+
+def test_a_drag_neither_floods_the_frames_nor_hides_another_event():
+    drag = [f"{100 + step}:move:1:{step / 300},0.1" for step in range(300)]
+    chosen = dict(
+        moments_of(record_run(setup_for("circle:8", "kohonen", *drag, "900:shake:1"), None))
+    )
+    assert len(chosen) <= MOST_FRAMES
+    assert [when for when, ms in chosen.items() if ms == EVENT_MS] == [100, 900]
+
+
+@pytest.mark.parametrize("net", NETWORKS)
+def test_every_network_moves_in_all_three_panels(net, tmp_path, few_frames):
+    write_animation(setup_for("random:9", net, "20:move:2:0.1,0.9"), tmp_path / "a.gif", None)
+    frames = gif_frames(tmp_path / "a.gif")
+    assert frames[0].shape == (900, 1600, 3)
+    assert (frames[0][0, 0] == 255).all()
+    for panel in (STATE, TOUR, CURVES):
+        assert (frames[0][panel] != frames[-1][panel]).any()
+    assert [has(frame[FOOT], ORANGE) for frame in (frames[0], frames[-2])] == [False, True]
+
+
+def test_both_forms_decode_to_the_slide_drawn_afresh(tmp_path, few_frames):
+    """Only changes are kept, so a slip would leave ghosts of earlier frames."""
+    setup = setup_for("random:8", "hopfield", "40:shake:0.9", "50:clamp:2:3")
+    optimum = find_optimum(setup.cities)
+    for name in ("a.gif", "a.html"):
+        write_animation(setup, tmp_path / name, optimum)
+    text = (tmp_path / "a.html").read_text("utf-8")
+    backdrop, record = decoded(page_value(text, "backdrop")), record_run(setup, optimum)
+    pairs = zip(gif_frames(tmp_path / "a.gif"), page_value(text, "frames"), strict=True)
+    for from_gif, frame in pairs:
+        from_page = Image.alpha_composite(backdrop, decoded(frame["picture"]))
+        assert (np.array(from_page.convert("RGB")) == from_gif).all()
+        with slide_of(record) as slide:
+            fresh = slide.at(at(setup, frame["iteration"]))[..., :3].astype(int)
+        assert np.abs(fresh - from_gif).max() < 50
+        assert has(from_gif[TOUR], GOLD)
+    assert has(from_gif[TOUR], BLUE)
+
+
+def test_an_earlier_moment_has_its_own_map_and_tour_and_no_optimum():
+    setup = setup_for("random:8", "kohonen", "500:move:3:2,2")
+    record, early = record_run(setup, find_optimum(setup.final_cities)), at(setup, 499)
+    with canvas(3, 3) as figure:
+        draw_tour(drawing := Drawing(record.last), axes := figure.subplots(), record.optimum)
+        drawing.show(early)
+        lines = {line.get_color(): line for line in axes.lines if line.get_visible()}
+        assert axes.dataLim.contains(2, 2)
+    assert GOLD not in lines
+    assert (lines[BLUE].get_xydata()[:-1] == setup.cities.points[early.tour]).all()
+    assert "optimum" not in Captions(record).length(early)
+    assert "optimum" in Captions(record).length(record.last)
+
+
+def test_a_reduced_grid_keeps_every_winner_and_says_so():
+    last = at(setup_for("random:200", "softassign"), 0)
+    last.state.a[:] = np.eye(200)
+    with canvas(3, 3) as figure:
+        draw_state(last.network, Drawing(last), axes := figure.subplots())
+    cells = axes.images[0].get_array()
+    assert len(cells) < 200 and "reduced" in axes.get_xlabel()
+    assert (cells.max(axis=0) == 1).all() and (cells.max(axis=1) == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("net", "changes"), [("fuzzy", {"step": 1000}), ("kohonen", {"max_iterations": 1})]
+)
+def test_a_run_that_blows_up_or_ends_at_once_has_every_iteration(net, changes, tmp_path):
+    last = write_animation(setup_for("random:6", net, **changes), tmp_path / "a.gif", None)
+    frames = gif_frames(tmp_path / "a.gif")
+    assert len(frames) == last.iteration + 1
+    assert all((a != b).any() for a, b in pairwise(frames))
+
+
+KEYS = """<script>(async () => {
+  const seen = [], [slider, paper] = ["input", "canvas"].map(tag => document.querySelector(tag));
+  const wait = ms => new Promise(done => setTimeout(done, ms));
+  for (const key of "ArrowLeft,ArrowRight,PageDown,PageUp,End,Home,event, ".split(",")) {
+    if (key === "event") document.querySelector(".event").click();
+    else document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+    await wait(key === " " ? 9000 : 200);
+    seen.push([slider.valueAsNumber, paper.toDataURL()]);
+  }
+  document.body.textContent = JSON.stringify(seen);
+})()</script>"""
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_the_page_answers_its_keys_in_a_browser(tmp_path, few_frames):
+    page, setup = tmp_path / "a.html", setup_for("circle:8", "kohonen", "900:shake:1")
+    write_animation(setup, page, None)
+    write_animation(setup, tmp_path / "a.gif", None)
+    text, frames = page.read_text("utf-8"), gif_frames(tmp_path / "a.gif")
+    page.write_text(text.replace("</body>", KEYS), "utf-8")
+    flags = "--headless --no-sandbox --disable-background-networking --virtual-time-budget=20000"
+    flags += " --window-size=1920,1400"
+    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path}", "--dump-dom", page]
+    shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    seen = json.loads(re.search(r"<body>(.*\]\])", shown)[1])
+    shaken, last = (
+        [each["iteration"] for each in page_value(text, "frames")].index(900),
+        len(frames) - 1,
+    )
+    assert [place for place, _ in seen] == [0, 1, 2, 1, last, 0, shaken, last]
+    for place, picture in seen:
+        assert (np.array(decoded(picture).convert("RGB")) == frames[place]).all()

@@ -1,0 +1,58 @@
+"""`neurotour record`: one run as an animation."""
+
+from pathlib import Path
+
+import click
+
+from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.runs.explanation import explain
+from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.setup import Setup
+from neurotour.tui.commands import options, output
+from neurotour.tui.commands.paths import check_outputs, open_map
+from neurotour.tui.commands.run_text import warn_if_beaten
+
+
+@click.command("record")
+@options.map_argument
+@click.argument("out", metavar="OUT", type=click.Path(path_type=Path, readable=False))
+@options.net_option
+@options.plugin_option
+@options.seed_option
+@options.set_option
+@options.do_option
+@options.optimum_option
+@options.prove_option
+@output.terminate_as_interrupt()
+def command(
+    source: str,
+    out: Path,
+    net: str | None,
+    seed: int,
+    settings: dict[str, str],
+    events: tuple[str, ...],
+    optimum: float | None,
+    prove: bool,
+) -> None:
+    """Write one run on MAP as an animation of the neurons, the tour and the energy.
+
+    OUT ends in .gif, for slides, or in .html, for one file with play, step and a slider.
+
+    \b
+      neurotour record circle:20 ring.gif --net kohonen
+      neurotour record hopfield-tank-10 shaken.html --net hopfield --do 300:shake:0.9
+    """
+    from neurotour.engine.animation.writing import form_of, write_animation
+
+    form_of(out)
+    cities = open_map(source)
+    stream = check_outputs({"OUT": out}, cities, as_json=False)
+    setup = Setup.of(cities, net, settings, seed, events=events)
+    if cities.reading:
+        output.say(output.wrap(cities.reading), stream)
+    with output.solver_silenced():
+        best = find_optimum(setup.final_cities, optimum, prove=prove)
+    with output.progress("Recording, %") as show:
+        last = write_animation(setup, out, best, lambda share: show(100 * share, 100))
+    warn_if_beaten([Result.of(last, best)])
+    output.say(f"{output.wrap(explain(last).headline)}\nWrote {out}.", stream)
