@@ -36,6 +36,7 @@ def write_animation(
     """Returns the run's last snapshot. `optimum` is that of the map after every move."""
     form, recording = form_of(path), Recording(setup)
     while not recording.seek(seconds=STRIDE_SECONDS):
+        recording.network.get_ready()  # a seek with a time limit would not wait for that
         progress(RUNNING_SHARE * recording.iteration / recording.last_iteration)
     # A run that blows up early never reaches the map that the optimum belongs to.
     reached = recording.phase.moves == setup.phases[-1].moves
