@@ -55,7 +55,7 @@ def _draw_curve(
         sampled = points[:, : np.searchsorted(curve.iterations, now.iteration)]
         return np.column_stack([sampled, plottable([now.iteration, value(now)])])
 
-    axes.plot(*points, color=RULE, linewidth=1)
+    axes.plot(*points, color=RULE, linewidth=1, zorder=1.8)
     (line,) = axes.plot([], [], color=colour, linewidth=1.2, solid_capstyle="round")
     (dot,) = axes.plot([], [], "o", color=colour, markersize=3.5)
     drawing.follow(line, lambda line, now: line.set_data(past(now)))
