@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 import numpy as np
-from anyascii import anyascii
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import Collection
 from matplotlib.colors import Colormap
@@ -16,7 +15,7 @@ from matplotlib.transforms import Bbox
 
 from neurotour.engine.animation.captions import Captions
 from neurotour.engine.animation.palette import Pixels
-from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, canvas, drawable, shortened
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, canvas, shortened, spelt_for_font
 from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_tour
@@ -86,9 +85,7 @@ class Slide:
 
 
 def _legible(words: str, longest: int) -> str:
-    """Words that the font cannot draw are spelt in Latin letters."""
-    spelt = (word if drawable(word) else anyascii(word) for word in words.split())
-    return shortened(" ".join(spelt), longest)
+    return shortened(spelt_for_font(words), longest)
 
 
 def _fit_names(panel: SubFigure) -> None:

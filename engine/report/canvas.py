@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from anyascii import anyascii
 from matplotlib import font_manager, style
 from matplotlib.figure import Figure
 
@@ -64,6 +65,11 @@ def drawable(text: str) -> bool:
         and unicodedata.bidirectional(letter) not in ("R", "AL", "RLO")
         for letter in text
     )
+
+
+def spelt_for_font(text: str) -> str:
+    """Letters that the font lacks would show as boxes."""
+    return text if drawable(text) else "".join(c if drawable(c) else anyascii(c) for c in text)
 
 
 def shortened(text: str, longest: int) -> str:

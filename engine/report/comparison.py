@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from anyascii import anyascii
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from neurotour.engine.batch.study import Row
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas
+from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, spelt_for_font
 
 COLOURS = (BLUE, ORANGE, "#1b8a5a", "#8a4fb0", "#c29a00", "#c2407e", "#2aa5c0", INK, "#7a5230")
 MARKERS = "os^DvP<>"
@@ -56,12 +54,6 @@ def comparison_picture(rows: Sequence[Row], kind: str = "png") -> bytes:
         figure.legend(loc="outside lower center", ncols=4, title=note)
         figure.savefig(file := io.BytesIO(), format=kind)
         return file.getvalue()
-
-
-def spelt_for_font(text: str) -> str:
-    """Letters that the font lacks would show as boxes."""
-    font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
-    return "".join(each if font.get_char_index(ord(each)) else anyascii(each) for each in text)
 
 
 def _dots(rows: Sequence[Row]) -> tuple[dict[str, list[Dot]], dict[str, list[Dot]]]:

@@ -13,8 +13,8 @@ from neurotour.engine.batch.runner import Batch
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.family import Family
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.canvas import canvas, png
-from neurotour.engine.report.comparison import comparison_picture, spelt_for_font
+from neurotour.engine.report.canvas import canvas, png, spelt_for_font
+from neurotour.engine.report.comparison import comparison_picture
 from neurotour.engine.report.pictures import state_picture, tour_picture
 from neurotour.engine.report.record import Record
 from neurotour.engine.runs.phases import Phase
