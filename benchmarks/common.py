@@ -52,7 +52,7 @@ class Quality:
     """Mean CPU time from making the network to reading its tour."""
 
 
-def quality(net: str, maps: Iterable[CityMap], seeds: range = range(1)) -> Quality:
+def quality(net: str | None, maps: Iterable[CityMap], seeds: range = range(1)) -> Quality:
     """Single runs at the defaults, one for each seed on each map. The maps know their optima."""
 
     batch = Batch(list(maps), [net], {}, seeds, prove=False)
@@ -67,13 +67,13 @@ def quality(net: str, maps: Iterable[CityMap], seeds: range = range(1)) -> Quali
 @cache
 def generated_maps(kind: str, size: int, count: int) -> list[CityMap]:
     """The maps kind:size:0 onwards, with proven optima. Tuning uses map seeds from 1000 up."""
-    maps = []
-    for seed in range(count):
-        cities = load_map(f"{kind}:{size}:{seed}")
-        optimum = find_optimum(cities, most_cities=size, seconds=600)
-        assert optimum is not None, f"{cities.name} has no proven optimum"
-        maps.append(replace(cities, known_optimum=optimum.length))
-    return maps
+    return [proved(load_map(f"{kind}:{size}:{seed}")) for seed in range(count)]
+
+
+def proved(cities: CityMap) -> CityMap:
+    optimum = find_optimum(cities, most_cities=len(cities), seconds=600)
+    assert optimum is not None, f"{cities.name} has no proven optimum"
+    return replace(cities, known_optimum=optimum.length)
 
 
 def tsplib_maps(names: Iterable[str]) -> list[CityMap]:

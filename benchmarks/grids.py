@@ -10,9 +10,10 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.common import Table, generated_maps, quality, timed, tsplib_maps
+from benchmarks.common import Table, generated_maps, proved, quality, timed, tsplib_maps
 from benchmarks.dense_grid import DenseFuzzy, DenseHopfield
 from neurotour.engine.files.load import load_map
+from neurotour.engine.maps.generators import HOPFIELD_TANK
 from neurotour.engine.runs.setup import Setup
 
 TUNED = ("fuzzy-tuned", "hopfield-tuned", "softassign")
@@ -26,6 +27,7 @@ def tables(quick: bool) -> Iterator[Table]:
     yield _tuned_quality(quick)
     yield _matrices(quick)
     yield _hopfield_by_size(quick)
+    yield _chaotic(quick)
 
 
 def _iteration_seconds(net: str, n: int, turns: int) -> tuple[float, float]:
@@ -111,3 +113,16 @@ def _hopfield_by_size(quick: bool) -> Table:
         gap = f"{found.gap:.0%}" if found.converged else "no tour"
         rows.append([size, found.runs, f"{found.converged:.0%}", gap])
     return Table("`hopfield` at its defaults", ["Cities", "Runs", "Converged", "Gap"], rows)
+
+
+def _chaotic(quick: bool) -> Table:
+    paper = proved(load_map(HOPFIELD_TANK))
+    found = {f"`{HOPFIELD_TANK}`": quality("chaotic", [paper], range(2 if quick else 100))}
+    for kind in () if quick else ("random", "clusters"):
+        for size, count in {10: 50, 20: 50, 30: 20, 50: 20}.items():
+            found[f"{kind} {size}"] = quality("chaotic", generated_maps(kind, size, count))
+    rows = [
+        [maps, q.runs, f"{q.converged:.0%}", f"{q.gap:.1%}", f"{q.seconds:.2f}"]
+        for maps, q in found.items()
+    ]
+    return Table("`chaotic` at its defaults", ["Maps", "Runs", "Converged", "Gap", "Seconds"], rows)

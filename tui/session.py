@@ -174,6 +174,8 @@ class Session:
             with suppress(InputError):
                 name = old.net.name if settings or same_net or self._chosen else None
                 self.start(Setup.of(cities, name, settings, old.seed))
+                if self.setup.net is not old.net and not cities.generated:
+                    self.app.notify(f"{self.network.name} suits this map. m chooses another.")
                 return
         self.start(Setup.of(cities, seed=old.seed))
         self.app.notify(f"{old.net.name} cannot run this map, so {self.network.name} does.")

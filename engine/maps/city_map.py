@@ -52,6 +52,8 @@ class CityMap(Drawn):
     """What stands in `matrix` for a distance of inf. Any tour of real roads is shorter."""
     frame: Placement | None = None
     """The placement to keep, in a map whose cities have moved during a run."""
+    generated: bool = False
+    """Whether it is one of ours, such as random:20, or an edit of one, and not the user's own."""
 
     def __len__(self) -> int:
         rows = self.matrix if self.coordinates is None else self.coordinates
@@ -155,6 +157,12 @@ class CityMap(Drawn):
             wide = self.metric.angles and self.placement.span > WIDE_ARC
             return "azimuthal: north is up at the centre" if wide else ""
         return "approximate embedding" if self.display is None else "display coordinates"
+
+    @cached_property
+    def stretch(self) -> float:
+        """How many times too long a distance between `points` can be, for being made flat."""
+        projection = self.placement.projection if self.metric.angles else None
+        return projection.stretch(self._positions) if projection else 1
 
     @cached_property
     def unit_distances(self) -> Floats:

@@ -90,4 +90,5 @@ def _edited(cities: CityMap, coordinates: Floats, labels: list[str]) -> CityMap:
     check_count(n, lambda cause: InputError(f"{cities.name}: {cause}"))
     automatic = all(label == default_label(city, n) for city, label in enumerate(labels))
     name = cities.name.removesuffix(EDITED) + EDITED
-    return CityMap(name, coordinates, cities.metric, None if automatic else tuple(labels))
+    names = None if automatic else tuple(labels)
+    return CityMap(name, coordinates, cities.metric, names, generated=cities.generated)

@@ -88,4 +88,5 @@ class Recipe:
                 f"Cannot make {self}: a tour needs at least {FEWEST_CITIES} cities, "
                 f"and a map holds at most {MOST_CITIES:,}."
             )
-        return CityMap(str(self), GENERATORS[self.kind](self.size, self.seed), source=str(self))
+        coordinates = GENERATORS[self.kind](self.size, self.seed)
+        return CityMap(str(self), coordinates, source=str(self), generated=True)

@@ -10,6 +10,7 @@ import numpy as np
 from typing_extensions import TypeVar
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.maps.city_map import CityMap
 
 if TYPE_CHECKING:
     from neurotour.engine.networks.network import Network
@@ -49,10 +50,16 @@ class Family(Generic[N]):
     can_be_ambiguous = True
     cost_power = 1
     """A run's cost grows as the number of cities to this power."""
+    pace: str | None = None
+    """The parameter that a report varies, if it is not the step size or `max_iterations`."""
     samples = 100
     """How often the charts are sampled in the eventful part of a run."""
     actions: tuple[str, ...] = ("set", "move")
     """The events that it takes. "shake" needs `shake`, and "clamp" and "release" need `hold`."""
+
+    def samples_for(self, network: N) -> int:
+        """A sample costs about as much as visiting every city, so large maps get fewer."""
+        return min(self.samples, max(12, 100_000 // network.n))
 
     def introduction(self, network: N) -> str:
         """The report's words after "The network NAME"."""
@@ -67,7 +74,11 @@ class Family(Generic[N]):
         return "ambiguous"
 
     def caution(self, network: N, energies: Floats, first: int) -> str:
-        """What is wrong, if anything, with these energies, which begin at iteration `first`."""
+        """What is amiss with the map, or with these energies, which begin at iteration `first`."""
+        return self.misfit(network.cities)
+
+    def misfit(self, cities: CityMap) -> str:
+        """Why it will do badly on a map that it can run, if it will."""
         return ""
 
     def faults(self, network: N, state: Any) -> Iterator[Fault]:
@@ -93,6 +104,10 @@ class Family(Generic[N]):
     def energy_terms(self, network: N, state: Any) -> dict[str, float]:
         """The named parts that add up to the energy, if it has any."""
         return {}
+
+    def energy_ceiling(self, network: N) -> float:
+        """How far from 0 a chart need follow the energy and its terms."""
+        return np.inf
 
     def tour_energy(self, network: N, tour: Ints) -> float | None:
         """The energy of the state that spells this tour and no more, if that is a fixed number."""

@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.registry import NETWORKS
+from neurotour.engine.networks.registry import BUILT_IN, NETWORKS
 
 N = TypeVar("N", bound=type[Network[Any]])
-BUILT_IN = frozenset(NETWORKS)
 
 
 def add_network(network: N) -> N:

@@ -1,11 +1,12 @@
 """The networks by name, and which one a map gets by default."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.annealing import Annealing
+from neurotour.engine.networks.chaotic import Chaotic
 from neurotour.engine.networks.chaotic_search import ChaoticSearch
 from neurotour.engine.networks.elastic import Elastic
 from neurotour.engine.networks.fuzzy import Fuzzy
@@ -17,22 +18,27 @@ from neurotour.engine.networks.kohonen_tuned import KohonenTuned
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.softassign import Softassign
 
-NETWORKS: dict[str, type[Network[Any]]] = {
-    network.name: network
-    for network in (
+IDEAS: dict[str, tuple[type[Network[Any]], ...]] = {
+    "Grids: a neuron for each city and stop": (
         Fuzzy,
         Hopfield,
-        Kohonen,
         FuzzyTuned,
         HopfieldTuned,
-        KohonenTuned,
         Softassign,
-        Elastic,
-        ChaoticSearch,
-        Annealing,
-    )
+    ),
+    "Rings: neurons that move on the map": (Kohonen, KohonenTuned, Elastic),
+    "Chaos: neurons that inhibit themselves": (Chaotic, ChaoticSearch),
+    "A baseline, not a network": (Annealing,),
 }
+NETWORKS = {network.name: network for group in IDEAS.values() for network in group}
+BUILT_IN = frozenset(NETWORKS)
 MOST_CITIES_FOR_FUZZY_BY_DEFAULT = 30
+
+
+def by_idea() -> dict[str, Sequence[type[Network[Any]]]]:
+    """Every network under a heading, and plug-ins last."""
+    added = [network for name, network in NETWORKS.items() if name not in BUILT_IN]
+    return {**IDEAS, "Your plug-ins": added} if added else {**IDEAS}
 
 
 def network_class(name: str | None, cities: CityMap) -> type[Network[Any]]:
@@ -65,7 +71,16 @@ def counterpart(name: str) -> str:
     raise InputError(f"{name} has no tuned or textbook counterpart.")
 
 
-def _default_name(cities: CityMap) -> str:
+def coursework_default(cities: CityMap) -> str:
+    """For where the network is the subject: generated maps, reports, lessons, states and traces."""
     if len(cities) <= MOST_CITIES_FOR_FUZZY_BY_DEFAULT:
         return Fuzzy.name
     return Softassign.name if cities.coordinates is None else KohonenTuned.name
+
+
+def _default_name(cities: CityMap) -> str:
+    """Whoever brings their own cities wants a short tour."""
+    if cities.generated:
+        return coursework_default(cities)
+    easy = len(cities) <= MOST_CITIES_FOR_FUZZY_BY_DEFAULT and not cities.has_missing_roads
+    return FuzzyTuned.name if easy else ChaoticSearch.name

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from neurotour.engine.batch.plan import check_size
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.registry import network_class
+from neurotour.engine.networks.registry import coursework_default, network_class
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import tables
 from neurotour.engine.report.folder import PAGE, filling, with_source
@@ -43,6 +43,7 @@ def write_pack(
 ) -> Path:
     """Write the pack and return its page. With no `cities`, the maps are the assignment's."""
     cities, saved = with_source(cities, folder) if cities else (None, {})
+    net = coursework_default(cities) if net is None and cities else net
     studies = [Study(each, net, settings or {}) for each in _map_sets(cities, net, seed, runs)]
     network, trials = studies[0].network, [trial for each in studies for trial in each.trials]
     studies[0].setup.but(seed=seed + max(SHOWN_RUNS, len(studies[0].on.seeds)) - 1)  # in range?

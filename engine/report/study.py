@@ -23,7 +23,12 @@ if TYPE_CHECKING:
 THRESHOLDS = (0.8, 0.6)
 # The first of these that a textbook network has is its step size, and is tried at these multiples.
 # A tuned network's step is already near its limit, so its schedule is varied, as a ring's is.
-PACES = {"step": (3, 10, 30), "dt": (0.3, 3, 10), "max_iterations": (0.25, 0.5, 2)}
+PACES = {
+    "step": (3, 10, 30),
+    "dt": (0.3, 3, 10),
+    "max_iterations": (0.25, 0.5, 2),
+    "beta": (0.3, 3, 10),
+}
 
 
 @dataclass(eq=False)
@@ -81,7 +86,9 @@ class Study:
         self.on, self.setup = on, Setup.of(on.maps[0], net, settings, on.seeds[0])
         self.network, self.base = self.setup.network, Trial(on, self.setup)
         own = (name for name in PACES if name in self.network.params)
-        self.pace = "max_iterations" if self.network.parent else next(own)
+        self.pace = self.network.family.pace or (
+            "max_iterations" if self.network.parent else next(own)
+        )
         usual = self.network.params[self.pace]
         others = [float(f"{usual * factor:.3g}") for factor in PACES[self.pace]]
         self.paces = self._sweep(self.pace, sorted({usual, *others}))

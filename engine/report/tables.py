@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
+from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.record import Record
@@ -38,13 +38,18 @@ def city_rows(cities: CityMap) -> Rows:
         yield city + 1, cities.label(city), *place
 
 
+def legs_of(cities: CityMap, tour: Ints) -> list[float | str]:
+    legs = cities.between(tour, np.roll(tour, -1)).tolist()
+    return [leg if leg < cities.no_road else "no road" for leg in legs]
+
+
 def tour_rows(last: Snapshot) -> Rows:
     yield "stop", "number", "name", "distance to next"
     if (tour := last.tour) is not None:
         cities = last.network.cities
-        legs = cities.between(tour, np.roll(tour, -1)).tolist()
-        for stop, (city, leg) in enumerate(zip(tour.tolist(), legs, strict=True), start=1):
-            yield stop, city + 1, cities.label(city), leg if leg < cities.no_road else "no road"
+        stops = zip(tour.tolist(), legs_of(cities, tour), strict=True)
+        for stop, (city, leg) in enumerate(stops, start=1):
+            yield stop, city + 1, cities.label(city), leg
 
 
 def state_rows(last: Snapshot) -> Rows:

@@ -22,6 +22,7 @@ MOST_BYTES = 96_000_000
 MOST_CHECKPOINTS = 400
 CHECKPOINT_SECONDS = 0.003  # work between checkpoints, and so the cost of one step back
 SLICE_SECONDS = 0.002
+PAIRS_COMPARED = 400
 NEURONS_A_SAMPLE = 20_000  # a larger network's activations are kept with only some samples
 
 
@@ -66,8 +67,7 @@ class Recording(Run):
         self._checkpointed = [0]
         self._seconds_at_checkpoint = 0.0
         self._samples: list[Sample] = []
-        # A sample costs about as much as visiting every city, so large maps get fewer.
-        self._samples_wanted = min(self.network.family.samples, max(12, 100_000 // self.network.n))
+        self._samples_wanted = self.network.family.samples_for(self.network)
         self._next_sample = 0
         self._slice = 1
         self._now: Snapshot | None = None
@@ -168,6 +168,15 @@ class Recording(Run):
         return self._sampled(
             lambda each: None if each.activations is None else each.activations[neuron]
         )
+
+    def liveliest_neuron(self) -> tuple[int, ...]:
+        """The one that has moved most from sample to sample, judged by a few of them."""
+        kept = [each.activations for each in self._samples if each.activations is not None]
+        stride = 1 + min(self._samples_wanted, self.network.eventful_iterations) // PAIRS_COMPARED
+        moved = np.zeros(kept[0].shape)
+        for before, after in zip(kept[::stride], kept[1::stride], strict=False):
+            moved += np.abs(np.subtract(after, before, dtype=float))
+        return tuple(map(int, np.unravel_index(moved.argmax(), moved.shape)))
 
     def _sampled(self, value: Callable[[Sample], float | None]) -> Curve:
         table = np.array([(each.iteration, value(each)) for each in self._samples], dtype=float)

@@ -141,7 +141,7 @@ class Run(Stack):
         return self.endings.get(0)
 
     def caution(self) -> str:
-        """A sentence, if the energy so far has not behaved as it should."""
+        """A sentence, if the map does not suit the network or the energy has misbehaved."""
         first = self.phase.begins
         energies = np.array((self.energies or [])[first : self.iteration + 1])
         return self.network.family.caution(self.network, energies, first)

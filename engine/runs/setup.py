@@ -13,7 +13,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_settings, format_value
-from neurotour.engine.networks.registry import network_class
+from neurotour.engine.networks.registry import coursework_default, network_class
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
 from neurotour.engine.runs.events import Event, parse_event
@@ -72,6 +72,7 @@ class Setup:
         events: Iterable[str] = (),
     ) -> Self:
         """From what a user gave, which is checked now. Only what differs from a default is kept."""
+        net = coursework_default(cities) if net is None and start else net
         network = network_class(net, cities)(cities, settings)
         setup = cls(cities, type(network), network.changed, seed, start)
         vars(setup)["network"] = network

@@ -172,6 +172,20 @@ async def test_mending_a_network():
         assert tuned.outcome == "converged" and gap(tuned) < 0.05
 
 
+async def test_chaos_as_a_search():
+    lone, plain, chaotic, counted, search, raced = await play("chaos")
+    trace = [each.output[0, 0] for each in lone.setup.run().snapshots()]
+    cycle = lambda at, period: abs(trace[at] - trace[at + period]) < 0.02  # noqa: E731
+    assert len(np.unique(np.round(trace[50:400], 2))) > 30
+    assert cycle(481, 4) and not cycle(481, 2)
+    assert cycle(800, 2) and not cycle(800, 1) and cycle(998, 1)
+    assert plain.verdict == "invalid" and plain.iteration <= 200
+    assert chaotic.outcome == "converged" and gap(chaotic) == 0
+    assert sum(each.length == pytest.approx(chaotic.length) for each in counted.values()) >= 95
+    assert [each.network.name for each in raced] == ["chaotic-search", "annealing"]
+    assert all(gap(each) < 0.01 for each in (search, *raced))
+
+
 async def test_a_what_if_leaves_the_script_and_enter_returns_to_it():
     async with open_app() as app:
         await app.press("L", *["down"] * BUILT_IN.index("order"), "enter", "r")

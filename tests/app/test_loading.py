@@ -6,6 +6,7 @@ from driving import open_app
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.baselines import two_opt
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.tui.lessons.lesson import load_lesson
@@ -76,3 +77,16 @@ def test_a_lesson_says_how_to_read_its_map(tmp_path):
     (tmp_path / "a.toml").write_text(f"version = 1\n[[step]]\n{keys}")
     with pytest.raises(InputError, match="give map beside it"):
         load_lesson("a.toml")
+
+
+@pytest.mark.parametrize(("key", "count"), [("m", 12), ("v", 11)])
+async def test_the_chooser_shows_every_network_under_its_idea_at_80_by_24(key, count):
+    async with open_app() as app:
+        await app.press(key)
+        lines = [line.strip("│ ") for line in app.text.splitlines()]
+        first = lines.index("Grids: a neuron for each city and stop")
+        words = [line.split()[0] for line in lines[first : first + count + 4]]
+        assert set(NETWORKS) <= set(words) and words[-2:] == ["A", "annealing"]
+        assert words[words.index("Chaos:") + 1 :][:2] == ["chaotic", "chaotic-search"]
+        await app.press("home", "up", "enter")
+        assert "annealing" in app.text and "A baseline, not a network" not in app.text

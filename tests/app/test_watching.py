@@ -70,10 +70,10 @@ def test_each_default_run_is_paced_to_last_ten_to_twenty_seconds(net):
 
 async def test_choosing_a_network_and_the_papers_map():
     async with open_app() as app:
-        await app.press("m", "down", "down", "enter")
+        await app.press("m", *["down"] * 6, "enter")
         assert "kohonen random:20" in app.status
         assert re.search(r"\b7-0%", app.text) and "G-0%" in app.text
-        await app.press("m", "end", "enter")
+        await app.press("m", *["up"] * 4, "enter")
         assert "hopfield hopfield-tank-10" in app.status
         await app.press("u")
         assert "hopfield-tuned hopfield-tank-10" in app.status

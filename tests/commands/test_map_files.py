@@ -92,7 +92,9 @@ def test_every_command_takes_the_options_and_prints_them(neurotour, content, opt
     Path("a.csv").write_bytes(content)
     given = ("a.csv", *options.split())
     [row] = csv.DictReader(
-        io.StringIO(neurotour("batch", *given, "--runs", 1, *BRIEF, "--csv", "-").out)
+        io.StringIO(
+            neurotour("batch", *given, "--net", "fuzzy", "--runs", 1, *BRIEF, "--csv", "-").out
+        )
     )
     assert options in row["command"]
     replay = neurotour(*shlex.split(row["command"])[1:], "--trace", "t", "--tour-out", "a.tour")

@@ -46,7 +46,7 @@ def test_a_diverged_run_is_strict_json_and_readable(neurotour):
 
 def test_text_names_the_network_the_cities_and_whose_tour_it_is(neurotour):
     Path("a.csv").write_text("name,x,y\n[red]Ayr,0,0\nBude,3,0\nCrewe,3,4\nDeal,0,4\n")
-    answer = neurotour("run", "a.csv", "--set", "max_iterations=3", "--polish")
+    answer = neurotour("run", "a.csv", "--net", "fuzzy", "--set", "max_iterations=3", "--polish")
     assert answer.status == 0
     for words in ("fuzzy on a (4 cities)", "Ambiguous", "fuzzy read-out", "[red]Ayr", "Crewe"):
         assert words in answer.prose

@@ -72,7 +72,7 @@ def test_fuzzy_takes_a_new_step_from_that_iteration_on():
 
 
 @pytest.mark.parametrize(
-    "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign"]
+    "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign", "chaotic"]
 )
 def test_the_terms_add_up_to_the_energy(net):
     for now in steps("clusters:9", net, every=97, events=["100:shake:0.6", "150:clamp:2:5"]):
@@ -181,7 +181,7 @@ def test_fuzzy_survives_the_largest_shake_at_its_end():
 
 
 @pytest.mark.parametrize(
-    "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign"]
+    "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign", "chaotic"]
 )
 def test_a_clamped_city_is_at_its_stop_throughout(net):
     more = {"fuzzy": {"threshold": 0.6}, "hopfield": STRONG}.get(net)

@@ -1,4 +1,4 @@
-"""What holds for all five grids."""
+"""What holds for all six grids."""
 
 import pickle
 
@@ -12,7 +12,7 @@ from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
 
 pytestmark = pytest.mark.parametrize(
-    "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign"]
+    "net", ["fuzzy", "hopfield", "fuzzy-tuned", "hopfield-tuned", "softassign", "chaotic"]
 )
 
 

@@ -118,3 +118,14 @@ def test_a_plugin_gets_the_events_of_its_family():
     assert solve("circle:8", "hurried", events=["0:clamp:2:4", "9:shake:0.5"]).state[1, 3] == 1
     with pytest.raises(InputError, match=r"clocks cannot shake\. It can set and move"):
         solve("circle:8", "clocks", events=["9:shake:0.5"])
+
+
+async def test_plugins_are_a_group_of_their_own():
+    assert "Your plug-ins" not in neurotour("nets")
+    assert "Your plug-ins\n  clocks " in neurotour("nets", "--plugin", "clocks.py")
+    load_plugin("clocks.py")
+    async with open_app() as app:
+        await app.press("m", "end")
+        assert "Your plug-ins" in app.text
+        await app.press("enter")
+        assert app.session.network.name == "clocks"

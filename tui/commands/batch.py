@@ -159,6 +159,7 @@ def command(
     for _, at, results in batch.by_pair():
         by_map.setdefault(at, []).extend(results)
     finished = sum(map(len, by_map.values()))
+    _warn_of_wide_maps(batch)
     for at, results in by_map.items():
         where = f"on {batch.labels[at]} " * (len(batch.maps) > 1)
         warn_if_beaten(sorted(results, key=lambda result: result.gap or 0), where=where)
@@ -221,3 +222,10 @@ def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
     except BrokenExecutor:
         return "A worker was killed, perhaps for want of memory. Stopped"
     return ""
+
+
+def _warn_of_wide_maps(batch: Batch) -> None:
+    pairs = ((batch.combinations[which].net.family, at) for which, at, _ in batch.by_pair())
+    for family, at in dict.fromkeys(pairs):
+        if misfit := family.misfit(batch.maps[at]):
+            output.warn(f"Note{f' on {batch.labels[at]}' * (len(batch.maps) > 1)}: {misfit}")

@@ -3,6 +3,7 @@
 import click
 
 from neurotour.engine.files.text import read_text
+from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands import output
 from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
@@ -33,6 +34,7 @@ def command(name: str | None, listing: bool, printing: bool, ascii_only: bool, l
     from neurotour.tui.screens.lesson import LessonDialog, LessonPage
     from neurotour.tui.session import Session
 
-    session = Session(Setup.of(lesson.steps[0].setup.cities), paused=True)
+    cities = lesson.steps[0].setup.cities
+    session = Session(Setup.of(cities, coursework_default(cities)), paused=True)
     page = LessonPage(session, lesson) if name else LessonDialog(session)
     launch(session, page, ascii_only=ascii_only, light=light)

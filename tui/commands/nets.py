@@ -7,7 +7,7 @@ import click
 from neurotour.engine.errors import unknown_name
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
-from neurotour.engine.networks.registry import MOST_CITIES_FOR_FUZZY_BY_DEFAULT, NETWORKS
+from neurotour.engine.networks.registry import MOST_CITIES_FOR_FUZZY_BY_DEFAULT, NETWORKS, by_idea
 from neurotour.tui.commands.options import plugin_option
 from neurotour.tui.commands.output import say, table, wrap
 
@@ -53,10 +53,19 @@ def _parameters(network: type[Network[Any]]) -> str:
 
 def _overview() -> str:
     """It comes last, because that is what stays on a short screen."""
-    rows = [(each.name, f"{each.most_cities:,}", each.title) for each in NETWORKS.values()]
-    note = (
-        f"With no --net, up to {MOST_CITIES_FOR_FUZZY_BY_DEFAULT} cities get fuzzy, larger maps "
-        "kohonen-tuned, and larger bare matrices softassign. n is the number of cities. "
-        "neurotour nets NAME shows one network, and --set KEY=VALUE changes a parameter."
+    networks = NETWORKS.values()
+    rows = table(
+        ((f"  {each.name}", f"{each.most_cities:,}", each.title) for each in networks), "<><"
     )
-    return f"{table([('network', 'most cities', ''), *rows], '<><')}\n\n{wrap(note)}"
+    line_of = dict(zip(networks, rows.splitlines(), strict=True))
+    lines = ["The networks, and the most cities that each runs:", ""]
+    for idea, group in by_idea().items():
+        lines += [idea, *map(line_of.__getitem__, group)]
+    few = MOST_CITIES_FOR_FUZZY_BY_DEFAULT
+    note = (
+        f"With no --net, your own map gets fuzzy-tuned up to {few} cities, and chaotic-search if "
+        f"it is larger or lacks roads. A generated one gets fuzzy up to {few}, then kohonen-tuned. "
+        "n is the number of cities. neurotour nets NAME shows one network, and --set KEY=VALUE "
+        "changes a parameter."
+    )
+    return "\n".join([*lines, "", wrap(note)])

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from neurotour.engine.files.tours import format_tour
 from neurotour.engine.files.writing import whole_file, write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.result import Result
@@ -22,7 +24,7 @@ from neurotour.engine.runs.setup import Setup, Start
 from neurotour.engine.runs.trace import TraceWriter
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import check_outputs, open_map
-from neurotour.tui.commands.run_text import describe, reading_json, warn_if_beaten
+from neurotour.tui.commands.run_text import describe, reading_json, tours_at_hand, warn_if_beaten
 
 STRIDE_SECONDS = 0.03  # between looks at the progress bar
 
@@ -49,6 +51,10 @@ STRIDE_SECONDS = 0.03  # between looks at the progress bar
 @options.output_option("--tour-out", "Write the network's own tour, as TSPLIB.")
 @click.option("--polish", is_flag=True, help="Also report the tour after 2-opt and Or-opt.")
 @options.output_option("--polished-out", "Write the polished tour; implies --polish.")
+@click.option(
+    "--start", "home", metavar="CITY", help="List tours from this city, by name or number."
+)
+@options.output_option("--route", "Write the shortest tour at hand as CSV, and say whose it is.")
 @output.terminate_as_interrupt()
 def command(
     source: str,
@@ -66,11 +72,14 @@ def command(
     tour_out: Path | None,
     polish: bool,
     polished_out: Path | None,
+    home: str | None,
+    route: Path | None,
 ) -> None:
     """Run one network once on MAP, and say how good its tour is.
 
     \b
       neurotour run circle:20 --seed 1
+      neurotour run towns.csv --start Leeds --route route.csv
       neurotour run cities.csv --net elastic --polish --tour-out cities.tour
     """
     if trace_every and not trace:
@@ -78,7 +87,9 @@ def command(
     polish = polish or polished_out is not None
     cities = open_map(source, init)
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
-    stream = check_outputs(outputs, cities, init, as_json=as_json)
+    stream = check_outputs(outputs | {"--route": route}, cities, init, as_json=as_json)
+    first = None if home is None else cities.find(home)
+    net = coursework_default(cities) if net is None and trace else net
     start = None if init is None else Start(read_matrix(init), init)
     run = Setup.of(cities, net, settings, seed, start, events).run()
     if not run.setup.settings and not events:
@@ -93,19 +104,25 @@ def command(
     with output.solver_silenced():
         best = find_optimum(cities, optimum, prove=prove)
     result = Result.of(last, best, state=state, polish=polish)
+    result = result if first is None else result.listed_from(first)
+    tours = tours_at_hand(cities, result, first) if route or not as_json else {}
 
     written = [_trace_note(trace, tracer)] if trace and tracer else []
     written += _write_tour(tour_out, cities, result.tour, "the network's tour")
     polished = result.polished.tour if result.polished else None
     written += _write_tour(polished_out, cities, polished, "the polished tour")
+    routed = _write_route(route, cities, tours) if route else None
+    if routed:
+        length = cities.format_length(cities.tour_length(tours[routed]))
+        written.append(f"Wrote the shortest of these tours to {route}: {routed}, {length}.")
     if as_json:
-        record = result.to_json() | reading_json(cities)
+        record = result.to_json() | reading_json(cities) | ({"route_by": routed} if route else {})
         if polish:
             record.setdefault("polished", None)
         output.say(json.dumps(record, allow_nan=False))
         warn_if_beaten([result])
     else:
-        output.say(describe(last, result, written), stream)
+        output.say(describe(last, result, tours, written), stream)
 
 
 def _finish(run: Run, tracer: TraceWriter | None) -> None:
@@ -137,8 +154,27 @@ def _write_tour(path: Path | None, cities: CityMap, tour: Ints | None, what: str
     if path is None:
         return []
     if tour is None:
-        left = "was left as it was" if path.is_file() else "was not written"
-        output.warn(f"Note: the run ended with no tour, so {path} {left}.")
+        _leave(path)
         return []
     write_whole(path, format_tour(cities, tour))
     return [f"Wrote {what} to {path}."]
+
+
+def _write_route(path: Path, cities: CityMap, tours: Mapping[str, Ints]) -> str | None:
+    """Returns whose tour it wrote."""
+    from neurotour.engine.report.page import csv_file
+    from neurotour.engine.report.route import route_rows, shortest_of
+
+    if not tours:
+        _leave(path)
+        return None
+    whose = shortest_of(cities, tours)
+    write_whole(path, csv_file(route_rows(cities, tours[whose], whose)))
+    if missing := cities.describe_missing_roads(tours[whose]):
+        output.warn(f"Note: {path} cannot be driven. {missing}.")
+    return whose
+
+
+def _leave(path: Path) -> None:
+    left = "was left as it was" if path.is_file() else "was not written"
+    output.warn(f"Note: the run ended with no tour, so {path} {left}.")

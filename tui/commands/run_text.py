@@ -1,5 +1,6 @@
 """One run's result, as people read it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from neurotour.engine.arrays import Ints
@@ -7,9 +8,9 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.reference.baselines import baselines
-from neurotour.engine.reference.optimum import Optimum, find_optimum, unless_beaten
+from neurotour.engine.reference.optimum import SAME_LENGTH, Optimum, find_optimum, unless_beaten
 from neurotour.engine.runs.explanation import Explanation, explain
-from neurotour.engine.runs.result import Result
+from neurotour.engine.runs.result import Result, starting_at
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.commands.length import rounding_note
 from neurotour.tui.commands.output import table, warn, wrap
@@ -20,9 +21,11 @@ MOST_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8
 MOST_REASONS = 4
 
 
-def describe(last: Snapshot, result: Result, written: Sequence[str]) -> str:
-    cities, why = last.network.cities, explain(last)
-    tours = _tours(last, result)
+def describe(
+    last: Snapshot, result: Result, at_hand: Mapping[str, Ints], written: Sequence[str]
+) -> str:
+    cities, why, tours = last.network.cities, explain(last), dict(at_hand)
+    optimal = tours.pop(_optimum_name(result.reference), None)
     lengths = {name: cities.tour_length(tour) for name, tour in tours.items()}
     result = result.against(unless_beaten(result.reference, lengths.values()))
     warn_if_beaten([result], lengths)
@@ -30,7 +33,7 @@ def describe(last: Snapshot, result: Result, written: Sequence[str]) -> str:
         [cities.reading],
         [_heading(last), *_outcome(why)],
         [_lengths(cities, result, tours), *_not_optimal(cities, result)],
-        _routes(cities, result),
+        _routes(cities, result, optimal if result.reference else None),
         [] if result.state is None else _state(last),
         [] if last.outcome == "converged" else _advice(why),
         map(wrap, written),
@@ -78,13 +81,23 @@ def _outcome(why: Explanation) -> Iterator[str]:
         yield f"  And {hidden} more like these."
 
 
-def _tours(last: Snapshot, result: Result) -> dict[str, Ints]:
-    cities, tours = last.network.cities, {}
+def tours_at_hand(cities: CityMap, result: Result, first: int | None) -> dict[str, Ints]:
+    """By whose they are, the network's first. All begin at `first`, or else where that one does."""
+    tours, best = {}, result.reference
     if result.tour is not None:
         tours[result.net + " read-out" * (result.outcome == "ambiguous")] = result.tour
     if result.polished:
         tours["polished (2-opt, Or-opt)"] = result.polished.tour
-    return tours | (baselines(cities) if len(cities) <= MOST_CITIES_FOR_BASELINES else {})
+    tours |= baselines(cities) if len(cities) <= MOST_CITIES_FOR_BASELINES else {}
+    if best and best.tour is not None:
+        tours[_optimum_name(best)] = best.tour
+    if first is None:
+        first = 0 if result.tour is None else int(result.tour[0])
+    return {name: starting_at(first, tour) for name, tour in tours.items()}
+
+
+def _optimum_name(best: Optimum | None) -> str:
+    return f"optimum ({best.origin})" if best else "optimum"
 
 
 def _lengths(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> str:
@@ -100,7 +113,7 @@ def _lengths(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> str:
         length = cities.tour_length(tour)
         rows.append(row(name, length, percent(result.gap_of(length)), tour))
     if best := result.reference:
-        rows.append(row(f"optimum ({best.origin})", best.length, "", best.tour))
+        rows.append(row(_optimum_name(best), best.length, "", best.tour))
     else:
         rows.append(("optimum", "unknown", "", ""))
     return table(rows, "<>><")
@@ -118,21 +131,24 @@ def _beats(best: Optimum | None, claimed: Optimum) -> bool:
     return best is None or (best.origin == "proven" and claimed.is_beaten_by(best.length))
 
 
-def _routes(cities: CityMap, result: Result) -> Iterator[str]:
+def _routes(cities: CityMap, result: Result, optimal: Ints | None) -> Iterator[str]:
     if result.tour is not None:
         yield _route(cities, result.tour, "Tour: ")
         if note := rounding_note(cities, result.tour):
             yield wrap(note)
     if result.polished:
         yield _route(cities, result.polished.tour, "Polished: ")
+    own = math.inf if result.tour is None else cities.tour_length(result.tour)
+    if optimal is not None and cities.tour_length(optimal) < own * (1 - SAME_LENGTH):
+        yield _route(cities, optimal, "Optimal: ", "--route")
 
 
-def _route(cities: CityMap, tour: Ints, heading: str) -> str:
+def _route(cities: CityMap, tour: Ints, heading: str, whole: str = "--tour-out or --json") -> str:
     joint, ends = " → " if cities.names else " ", STOPS_AT_EACH_END
     if len(tour) <= MOST_STOPS_SHOWN:
         return wrap(joint.join(map(cities.label, tour)), heading)
     stops = [*map(cities.label, tour[:ends]), "…", *map(cities.label, tour[-ends:])]
-    return wrap(f"{joint.join(stops)} (--tour-out or --json gives all {len(tour):,})", heading)
+    return wrap(f"{joint.join(stops)} ({whole} gives all {len(tour):,})", heading)
 
 
 def _state(last: Snapshot) -> list[str]:

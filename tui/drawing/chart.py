@@ -10,6 +10,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots
 from neurotour.tui.drawing.look import REVERSE, Ink
 
 LARGEST = 1e100
@@ -33,6 +34,8 @@ class Series:
     ink: int
     letter: str = ""
     """Tells it from the others where colour cannot."""
+    points: bool = False
+    """Whether each value is a dot of its own, with no line to the next."""
 
 
 def draw_chart(
@@ -46,11 +49,13 @@ def draw_chart(
     cursor: int | None = None,
     headroom: float | None = None,
     anchors: Sequence[float] = (),
+    ceiling: float = math.inf,
 ) -> bool:
     """Draw the curves over the earlier run's. False if there is nothing to draw.
 
     With `headroom`, the axis stops at that multiple of the levels and the latest values. With
-    `anchors`, it takes those in and ends on round numbers, so that it seldom moves.
+    `anchors`, it takes those in and ends on round numbers, so that it seldom moves. It goes no
+    further from 0 than about `ceiling`.
     """
     curves = [reduce_curve(each.curve, canvas.width) for each in series]
     main = curves[0]
@@ -60,8 +65,9 @@ def draw_chart(
     from textual_plotext import Plot  # the first frame has no curve, and need not wait for this
 
     values = [*np.hstack([*curves, earlier])[1], *anchors, *(level.value for level in levels)]
-    low, high = _rounded_out(min(values), max(values)) if anchors else (min(values), max(values))
-    highest = high
+    highest, (low, high) = max(values), np.clip([min(values), max(values)], -ceiling, ceiling)
+    low, high = _rounded_out(low, high) if anchors else (low, high)
+    highest = highest if highest > ceiling else high
     if headroom:
         latest = [*main[1, -1:], *earlier[1, -1:], *(level.value for level in levels)]
         high = min(high, headroom * max(latest))
@@ -91,7 +97,8 @@ def draw_chart(
     lettered = ascii_only or canvas.look.depth == "none"
     markers = [each.letter * lettered or ("*" if ascii_only else "braille") for each in series]
     for each, points, marker in zip(series, scaled, markers, strict=True):
-        plot.plot(*points.tolist(), marker=marker, color=int(each.ink))
+        if not each.points:  # plotext takes too long over thousands
+            plot.plot(*points.tolist(), marker=marker, color=int(each.ink))
     if len(series) > 1 and scaled[0].size:  # the first shows through, where another runs along it
         x = np.arange(0, scaled[0][0, -1], 2.5 / canvas.width)
         y = np.interp(x, *scaled[0])
@@ -101,6 +108,10 @@ def draw_chart(
     field = canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
     if not field.width:
         return True
+    for each in (each for each in series if each.points):
+        x, y = (np.stack([each.curve.iterations, each.curve.values]) - origin) / extent
+        dots = np.column_stack([x, 1 - y]) * (DOTS_PER_CELL * (field.width, field.height) - 1)
+        draw_dots(field, dots + 0.5, each.ink)
     _draw_levels(field, levels, low, high)
     for iteration, letter in marks.items():
         column = field.part(round(min(1, iteration / right) * (field.width - 1)), 0, 1)

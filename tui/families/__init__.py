@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from neurotour.engine.networks.chaotic import Chaotic
 from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
+from neurotour.tui.families.chaotic import ChaoticView
 from neurotour.tui.families.grid import GridView
 from neurotour.tui.families.plain import View
 from neurotour.tui.families.ring import RingView
@@ -14,6 +16,7 @@ from neurotour.tui.families.search import SearchView
 VIEWS: dict[type, View] = {
     Network: View(),
     Grid: GridView(),
+    Chaotic: ChaoticView(),
     Ring: RingView(),
     Search: SearchView(),
 }

@@ -99,7 +99,8 @@ def paint_grid(canvas: Canvas, scene: GridScene) -> None:
     crowding = -(-shape.n // shape.lines)
     # A mark fills a whole cell, and would hide which of its two halves has won.
     if not showing_weights and (crowding == 1 or shape.per_line == 1):
-        for row, stop in np.argwhere(network.winners(state)[order])[: 3 * shape.n].tolist():
+        winners = np.argwhere(network.winners(state)[order]).tolist()
+        for row, stop in winners if len(winners) <= 3 * shape.n else ():
             mark(row, stop, WINNER)
     for city, stop in scene.snapshot.phase.held.items():
         x, y = shape.x(stop), shape.y(order.tolist().index(city))
@@ -127,7 +128,8 @@ def paint_grid(canvas: Canvas, scene: GridScene) -> None:
         canvas.text(shape.left, shape.top - 1, axes, Ink.MUTED)
         x = canvas.spans(shape.left, y, heat.legend(*ends, canvas.look, 12))
         if not showing_weights and crowding == 1:
-            canvas.text(x + 3, y, f"{WINNER} above {network.threshold:g}", Ink.MUTED)
+            level = "the mean" if network.threshold is None else f"{network.threshold:g}"
+            canvas.text(x + 3, y, f"{WINNER} above {level}", Ink.MUTED)
     else:
         title = f"reduced: {reduced_by}".replace(" cities", "") if reduced_by else title
         canvas.heading(", ".join([title, *switches]), *heat.legend(*ends, canvas.look))

@@ -26,6 +26,8 @@ WIDTH_FOR_TWO_CHARTS = 76
 
 
 class View:
+    chart_leads = False
+    """Whether the chart needs height, and so takes half of the main panel."""
     map_leads = False
     """Whether the map gets the main panel, and not the neurons."""
     has_weights = False

@@ -12,6 +12,7 @@ from neurotour.engine.files.load import load_map
 from neurotour.engine.files.text import read_text
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.scene import VIEWS
 
@@ -26,6 +27,7 @@ CLASSES = {
         "order",
         "read-out",
         "mending",
+        "chaos",
     ),
     "A class on rings": ("one-update", "ring", "chase"),
 }
@@ -180,7 +182,7 @@ def _read_setup(entry: dict[str, Any], before: Step | None, folder: Path) -> Ste
     else:
         source = entry.get("map", "random:20")
         cities = load_map(source if Recipe.parse(source) else folder / source, **reading)
-    net = entry.get("net", before and before.setup.net.name)
+    net = entry.get("net", before.setup.net.name if before else coursework_default(cities))
     settings = entry.get("set", before.settings if before and "net" not in entry else {})
     seed = entry.get("seed", before.setup.seed if before else 0)
     return Step(Setup.of(cities, net, settings, seed), settings=settings)

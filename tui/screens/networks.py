@@ -1,6 +1,7 @@
 """Choosing a network."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from textual.content import Content
 from textual.widget import Widget
@@ -11,7 +12,8 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.maps.generators import HOPFIELD_TANK
 from neurotour.engine.networks.hopfield import Hopfield
-from neurotour.engine.networks.registry import NETWORKS
+from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.registry import NETWORKS, by_idea
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.screens.page import Dialog
 
@@ -20,9 +22,9 @@ class NetworkDialog(Dialog):
     heading = "Choose the network"
     hint = "up/down choose · enter run · esc back"
 
-    def choices(self) -> dict[str, str]:
-        choices = {name: f"{name:<16}{network.title}" for name, network in NETWORKS.items()}
-        return choices | {HOPFIELD_TANK: f"{Hopfield.name:<16}on the paper's {HOPFIELD_TANK} map"}
+    def choices(self, network: type[Network[Any]]) -> dict[str, str]:
+        paper = {HOPFIELD_TANK: f"on the paper's {HOPFIELD_TANK} map"}
+        return {network.name: network.title} | (paper if network is Hopfield else {})
 
     def first_choice(self) -> str:
         return self.session.network.name
@@ -36,9 +38,13 @@ class NetworkDialog(Dialog):
         self.dismiss()
 
     def fields(self) -> Iterable[Widget]:
-        choices = self.choices()
-        options = OptionList(*(Option(Content(text), name) for name, text in choices.items()))
-        options.highlighted = list(choices).index(self.first_choice())
+        options = OptionList()
+        for idea, group in by_idea().items():
+            options.add_option(Option(Content.styled(idea, "bold $accent"), disabled=True))
+            for network in group:
+                for key, text in self.choices(network).items():
+                    options.add_option(Option(Content(f"  {network.name:<15} {text}"), key))
+        options.highlighted = options.get_option_index(self.first_choice())
         yield options
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import chain
+from typing import Any
 
 from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.registry import NETWORKS, counterpart
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.recording import Recording
@@ -151,8 +152,8 @@ class RivalDialog(NetworkDialog):
     heading = "Race against"
     hint = "up/down choose · enter race · esc back"
 
-    def choices(self) -> dict[str, str]:
-        return {name: text for name, text in super().choices().items() if name in NETWORKS}
+    def choices(self, network: type[Network[Any]]) -> dict[str, str]:
+        return {network.name: network.title}
 
     def first_choice(self) -> str:
         name = self.session.network.name

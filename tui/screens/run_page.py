@@ -128,8 +128,12 @@ class RunPage(LivePage):
             chart = needed if height - notes - needed >= FEWEST_PANEL_LINES else height - notes
         upper, lower = right.split_horizontal(height - notes)
         upper, middle = upper.split_horizontal(upper.height - chart)
+        first = Region(0, 0, left, height)
+        if self.family.chart_leads:
+            first, middle = first.split_horizontal(max(height // 2 + 1, 2 * height // 3 - 2))
+            upper = right._replace(height=height - notes)
         return {
-            main: Region(0, 0, left, height),
+            main: first,
             other: upper,
             self.chart: middle,
             self.notes: lower,

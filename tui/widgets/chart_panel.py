@@ -41,7 +41,8 @@ def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
     across = max(1, (area.width + 2) // pitch)
     for place, entry in enumerate(legend):
         area.text(place % across * pitch, place // across, *entry)
-    _draw(area.part(0, -(-len(legend) // across)), scene, series, WAITING, anchors=[0, *anchors])
+    area, ceiling = area.part(0, -(-len(legend) // across)), network.family.energy_ceiling(network)
+    _draw(area, scene, series, WAITING, anchors=[0, *anchors], ceiling=ceiling)
 
 
 def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
@@ -60,9 +61,11 @@ def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) 
     _draw(area, scene, series, waiting, before=before, levels=levels, headroom=HEADROOM)
 
 
-def paint_activation(canvas: Canvas, scene: Scene, title: str, neuron: tuple[int, ...]) -> None:
-    series = [Series(scene.recording.activation_curve(neuron), Ink.TOUR)]
-    _draw(canvas.heading(title), scene, series, WAITING)
+def paint_activation(
+    canvas: Canvas, scene: Scene, title: str, neuron: tuple[int, ...], points: bool = False
+) -> None:
+    series = [Series(scene.recording.activation_curve(neuron), Ink.TOUR, points=points)]
+    _draw(canvas.heading(title), scene, series, WAITING, anchors=(0, 1) * points)
 
 
 def _draw(area: Canvas, scene: Scene, series: list[Series], waiting: str, **more: Any) -> None:

@@ -83,7 +83,7 @@ class GridFamily(Family["Grid[Any]"]):
         return f"The energy rose at iteration {when:,}: {cause}"
 
     def faults(self, network: "Grid[Any]", state: Any) -> Iterator[Fault]:
-        return disputes(state.a, network.threshold, network.cities.label)
+        return disputes(state.a, network.winning_level(state).item(), network.cities.label)
 
     def remedies(self, network: "Grid[Any]", state: Any, iteration: int) -> Iterator[Remedy]:
         # The threshold only judges a run, so the rerun reaches this state or converges sooner.

@@ -74,7 +74,11 @@ class Grid(Network[G]):
         return state.a
 
     def winners(self, state: G) -> Bools:
-        return state.a > self._threshold
+        return state.a > self.winning_level(state)
+
+    def winning_level(self, state: G) -> Floats:
+        """The activation above which a neuron is a winner."""
+        return self._threshold
 
     @cached_property
     def _threshold(self) -> Floats:

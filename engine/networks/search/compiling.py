@@ -16,16 +16,20 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.network import Network, S
+
 P = ParamSpec("P")
 R = TypeVar("R")
-COMPILING = "Compiling the search for this computer. It takes a few seconds, once."
+TRIANGLE = CityMap("triangle", np.eye(3, 2))
+COMPILING = "Compiling for this computer. It takes a few seconds, once."
 
 # An unsigned index spares a kernel the test for a negative one.
 signed, unsigned = cast(tuple[Callable[[Any], int], ...], (np.int64, np.uint64))
 
 _parts: list[Callable[..., Any]] = []
 _lock = threading.Lock()
-_compiled_here = threading.Event()
+_done: set[Path] = set()  # the receipts of what this process has compiled or loaded
 
 
 def part(function: Callable[P, R]) -> Callable[P, R]:
@@ -44,23 +48,48 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     return compiled
 
 
-def is_compiled() -> bool:
-    return _compiled_here.is_set() or _receipt().is_file()
+class Compiled(Network[S]):
+    """A network with kernels."""
 
+    @classmethod
+    def rehearse(cls) -> None:
+        """Call every kernel once."""
+        network = cls(TRIANGLE)
+        network.update(network.start([0]), 0)
 
-def compile_once(rehearse: Callable[[], object]) -> None:
-    """Unless it has been done before, say so and `rehearse`, which must call every kernel."""
-    if not is_compiled():
-        logging.getLogger(__name__).warning(COMPILING)
-        rehearse()
-        _compiled_here.set()
-        with suppress(OSError):
-            _receipt().touch()
+    @classmethod
+    def needs_compiling(cls) -> str:
+        return "" if cls._receipt() in _done or cls._receipt().is_file() else COMPILING
+
+    @classmethod
+    def compile(cls) -> None:
+        if word := cls.needs_compiling():
+            logging.getLogger(__name__).warning(word)
+            cls.rehearse()
+            _done.add(cls._receipt())
+            with suppress(OSError):
+                cls._receipt().touch()
+
+    @property
+    def ready(self) -> bool:
+        return self._receipt() in _done
+
+    def get_ready(self) -> None:
+        if not self.ready:
+            self.compile()
+            self.rehearse()
+            _done.add(self._receipt())
+
+    @classmethod
+    @cache
+    def _receipt(cls) -> Path:
+        """Named for the class that took up compiling, whose subclasses share its kernels."""
+        return _folder() / next(c.__name__ for c in cls.__mro__ if Compiled in c.__bases__)
 
 
 @cache
-def _receipt() -> Path:
-    """In a folder named for all that the code depends on: numba would miss a change to a part."""
+def _folder() -> Path:
+    """Named for all that the code depends on: numba would miss a change to a part."""
     from importlib.metadata import version
 
     from platformdirs import user_cache_path
@@ -71,7 +100,7 @@ def _receipt() -> Path:
     )
     for source in sorted([*networks.glob("*.py"), *networks.glob("search/*.py")]):
         digest.update(source.read_bytes() + str(source.stat().st_mtime).encode())
-    return user_cache_path("neurotour", appauthor=False) / digest.hexdigest()[:16] / "compiled"
+    return user_cache_path("neurotour", appauthor=False) / digest.hexdigest()[:16]
 
 
 @cache
@@ -84,7 +113,7 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
             register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_parts.pop())
         dispatcher = numba.njit(function, nogil=True, error_model="numpy")
         config: Any = numba.config
-        theirs, config.CACHE_DIR = config.CACHE_DIR, str(_receipt().parent)
+        theirs, config.CACHE_DIR = config.CACHE_DIR, str(_folder())
         with suppress(RuntimeError):  # with nowhere to keep the code, each process compiles
             dispatcher.enable_caching()
         config.CACHE_DIR = theirs

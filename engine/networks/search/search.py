@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network, State, generator
+from neurotour.engine.networks.network import MOST_ITERATIONS, State, generator
 from neurotour.engine.networks.parameters import Rule, Whole
-from neurotour.engine.networks.search import compiling
 from neurotour.engine.networks.search.atlas import Atlas, Cities
 from neurotour.engine.networks.search.candidates import make_atlas
 from neurotour.engine.networks.search.chains import new_chain
+from neurotour.engine.networks.search.compiling import TRIANGLE, Compiled
 from neurotour.engine.networks.search.family import SearchFamily
 from neurotour.engine.networks.search.looks import NOBODY, REMEMBERED, Bench, Words
 from neurotour.engine.networks.search.splicing import remember
@@ -57,7 +57,7 @@ def default_iterations(cities: CityMap) -> int:
     return WAVE * waves * iterations_a_sweep(cities)
 
 
-class Search(Network[SearchState]):
+class Search(Compiled[SearchState]):
     convergence_rule = "its last iteration is done; the result is the shortest tour it remembers"
     energy_name = "working tour's length"
     most_cities = MOST_CITIES
@@ -82,12 +82,10 @@ class Search(Network[SearchState]):
         self.energy_is_cheap = len(self.turns) == 1
 
     @classmethod
-    def needs_compiling(cls) -> str:
-        return "" if compiling.is_compiled() else compiling.COMPILING
-
-    @classmethod
-    def compile(cls) -> None:
-        compiling.compile_once(_rehearse)
+    def rehearse(cls) -> None:
+        for search in Search.__subclasses__():
+            if search.__module__.startswith("neurotour."):
+                search(TRIANGLE)._rehearse()
 
     @property
     def ready(self) -> bool:
@@ -181,10 +179,3 @@ class Search(Network[SearchState]):
 
     def tour(self, state: SearchState) -> Ints:
         return state.shortest[0].astype(np.intp)
-
-
-def _rehearse() -> None:
-    triangle = CityMap("triangle", np.eye(3, 2))
-    for search in Search.__subclasses__():
-        if search.__module__.startswith("neurotour."):
-            search(triangle)._rehearse()

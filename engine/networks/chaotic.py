@@ -1,0 +1,167 @@
+"""Chen and Aihara's transiently chaotic network (Neural Networks 8(6), 1995)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.family import Remedy
+from neurotour.engine.networks.grid import chaos
+from neurotour.engine.networks.grid.grid import Grid, GridState
+from neurotour.engine.networks.grid.potentials import inverse_sigmoid, sigmoid
+from neurotour.engine.networks.grid.weights import Weights
+from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.parameters import Real, Whole
+from neurotour.engine.networks.search.compiling import Compiled, kernel
+
+
+@dataclass
+class ChaoticState(GridState):
+    y: Floats
+    """The potentials. The activations `a` are the paper's x."""
+    earlier_y: Floats
+    unfaded: Floats
+    """The share of the first self-inhibition that is left."""
+    age: Ints
+
+
+class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
+    name = "chaotic"
+    title = "Chen and Aihara's fading chaos, 1995"
+    about = (
+        "Each neuron inhibits itself so strongly that the grid is chaotic, and no poor tour can "
+        "hold it. As that fades, chaos gives way to cycles, and the cycles to rest on a tour."
+    )
+    equations = (
+        "x = 1 / (1 + exp(−y / eps))",
+        "net(c,i) = alpha · (W1 (1 − other x in row c − other x in column i) − W2 N) − z (x − I0)",
+        "N(c,i) = Σb d(c,b) · (x(b,i−1) + x(b,i+1))",
+        "y ← k y + net,  one neuron at a time;  z ← (1 − beta) z,  once a sweep",
+        "E = W1/2 Σ x (Σ row + Σ column − 2x) + W1 (n − Σx) + W2/2 Σ x N",
+    )
+    convergence_rule = "at rest, with exactly one neuron above the mean in every row and column"
+    formulas = {
+        "row": "−αW1 (Σrow−x)",
+        "column": "−αW1 (Σcol−x)",
+        "global": "αW1",
+        "distance": "−αW2 Σ d·x",
+        "self": "−z (x − I0)",
+    }
+    rarely_set = ("W1", "k", "I0", "eps")
+    most_cities = 100
+    family = chaos.ChaoticFamily()
+
+    z = Real(0.08, "self-inhibition at the start; 0 has no chaos", 0, 1)
+    beta = Real(chaos.FADING, "share of the self-inhibition lost in each sweep", 0, 1)
+    W1 = Real(1, "weight of one stop for a city, and one city at a stop", 0, 100)
+    W2 = Real(chaos.LENGTH_WEIGHT, "weight of the tour's length", 0, 100)
+    alpha = Real(0.015, "strength of the input from other neurons", 0, 10)
+    k = Real(0.9, "share of its potential that a neuron keeps", 0, 1)
+    I0 = Real(0.65, "activation that self-inhibition pulls towards", 0, 1)
+    eps = Real(0.004, "width of the sigmoid", 1e-6, 100)
+    max_iterations = Whole(chaos.SWEEPS, "sweeps before the run ends ambiguous", 1, MOST_ITERATIONS)
+    threshold = None  # type: ignore[assignment]
+
+    def prepare(self) -> None:
+        W1, self.d = self.W1, np.ascontiguousarray(self.cities.unit_distances)
+        self.weights = Weights(self.d, row=-W1, column=-W1, itself=2 * W1, distance=-self.W2)
+
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> ChaoticState:
+        y = 2 * self.noise(seeds) - 1 if initial is None else initial
+        unfaded, age = np.ones(len(y)), np.zeros(len(y), np.intp)
+        stack = ChaoticState(np.empty_like(y), np.empty_like(y), y, y + np.inf, unfaded, age)
+        self.respond(stack, 0)
+        return stack
+
+    def update(self, stack: ChaoticState, iteration: int) -> None:
+        stack.earlier_y[:] = stack.y
+        for x, y, z in zip(stack.a, stack.y, self.z * stack.unfaded, strict=True):
+            _sweep(x, y, self.d, z, self.W1, self.W2, self.alpha, self.k, self.I0, self.eps)
+        stack.unfaded *= 1 - self.beta
+        self.respond(stack, iteration + 1)
+
+    def respond(self, stack: ChaoticState, iteration: int) -> None:
+        if iteration < stack.age[0]:  # an event has turned the schedule back
+            stack.unfaded[:] = np.maximum(stack.unfaded, (1 - self.beta) ** iteration)
+        stack.age[:] = iteration
+        x, z = self.activations(stack.y), self.z * stack.unfaded[:, None, None]
+        stack.a, stack.net = x, self.alpha * (self.weights @ x + self.W1) - z * (x - self.I0)
+
+    def activations(self, y: Floats) -> Floats:
+        return sigmoid(y / (2 * self.eps))
+
+    def winning_level(self, state: ChaoticState) -> Floats:
+        return state.a.mean(axis=(-2, -1), keepdims=True)
+
+    def converged(self, stack: ChaoticState, iteration: int) -> list[int]:
+        resting = np.flatnonzero(chaos.movement(self, stack) < chaos.AT_REST).tolist()
+        # A tiny grid can pause with its neurons all but equal, and some a hair above the mean.
+        decided = (place for place in resting if np.ptp(stack.a[place]) > 0.5)
+        return [place for place in decided if self.tour(stack[place]) is not None]
+
+    def energy(self, state: ChaoticState) -> Floats:
+        x = state.a
+        return self.W1 * self.n - (x * (self.weights @ x / 2 + self.W1)).sum(axis=(-2, -1))
+
+    def energy_terms(self, state: ChaoticState) -> dict[str, float]:
+        terms, x = super().energy_terms(state), state.a
+        own = terms.pop("self", 0) / 2
+        missing = self.W1 * (self.n - x.sum())
+        return terms | {
+            "row": terms["row"] + own,
+            "column": terms["column"] + own,
+            "global": missing,
+        }
+
+    def input_terms(self, state: ChaoticState, city: int, stop: int) -> dict[str, float]:
+        terms, x = super().input_terms(state, city, stop), state.a[city, stop]
+        return {
+            "row": self.alpha * (terms["row"] + self.W1 * x),
+            "column": self.alpha * (terms["column"] + self.W1 * x),
+            "global": self.alpha * self.W1,
+            "distance": self.alpha * terms["distance"],
+            "self": -self.z * state.unfaded * (x - self.I0),
+        }
+
+    def weights_into(self, state: ChaoticState, city: int, stop: int) -> Floats:
+        weights = self.alpha * super().weights_into(state, city, stop)
+        weights[city, stop] = -self.z * state.unfaded
+        return weights
+
+    def variables(self, state: ChaoticState) -> Floats:
+        return state.y
+
+    def variables_for(self, a: Floats) -> Floats:
+        return 2 * self.eps * inverse_sigmoid(a)
+
+    def last_resort(self) -> Remedy | None:
+        return "Halve W2, so that no stop costs a city more than having none", {"W2": self.W2 / 2}
+
+    @property
+    def eventful_iterations(self) -> int:
+        return min(self.max_iterations, chaos.sweeps_until(self, chaos.CHOSEN))
+
+
+@kernel
+def _sweep(
+    x: Floats, y: Floats, d: Floats,
+    z: float, W1: float, W2: float, alpha: float, k: float, I0: float, eps: float,
+) -> None:  # fmt: skip
+    """One neuron at a time, each seeing the newest values. All at once, it finds worse tours."""
+    n = len(x)
+    for c in range(n):
+        away, column = np.zeros(n), np.zeros(n)  # the other cities' distance and total at each stop
+        for b in range(n):
+            if b != c:
+                for i in range(n):
+                    away[i] += d[c, b] * x[b, i]
+                    column[i] += x[b, i]
+        total = x[c].sum()
+        for i in range(n):
+            row, N = total - x[c, i], away[i - 1] + away[(i + 1) % n]
+            net = alpha * (W1 * (1 - row - column[i]) - W2 * N) - z * (x[c, i] - I0)
+            y[c, i] = k * y[c, i] + net
+            x[c, i] = 1 / (1 + math.exp(-y[c, i] / eps))
+            total = row + x[c, i]
