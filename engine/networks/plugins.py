@@ -26,6 +26,11 @@ def add_network(network: N) -> N:
     if inspect.isabstract(network):
         missing = ", ".join(sorted(network.__abstractmethods__))
         raise InputError(f"{network.__name__} must define {missing}.")
+    if "update" in vars(network) and "equations" not in vars(network) and network.equations:
+        network.equations = (
+            f"{name} has an update of its own, in place of this:",
+            *network.equations,
+        )
     network.plugin = getattr(sys.modules.get(network.__module__), "__file__", None)
     NETWORKS[name] = network
     return network

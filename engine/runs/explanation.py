@@ -45,7 +45,7 @@ def explain(snapshot: Snapshot, optimum: Optimum | None = None) -> Explanation:
     elif snapshot.outcome != "converged":
         faults = dict(network.family.faults(network, snapshot.state))
     faults = _missing_roads(snapshot) | faults
-    advice = list(_advice(snapshot))
+    advice = list(_advice(snapshot, optimum))
     # More time would not help a run that has settled.
     settled = all(
         each.setup.settings.get("max_iterations", 0) <= network.max_iterations for each in advice
@@ -113,7 +113,7 @@ def _blow_up(variables: Floats) -> str:
     return "Some values have overflowed"
 
 
-def _advice(snapshot: Snapshot) -> Iterator[Advice]:
+def _advice(snapshot: Snapshot, optimum: Optimum | None) -> Iterator[Advice]:
     setup, network = snapshot.setup, snapshot.network
     if snapshot.outcome == "ambiguous":
         for text, settings in network.family.remedies(network, snapshot.state, snapshot.clock):
@@ -122,6 +122,8 @@ def _advice(snapshot: Snapshot) -> Iterator[Advice]:
         plain = setup.but(settings={})
         defaults = format_settings({name: plain.network.params[name] for name in setup.settings})
         yield Advice(f"Go back to {listed(defaults.split(), 'defaults')}", plain)
+    if optimum and snapshot.length is not None and optimum.gap(snapshot.length) == 0:
+        return
     better = (each for each in NETWORKS.values() if each.parent == network.name)
     if other := next((each for each in better if network.n <= each.most_cities), None):
         tuned = Setup(setup.cities, other, seed=setup.seed, events=setup.moves_at_start())

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, cast
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.errors import InputError
 from neurotour.engine.networks.family import N
 from neurotour.engine.notebook import Drawn
 from neurotour.engine.runs.phases import Phase
@@ -52,7 +53,16 @@ class Snapshot(Drawn, Generic[N]):
     @cached_property
     def tour(self) -> Ints | None:
         """City indices from 0, or None when the state holds no tour."""
-        return None if self.outcome == "diverged" else self.network.tour(self.state)
+        if self.outcome == "diverged" or (found := self.network.tour(self.state)) is None:
+            return None
+        tour, n = np.asarray(found), self.network.n
+        whole = tour.shape == (n,) and tour.dtype.kind == "i" and tour.min() >= 0
+        if not (whole and tour.max() < n and np.bincount(tour, minlength=n).all()):
+            raise InputError(
+                f"{self.network.name}'s tour() must give None, or each city from 0 to {n - 1} "
+                f"once. At iteration {self.iteration:,} it did not."
+            )
+        return tour
 
     @cached_property
     def verdict(self) -> str | None:

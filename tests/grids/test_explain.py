@@ -5,6 +5,7 @@ from setups import setup_of
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.grid.grid import GridState
 from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.reference.wolfe_tours import reference_tours
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.setup import Setup
@@ -150,3 +151,8 @@ def test_a_decided_grid_that_is_no_tour_is_invalid_in_words_alone():
     assert decided.outcome == "ambiguous"
     assert explain(decided).headline.startswith("Invalid at iteration")
     assert finish("hopfield-tank-10", "hopfield", max_iterations=30).verdict == "ambiguous"
+
+
+def test_an_optimal_read_out_is_not_offered_a_shorter_tour():
+    last = finish("random:20:36", "fuzzy")
+    assert explain(last).advice and not explain(last, find_optimum(last.network.cities)).advice

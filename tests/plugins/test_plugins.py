@@ -129,3 +129,14 @@ async def test_plugins_are_a_group_of_their_own():
         assert "Your plug-ins" in app.text
         await app.press("enter")
         assert app.session.network.name == "clocks"
+
+
+@pytest.mark.parametrize("wrong", ["np.arange(7)", "np.zeros(8, int)", "np.arange(1, 9)"])
+def test_a_plugins_tour_must_visit_every_city_once(wrong):
+    text = Path("clocks.py").read_text().replace("np.argsort(state.angle % (2 * np.pi))", wrong)
+    Path("clocks.py").write_text(text)
+    assert "each city from 0 to 7 once" in neurotour("run", "random:8", *CLOCKS, status=2)
+
+
+def test_inherited_equations_are_not_passed_off_as_a_subclasss_own():
+    assert "an update of its own" in neurotour("nets", "hurried", "--plugin", "hurried.py")

@@ -24,7 +24,7 @@ MOST_REASONS = 4
 def describe(
     last: Snapshot, result: Result, at_hand: Mapping[str, Ints], written: Sequence[str]
 ) -> str:
-    cities, why, tours = last.network.cities, explain(last), dict(at_hand)
+    cities, why, tours = last.network.cities, explain(last, result.reference), dict(at_hand)
     optimal = tours.pop(_optimum_name(result.reference), None)
     lengths = {name: cities.tour_length(tour) for name, tour in tours.items()}
     result = result.against(unless_beaten(result.reference, lengths.values()))
