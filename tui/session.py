@@ -1,5 +1,6 @@
 """What the screens share: the current run, and the ways to change it."""
 
+import math
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.runs.events import Event
 from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import MOST_SEED, Setup
@@ -59,6 +61,8 @@ class Session:
         self._settings: dict[str, Mapping[str, float]] = {}
         self.optima, self.zoom = Optima(setup, optimum), WHOLE_MAP
         self.shake_size = SHAKE_SIZES[0]
+        self._undo: list[tuple[tuple[Event, ...], int]] = []
+        """For each touch, the events before it and its iteration."""
 
     @property
     def setup(self) -> Setup:
@@ -107,6 +111,8 @@ class Session:
     def start(self, setup: Setup, *, chosen: bool = False, afresh: bool = False) -> None:
         """A fresh run, paused or not as before. After a change on one map, the old run is kept."""
         old, same_map = self.recording, setup.cities is self.cities
+        if not same_map or setup.net is not old.setup.net or setup.events != old.setup.events:
+            self._undo.clear()
         fewer = setup.but(events=setup.events[: len(old.setup.events)])
         if setup != fewer == old.setup and not afresh:  # it only adds events
             self._fork(setup, old.iteration)
@@ -137,25 +143,22 @@ class Session:
         if self.recording.outcome == "diverged":
             raise InputError("The numbers have blown up. Step back first.")
         setup = self.setup.until(now).with_events(f"{now}:{action}" for action in actions)
-        # Only the last of several moves of one city at one iteration has any effect.
         *rest, last = setup.events
-        if last.action == "move" and rest and replace(rest[-1], value=last.value) == last:
+        dragging = last.action == "move" and rest and rest[-1].subject == last.subject
+        dragging = dragging and rest[-1].action == "move" and self.setup.events == tuple(rest)
+        pause = now - rest[-1].iteration if dragging else math.inf
+        if not (self._undo and pause <= self.network.eventful_iterations / 10):
+            self._undo.append((self.setup.events, now))
+        if pause == 0:  # only the last of its moves at one iteration has any effect
             setup = setup.but(events=(*rest[:-1], last))
         self._fork(setup, now)
 
     def undo(self) -> None:
-        """Take back the last event, or a whole drag, and go back to when it happened."""
-        events, near = list(self.setup.events), self.network.eventful_iterations / 10
-        if not events:
+        """Take back the last touch or drag, with all that it dropped, or else the last event."""
+        if not (events := self.setup.events):
             raise InputError("There is no event to undo.")
-        first = events.pop()
-        while first.action == "move" and events and events[-1].iteration >= first.iteration - near:
-            if (events[-1].action, events[-1].subject) != ("move", first.subject):
-                break
-            first = events.pop()
-        self._fork(
-            self.setup.but(events=tuple(events)), min(first.iteration, self.recording.iteration)
-        )
+        before, at = self._undo.pop() if self._undo else (events[:-1], events[-1].iteration)
+        self._fork(self.setup.but(events=before), min(at, self.recording.iteration))
 
     def next_shake_size(self) -> None:
         self.shake_size = SHAKE_SIZES[(SHAKE_SIZES.index(self.shake_size) + 1) % len(SHAKE_SIZES)]

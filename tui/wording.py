@@ -37,7 +37,7 @@ def describe_network(setup: Setup, phase: Phase | None = None) -> str:
     """With the settings in force in `phase`, or at the start."""
     settings = format_settings({**setup.settings, **(phase.settings if phase else {})})
     events = f"+{counted(len(setup.events), 'event')}" if setup.events else ""
-    return " ".join(filter(None, [setup.net.name, settings, events]))
+    return " ".join(filter(None, [setup.net.name, events, settings]))
 
 
 def describe_gap(length: float | None, optimum: Optimum | None) -> str:

@@ -23,7 +23,9 @@ class Captions:
     def tour(self) -> str:
         optimum = self.record.optimum
         gold = optimum is not None and optimum.tour is not None
-        return "The tour read from the network, in blue" + ", over the optimal tour in gold" * gold
+        over = ", over the optimal tour in gold"
+        over = ". Gold, once all have moved: the optimum" if self.record.last.phase.moves else over
+        return "The tour read from the network, in blue" + over * gold
 
     def iteration(self, now: Snapshot) -> str:
         return f"iteration {now.iteration:,}"

@@ -61,13 +61,13 @@ def explain(snapshot: Snapshot, optimum: Optimum | None = None) -> Explanation:
 def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
     """A sentence, and whether the run is in a local minimum."""
     network, energy, tour = snapshot.network, snapshot.energy, snapshot.tour
-    if not snapshot.outcome or energy is None or optimum.tour is None:
+    if not snapshot.outcome or energy is None or optimum.tour is None or snapshot.phase.held:
         return "", False
     best = network.family.tour_energy(network, optimum.tour)
     converged = snapshot.outcome == "converged"
     if best is None or (converged and not optimum.gap(snapshot.length or 0)):
         return "", False
-    if converged and energy <= best and tour is not None:  # its neurons are not yet at their bounds
+    if converged and tour is not None:  # the run stopped before its neurons reached their bounds
         own = network.family.tour_energy(network, tour)
         return (
             f"A local minimum: this tour's energy is {own:.4g}, the optimal one's {best:.4g}.",
@@ -76,7 +76,7 @@ def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
     stack = snapshot.state[np.newaxis]
     with np.errstate(all="ignore"):
         network.update(stack, snapshot.clock)
-    if not converged and not abs(network.energy(stack[0]) - energy) < 1e-4 * abs(energy - best):
+    if not abs(network.energy(stack[0]) - energy) < 1e-4 * abs(energy - best):
         return "", False  # too long a step keeps it swinging
     if energy > best:
         return f"A local minimum: the energy is {energy:.4g}, the optimal tour's {best:.4g}.", True

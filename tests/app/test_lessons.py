@@ -25,7 +25,9 @@ async def play(name):
         page = app.app.screen
 
         def shows(text):
-            return " ".join(fill_in(text, page.scene()).split()) in app.prose(page.notes)
+            page.draw()  # a proof may have ended since the last frame
+            filled = fill_in(text, page.scene(), app.session.optima.now.proving)
+            return " ".join(filled.split()) in app.prose(page.notes)
 
         for step in page.lesson.steps:
             assert page.step is step
@@ -243,3 +245,13 @@ net = "fuzzy"
     assert first.settings == carried_on.settings == {"dt": 1e-5}
     assert (own.network.dt, own.network.max_iterations, fuzzy.settings) == (2e-6, 1000, {})
     assert load_lesson("new.toml").steps[0].setup.settings == {}
+
+
+async def test_a_clicker_alone_goes_from_one_lesson_to_the_next():
+    async with open_app() as app:
+        await app.press("L", "pagedown", "Z", "+", "escape", "pagedown")
+        assert "The encoding" in app.text and "×2" not in app.text
+        for _ in range(40):
+            if "1/5" not in app.text:
+                await app.press("pagedown")
+        assert "Valid against short" in app.text and "1/5" in app.text

@@ -125,3 +125,28 @@ async def test_the_energy_axis_does_not_follow_the_first_faint_changes():
             lines = app.prose(app.app.screen.chart).split()
             axes.add(tuple(word.split("┤")[0] for word in lines if "┤" in word))
     assert len(axes) == 1 and len(axes.pop()) == 3
+
+
+async def test_undo_brings_back_the_events_that_a_fork_dropped():
+    async with open_app(**HOPFIELD, at=100) as app:
+        await app.press("k", ">", "k")
+        await app.finish()
+        prepared, end = spelt(app), app.now
+        await app.press(
+            "home", ".", "k", "p", "ctrl+u", *"900", "down", "ctrl+u", *"900", "ctrl+n", "space"
+        )
+        assert len(spelt(app)) == 3
+        await app.press("z")
+        assert spelt(app) == ["1:shake:0.5"]
+        await app.press("z")
+        await app.finish()
+        assert spelt(app) == prepared and np.array_equal(app.now.output, end.output)
+
+
+async def test_a_lone_length_is_charted_and_a_minimum_is_that_of_the_tour_itself():
+    async with open_app(**HOPFIELD, at=9999, prove=True) as app:
+        await app.until("w why")
+        await app.press("c")
+        assert "drawn while" not in app.text
+        await app.press("w")
+        assert f"{2500 + 500 * app.now.length:.0f}" in app.prose(app.app.screen.notes)

@@ -26,6 +26,12 @@ def shorten(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…" if width > 2 else set_cell_size(text, max(0, width))
 
 
+def whole_words(text: str, width: int) -> str:
+    """Shortened between words, because a number cut short reads as another."""
+    kept = shorten(text, width)
+    return kept if kept == text or " " not in kept else kept.rpartition(" ")[0] + " …"
+
+
 def width_of(spans: Iterable[Span]) -> int:
     return sum(cell_len(text) for text, _ in spans)
 

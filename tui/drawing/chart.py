@@ -60,7 +60,7 @@ def draw_chart(
     curves = [reduce_curve(each.curve, canvas.width) for each in series]
     main = curves[0]
     earlier = reduce_curve(before, canvas.width // 2) if before else main[:, :0]
-    if main.shape[1] + earlier.shape[1] < 2 or canvas.height < 3 or canvas.width < 16:
+    if not (main[0].any() or earlier.size) or canvas.height < 3 or canvas.width < 16:
         return False
     from textual_plotext import Plot  # the first frame has no curve, and need not wait for this
 

@@ -39,8 +39,9 @@ def paint_grid_neuron(canvas: Canvas, scene: GridScene) -> None:
         hint = "Each cell: its weight to this one."
     elif held is not None:
         hint = "Held, whatever its net input."
-    else:
-        hint = "The net input is pushing it " + ("up." if net > 0 else "down.") if net else ""
+    else:  # in other grids a leak or a normalisation may outweigh it
+        pushed = net and network.step_name
+        hint = "The net input is pushing it " + ("up." if net > 0 else "down.") if pushed else ""
     area.text(0, len(terms) + 2, hint, Ink.MUTED)
 
 

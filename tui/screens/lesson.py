@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import pairwise
 from string import Template
 
 from textual.binding import Binding
@@ -15,6 +16,7 @@ from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.zoom import WHOLE_MAP
 from neurotour.tui.lessons.lesson import BUILT_IN, CLASSES, FOLDER, Lesson, Step, load_lesson
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.count import CountPage
@@ -62,6 +64,7 @@ class LessonPage(WatchPage):
         if index == 0 or not self.on_script:
             session.start(step.setup, chosen=True, afresh=index == 0)
         session.show(step.show)
+        session.look_at(WHOLE_MAP)
         self.stepper.jump(step.begins)
         self.stepper.set_pace(step.pace)
         self.asking = bool(step.ask or step.rival or step.count)
@@ -89,7 +92,7 @@ class LessonPage(WatchPage):
         elif self.index + 1 < len(self.lesson.steps):
             self.enter_step(self.index + 1)
         else:
-            self.app.switch_screen(LessonDialog(self.session))
+            self.app.switch_screen(LessonDialog(self.session, after=self.lesson))
             return
         self.redraw()
 
@@ -149,23 +152,34 @@ class LessonPage(WatchPage):
             note, prompt = (self.step.result or self.step.caption, Ink.TEXT), "enter: next"
         else:
             note, prompt = (self.step.caption or self.step.ask, Ink.TEXT), "enter: skip ahead"
-        lines = fill_in(note[0], scene).expandtabs(4).split("\n")
+        lines = fill_in(note[0], scene, self.session.optima.now.proving).expandtabs(4).split("\n")
         paint_notes(area, [(safe(line), note[1]) for line in lines], (prompt, Ink.MUTED))
 
 
-def fill_in(text: str, scene: Scene) -> str:
+def fill_in(text: str, scene: Scene, proving: bool = False) -> str:
     snapshot = scene.snapshot
     length = snapshot.length
     return Template(text).safe_substitute(
         iteration=f"{snapshot.iteration:,}",
         length="none" if length is None else snapshot.network.cities.format_length(length, DIGITS),
-        gap=describe_gap(length, scene.optimum) or "unknown",
+        gap=describe_gap(length, scene.optimum) or ("…" if proving else "unknown"),
     )
 
 
 class LessonDialog(Dialog):
     heading = "Lessons"
     hint = "up/down choose · enter begin · esc back"
+    BINDINGS = [
+        Binding("pagedown", "clicker('select')", priority=True),
+        Binding("pageup", "clicker('cursor_up')", priority=True),
+    ]
+
+    def __init__(self, session: Session, after: Lesson | None = None) -> None:
+        super().__init__(session)
+        self.after = after
+
+    async def action_clicker(self, action: str) -> None:
+        await self.query_one(OptionList).run_action(action)
 
     def fields(self) -> Iterable[Widget]:
         self.lessons = {name: load_lesson(str(FOLDER / f"{name}.toml")) for name in BUILT_IN}
@@ -174,7 +188,11 @@ class LessonDialog(Dialog):
             options.append(Option(Content(heading), disabled=True))
             titles = enumerate((self.lessons[name].title for name in names), 1)
             options += [Option(Content(f"  {k}  {title}"), names[k - 1]) for k, title in titles]
-        yield OptionList(*options)
+        listing = OptionList(*options)
+        for done, following in pairwise(BUILT_IN):
+            if self.after and self.lessons[done].title == self.after.title:
+                listing.highlighted = listing.get_option_index(following)
+        yield listing
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         self.say(self.lessons[str(event.option.id)].summary)

@@ -7,7 +7,7 @@ from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.canvas import Canvas, Span, shorten
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words
 from neurotour.tui.drawing.chart import BEFORE, BEFORE_INK
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene
@@ -65,7 +65,7 @@ def _asides(scene: Scene, width: int) -> list[Span]:
         last = earlier.last
         result = describe_length(cities, last.length, scene.optimum)
         result = result if last.outcome else f"stopped at {last.iteration}"
-        label = shorten(earlier.label, max(8, width - len(result) - 9))
+        label = whole_words(earlier.label, max(8, width - len(result) - 9))
         line, ending = (
             f"{BEFORE * 2} was {label}: {result}",
             f", {last.verdict}" * bool(last.outcome),
@@ -73,8 +73,11 @@ def _asides(scene: Scene, width: int) -> list[Span]:
         asides.append((shorten(line + ending * (len(line + ending) <= width), width), BEFORE_INK))
     if events := snapshot.setup.events:
         event = snapshot.phase.event or events[0]
-        undo = " (z undoes)" * (event == events[-1])
-        done = shorten(f"At {event.iteration}: {event.describe(cities)}", width - len(undo))
+        done, undo = (
+            whole_words(f"At {event.iteration}: {event.describe(cities)}", width),
+            " (z undoes)",
+        )
+        undo *= event == events[-1] and len(done + undo) <= width
         asides.append((done + undo, Ink.TOUR if snapshot.phase.event else Ink.MUTED))
     if caution := scene.recording.caution():
         asides.append((caution, Ink.PATH))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from neurotour.tui.drawing.canvas import Canvas, Span, shorten, width_of
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words, width_of
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.picture import Painter
@@ -39,6 +39,6 @@ def paint_title(canvas: Canvas, subject: str, place: str, right: Sequence[Span])
     if width_of(left) + len(subject) + len(place) + len(GAP) > room:
         left = []
     place = shorten(place, max(room // 2, room - len(subject) - len(GAP)))
-    subject = shorten(subject, room - width_of([(place + GAP, 0)]))
+    subject = whole_words(subject, room - width_of([(place + GAP, 0)]))
     canvas.spans(1, 0, [*left, (subject + GAP, Ink.TEXT | BOLD), (place, Ink.TEXT)])
     canvas.spans(canvas.width - width_of(right) - 1, 0, right)

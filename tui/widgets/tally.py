@@ -58,6 +58,8 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
         if result.missing_roads:
             length = f"needs {counted(result.missing_roads, 'missing road')}"
         about = f"{result.outcome.capitalize()} at iteration {result.iterations:,}: {length}."
+        if result.outcome == "ambiguous" and result.tour is None:
+            about = f"No tour at iteration {result.iterations:,}: invalid or undecided."
     paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Ink.TEXT)])
 
 
