@@ -1,17 +1,14 @@
-"""The ring networks: tour quality, speed beside two other rings, growth and memory."""
+"""The ring networks: tour quality, growth and memory."""
 
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from math import log
 
 from benchmarks.common import Table, generated_maps, quality, timed, tsplib_maps
-from benchmarks.ring_baselines import minisom_ring, plain_ring
-from neurotour.engine.arrays import Ints
 from neurotour.engine.files.load import load_map
-from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.runs.setup import Setup
 
 TUNED = "kohonen-tuned"
@@ -36,8 +33,8 @@ print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 
 def tables(quick: bool) -> Iterator[Table]:
     yield generated(quick)
-    for table in (public(quick), side_by_side(quick)):
-        yield table if table.rows else replace(table, note="Skipped: no TSPLIB files (--tsplib).")
+    table = public(quick)
+    yield table if table.rows else replace(table, note="Skipped: no TSPLIB files (--tsplib).")
     yield growth(quick)
 
 
@@ -66,28 +63,6 @@ def public(quick: bool) -> Table:
     return Table(f"`{TUNED}` on public instances", ["Map", "Runs", "Mean gap", "CPU s"], rows)
 
 
-def side_by_side(quick: bool) -> Table:
-    rings: dict[str, Callable[[CityMap], Ints | None]] = {
-        f"`{TUNED}`": lambda cities: Setup.of(cities, TUNED).run().finish().tour,
-        "MiniSom": partial(minisom_ring, steps=500) if quick else minisom_ring,
-        "plain ring": plain_ring,
-    }
-    rows = []
-    for cities in tsplib_maps(["burma14"] if quick else ["qa194", "uy734", "u1432", "fl3795"]):
-        ours = 0.0
-        for name, ring in rings.items():
-            if ring is plain_ring and len(cities) > 2000:
-                continue  # it takes too long
-            tour, seconds = timed(partial(ring, cities))
-            assert tour is not None and cities.known_optimum
-            gap, ours = cities.tour_length(tour) / cities.known_optimum - 1, ours or seconds
-            rows.append(
-                [cities.name, name, f"{gap:.1%}", f"{seconds:.2f}", f"{seconds / ours:.1f}×"]
-            )
-    header = ["Map", "Ring", "Gap", "CPU s", f"Time against `{TUNED}`"]
-    return Table("Rings side by side, one run each", header, rows)
-
-
 def growth(quick: bool) -> Table:
     rows = []
     for n in [500] if quick else [1000, 10_000, 100_000]:
@@ -99,14 +74,11 @@ def growth(quick: bool) -> Table:
         figures = [1e6 * seconds / (n * log(n, 2)), 1e3 * max(updates), 1e3 * reading]
         rows.append([f"{n:,}", f"{seconds:.2f}", *(f"{each:.1f}" for each in figures)])
     header = ["Random cities", "CPU s", "µs / (n log₂ n)", "Slowest update, ms", "Tour, ms"]
-    return Table(f"How `{TUNED}` grows", header, rows, note=peak_memory(quick))
+    return Table(f"How `{TUNED}` grows", header, rows, note=peak_memory(TUNED, f"random:{n}"))
 
 
-def peak_memory(quick: bool) -> str:
+def peak_memory(net: str, source: str) -> str:
     if sys.platform != "linux":
         return "Peak memory is measured on Linux only."
-    largest = [] if quick else tsplib_maps(["pla85900"])
-    source = str(largest[0].source) if largest else "random:100" if quick else "random:85900"
-    kilobytes = subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, source, TUNED])
-    name = largest[0].name if largest else source
-    return f"A whole process that loads and runs {name} peaks at {int(kilobytes) / 1024:.0f} MB."
+    kilobytes = subprocess.check_output([sys.executable, "-c", PEAK_MEMORY, source, net])
+    return f"A whole process that runs {source} peaks at {int(kilobytes) / 1024:.0f} MB."

@@ -148,6 +148,6 @@ def test_a_shake_forgets_the_tour_and_the_search_finds_it_again(net):
 
 @both
 def test_a_moved_city_is_visited_in_its_new_place(net):
-    result = solve("circle:20", net, events=["590:move:1:0.25,0.51"])
+    result = solve("circle:20", net, events=["1490:move:1:0.25,0.51"])
     assert edges(result.tour) >= {frozenset((0, 10)), frozenset((1, 19))}
     assert result.gap == pytest.approx(0)

@@ -25,7 +25,7 @@ from neurotour.engine.networks.search.splicing import remember
 from neurotour.engine.networks.search.start import starting_tour
 from neurotour.engine.networks.search.tours import Tour, tours_by
 
-CITIES_AT_ONCE = 20_000  # a sweep of more takes several iterations, so that each stays short
+CITIES_AT_ONCE = 10_000  # a sweep of more takes several iterations, so that each stays short
 WAVE = 50
 WAVES_WATCHED = 3  # later ones look the same
 
@@ -53,7 +53,7 @@ def iterations_a_sweep(cities: CityMap) -> int:
 
 def default_iterations(cities: CityMap) -> int:
     n = len(cities)
-    waves = 12 if n <= 100 else min(n // 4, 10 + 24_000 // n)
+    waves = min(max(30, n // 3), 14 + 60_000 // n)
     return WAVE * waves * iterations_a_sweep(cities)
 
 
@@ -70,7 +70,7 @@ class Search(Compiled[SearchState]):
     candidates = Whole(10, "cities that each may link to", 2, 20)
     depth = Whole(10, "most exchanges in a move; 1 is 2-opt", 1, 50)
     max_iterations = Whole(
-        Rule("12 to 85 waves", default_iterations),
+        Rule("14 to 148 waves", default_iterations),
         f"sweeps in a run; above {CITIES_AT_ONCE:,} cities, parts of sweeps",
         1,
         MOST_ITERATIONS,

@@ -16,6 +16,7 @@ from neurotour.engine.networks.search.tours import Tour, city_at, put, rearrange
 
 TAKEN = -np.inf
 MOST_TOGETHER = 6
+MOST_EFFORT = 6_000_000  # cities passed in one splice; what is left waits for the next
 
 
 @kernel
@@ -41,13 +42,13 @@ def _splice(
 
     A region that would split the tour is joined by others that may mend it.
     """
-    last, lead = find_regions(atlas, kept, other, regions), 0.0
+    last, lead, effort = find_regions(atlas, kept, other, regions), 0.0, 0
     for region in range(last + 1):
         plan.group[region], hits[region] = SAME, 0
     for group in range(1, last + 1):
         region, gain, count = group, 0.0, 0
         for _ in range(MOST_TOGETHER):
-            if region == SAME or gain + regions.gains[region] <= 0:
+            if region == SAME or effort > MOST_EFFORT or gain + regions.gains[region] <= 0:
                 break
             plan.group[region], gain = group, gain + regions.gains[region]
             for each in range(regions.first[region], regions.first[region + 1]):
@@ -56,22 +57,34 @@ def _splice(
             if plan_walk(kept, other, regions.of, group, plan, count):
                 for each in range(count):
                     regions.gains[regions.of[city_at(kept, plan.stops[each])]] = TAKEN
-                rearrange(kept, plan.runs, count, plan.member)
+                effort += rearrange(kept, plan.runs, count, plan.member)
                 break
-            region = _bridge(kept, regions, plan, count, hits, last)
+            if 2 * effort > MOST_EFFORT:
+                break
+            effort += last + _count_missed(kept, regions, plan, count, hits)
+            region = _bridge(regions, hits, last)
     for region in range(1, last + 1):
         lead += regions.gains[region] if regions.gains[region] > TAKEN else 0.0
     return lead
 
 
 @part
-def _bridge(kept: Tour, regions: Regions, plan: Plan, count: int, hits: Ints, last: int) -> int:
-    """The best region that has cities both on the planned walk and among those that it missed."""
+def _count_missed(kept: Tour, regions: Regions, plan: Plan, count: int, hits: Ints) -> int:
+    """Count the cities that the planned walk missed: by region in `hits`, and in all."""
+    missed = 0
     for each in range(count):
         if not plan.walked[each]:
             stop = plan.stops[wrapped(each - 1, count)]
-            for step in range(1, wrapped(plan.stops[each] - stop, len(kept.cities))):
+            gap = wrapped(plan.stops[each] - stop, len(kept.cities))
+            missed += gap
+            for step in range(1, gap):
                 hits[unsigned(regions.of[unsigned(city_at(kept, stop + step))])] += 1
+    return missed
+
+
+@part
+def _bridge(regions: Regions, hits: Ints, last: int) -> int:
+    """The best region that has cities both on the walk and off it. This clears `hits`."""
     best, gain = SAME, TAKEN
     for region in range(1, last + 1):
         size = regions.first[region + 1] - regions.first[region]

@@ -57,10 +57,10 @@ def put(tour: Tour, stop: int, city: int) -> None:
 
 
 @part
-def rearrange(tour: Tour, runs: Ints, count: int, spare: Cities) -> None:
+def rearrange(tour: Tour, runs: Ints, count: int, spare: Cities) -> int:
     """Make the tour pass these runs of its stops in turn: rows of a first stop and a signed size.
 
-    The longest stays where it is, so a local change is quick however large the tour.
+    The longest stays where it is, so a local change is quick. Returns the number of cities moved.
     """
     n, longest, size = len(tour.cities), 0, 0
     for run in range(count):
@@ -74,3 +74,4 @@ def rearrange(tour: Tour, runs: Ints, count: int, spare: Cities) -> None:
     stop, way = wrapped(runs[longest, 0] + runs[longest, 1], n), 1 if runs[longest, 1] > 0 else -1
     for step in range(size):
         put(tour, wrapped(stop + way * step, n), spare[step])
+    return size
