@@ -11,7 +11,7 @@ from benchmarks.pty_terminal import Terminal
 
 neurotour, python = (str(Path(sys.argv[1]) / name) for name in ("neurotour", "python"))
 
-for net in ("fuzzy", "hopfield", "kohonen"):
+for net in ("fuzzy", "hopfield", "kohonen", "chaotic-search"):
     printed = subprocess.check_output([neurotour, "run", "circle:8", "--net", net, "--json"])
     assert json.loads(printed)["net"] == net
     with Terminal([neurotour, "--net", net]) as terminal:

@@ -28,6 +28,7 @@ SHOTS = {
     "chaotic-search": (MEDIUM, "random:300 --net chaotic-search --at 30", ["iter 30"]),
     "chaotic-search-light": (SMALL, "random:40 --net chaotic-search --at 8 --light", ["gap"]),
     "kohonen-tuned": (LARGE, "clusters:3000 --net kohonen-tuned --at 450", ["iter 450"]),
+    "chaotic-search": (MEDIUM, "random:50:3 --net chaotic-search --at 72", ["iter 72", "", "gap"]),
     "light": (MEDIUM, "random:20:3 --at 1650 --show sorted --show optimal --light", ["gap"]),
     "ascii": (SMALL, "random:20:3 --at 1650 --show sorted --ascii", ["gap"]),
     "help": (SMALL, "--paused", ["iter 0", "?"]),

@@ -19,8 +19,10 @@ def state_bytes(setup: Setup) -> int:
 
 
 def stack_size(setup: Setup) -> int:
-    """How many seeds to update together."""
-    return max(1, STACK_BYTES // state_bytes(setup))
+    """How many seeds to update together. Slow ones go apart, so that results come steadily."""
+    return max(
+        1, int(STACK_BYTES / (state_bytes(setup) + STACK_BYTES * setup.network.seconds_a_seed))
+    )
 
 
 def run_seeds(setup: Setup, seeds: Iterable[int], at_once: int = sys.maxsize) -> Iterator[Result]:

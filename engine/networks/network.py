@@ -160,6 +160,11 @@ class Network(ABC, Generic[S]):
         """The cities in the order this state visits them, if it can be read as a tour."""
 
     @property
+    def seconds_a_seed(self) -> float:
+        """Roughly what each seed adds to a run, if stacking seeds saves this network nothing."""
+        return 0
+
+    @property
     def eventful_iterations(self) -> int:
         """About how long a default run stays interesting; the app sets its pace by this."""
         return self.max_iterations

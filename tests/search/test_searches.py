@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from neurotour.engine import load_map, make_map, solve, steps
+from neurotour.engine.batch.runner import Batch
+from neurotour.engine.batch.seeds import stack_size
 from neurotour.engine.maps.checks import matrix_map
 from neurotour.engine.networks.search import search
 from neurotour.engine.networks.search.chains import find_chain, make_chain, new_chain
@@ -151,3 +153,8 @@ def test_a_moved_city_is_visited_in_its_new_place(net):
     result = solve("circle:20", net, events=["1490:move:1:0.25,0.51"])
     assert edges(result.tour) >= {frozenset((0, 10)), frozenset((1, 19))}
     assert result.gap == pytest.approx(0)
+
+
+def test_a_batch_of_long_searches_is_shared_out_one_by_one():
+    batch = Batch([load_map("random:1000")], ["chaotic-search"], {}, range(20), prove=False)
+    assert batch.rough_seconds > 20 and stack_size(batch.combinations[0]) == 1

@@ -27,6 +27,7 @@ from neurotour.engine.networks.search.tours import Tour, tours_by
 
 CITIES_AT_ONCE = 10_000  # a sweep of more takes several iterations, so that each stays short
 WAVE = 50
+SECONDS_A_TURN = 5e-7
 WAVES_WATCHED = 3  # later ones look the same
 
 _atlases: WeakKeyDictionary[CityMap, dict[int, Atlas]] = WeakKeyDictionary()
@@ -172,6 +173,10 @@ class Search(Compiled[SearchState]):
         """Whether each city made a move: a row per sweep, the latest first."""
         bits = np.unpackbits(state.moves[cities].astype("<u8").view(np.uint8), bitorder="little")
         return bits.reshape(-1, REMEMBERED).T > 0
+
+    @property
+    def seconds_a_seed(self) -> float:
+        return self.max_iterations * len(self.turns[0]) * SECONDS_A_TURN
 
     @property
     def eventful_iterations(self) -> int:
