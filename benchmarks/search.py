@@ -123,6 +123,7 @@ def map_by_map(public: list[Measured]) -> Table:
 def gap_within(cities: CityMap, net: str, settings: dict[str, float], seconds: float) -> float:
     deadline = time.process_time() + seconds
     run = Setup.of(replace(cities), net, settings | {"max_iterations": MOST_ITERATIONS}).run()
+    run.energies = None
     while time.process_time() < deadline:
         run.advance(5)
     length = run.snapshot().length

@@ -44,6 +44,11 @@ class Family(Generic[N]):
     """What a report's files call the state."""
     values_name = "values"
     picture = "The state, as a heat map"
+    approach = (
+        "the network tries none: it starts from noise and settles, by many small updates, into a "
+        "state that can be read as a tour."
+    )
+    """The report's words after "Trying every order soon becomes hopeless, so"."""
     converged = "the network has met its rule"
     unconverged = "the network has not met its rule"
     unconverged_tour = "read from its last state"

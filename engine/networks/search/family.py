@@ -19,6 +19,7 @@ FURTHEST_THROW = 2000  # stops; mending a longer one would take seconds an itera
 class SearchFamily(Family["Search"]):
     state_name, values_name = "search", "stops and tiredness"
     picture = "The last working tour, and how often each city's neuron fired in 64 sweeps"
+    approach = "a search starts from one rough tour, and changes a few of its edges at a time."
     converged = "the shortest seen, region by region"
     can_be_ambiguous = False
     samples = 150
@@ -27,11 +28,7 @@ class SearchFamily(Family["Search"]):
     """What takes turns, what it did when it made a move, and the title of a picture of that."""
 
     def introduction(self, network: "Search") -> str:
-        return (
-            "is a local search steered by neurons. Each city's neuron fires to make a move on a "
-            "working tour, and is then tired. The result is the shortest tour seen, region by "
-            "region."
-        )
+        return "is a local search, steered by neurons."
 
     def progress(self, network: "Search", state: Any, iteration: int) -> str:
         if iteration == 0:
@@ -73,11 +70,7 @@ class BaselineFamily(SearchFamily):
     units, verb, panel = "cities", "moved", "moves taken"
 
     def introduction(self, network: "Search") -> str:
-        return (
-            "is a baseline and has no neurons. It makes the moves of chaotic-search on a working "
-            "tour, and takes a bad one by chance. The result is the shortest tour seen, region by "
-            "region."
-        )
+        return "is no network, but a local search to compare one with."
 
     def activations(self, network: "Search", state: Any) -> None:
         return None

@@ -27,6 +27,8 @@ from neurotour.engine.networks.search.tours import Tour, tours_by
 
 CITIES_AT_ONCE = 10_000  # a sweep of more takes several iterations, so that each stays short
 WAVE = 50
+# A large warm tour differs from the shortest in so many places that comparing costs several sweeps.
+MOST_CITIES_COMPARED_WARM, WARM = 4000, 0.25
 SECONDS_A_TURN = 5e-7
 WAVES_WATCHED = 3  # later ones look the same
 
@@ -100,7 +102,7 @@ class Search(Compiled[SearchState]):
     def _rehearse(self) -> None:
         """Choose the candidates, and take one turn, which loads or compiles every kernel."""
         atlas, state = make_atlas(self.cities, self.candidates), self.start([0])
-        self._take_turns(atlas, state, 0, self.first_tour[:1], last=True)
+        self._take_turns(atlas, state, self.first_tour[:1], 1.0, compare=True)
         _atlases.setdefault(self.cities, {})[self.candidates] = atlas
 
     @cached_property
@@ -144,19 +146,21 @@ class Search(Compiled[SearchState]):
         """Give each of these cities its turn, in order."""
 
     def update(self, stack: SearchState, iteration: int) -> None:
-        turns = self.turns[iteration % len(self.turns)]
-        self._take_turns(self.atlas, stack, iteration, turns, last=turns is self.turns[-1])
+        turns, (wave, warmth) = self.turns[iteration % len(self.turns)], self.wave_at(iteration)
+        hopeless = self.n > MOST_CITIES_COMPARED_WARM and wave > 0 and warmth > WARM
+        compare = turns is self.turns[-1] and not hopeless
+        self._take_turns(self.atlas, stack, turns, warmth, compare)
 
     def _take_turns(
-        self, atlas: Atlas, stack: SearchState, iteration: int, turns: Ints, last: bool
+        self, atlas: Atlas, stack: SearchState, turns: Ints, warmth: float, compare: bool
     ) -> None:
-        chain, (_, warmth) = new_chain(self.n, self.depth), self.wave_at(iteration)
+        chain = new_chain(self.n, self.depth)
         stack.before[:] = stack.working
         for seed in range(len(stack.working)):
             tour = Tour(stack.working[seed, 0], stack.working[seed, 1])
             own = stack.dice[seed], stack.partner[seed], stack.moves[seed]
             self.sweep(Bench(atlas, chain, self.looks, tour, *own), stack.zeta[seed], turns, warmth)
-            if last:
+            if compare:
                 remember(atlas, Tour(stack.shortest[seed, 0], stack.shortest[seed, 1]), tour)
 
     def converged(self, stack: SearchState, iteration: int) -> list[int]:
