@@ -145,9 +145,9 @@ def ablation(groups: dict[str, list[Measured]]) -> Table:
 
 
 def plot(sized: dict[str, list[Measured]]) -> None:
-    from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, png
+    from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, canvas, png
 
-    colours = {NET: BLUE, RING: FAINT, "L2R": INK, "DRHG": ORANGE}
+    colours = {NET: BLUE, RING: FAINT, "L2R": "#d9a400", "DRHG": ORANGE}
     with canvas(7.6, 2.9) as figure:
         panels = figure.subplots(1, len(sized), sharex=True, sharey=True)
         for axes, (size, some) in zip(panels, sized.items(), strict=True):
@@ -157,10 +157,12 @@ def plot(sized: dict[str, list[Measured]]) -> None:
             axes.set(title=f"{size} cities", xscale="log", xlabel="seconds", axisbelow=True)
             axes.set_yscale("symlog", linthresh=0.1, linscale=0.5)
             axes.set_yticks([0, 0.1, 1, 10], ["0", "0.1", "1", "10"])
+            axes.set_xticks([0.1, 1, 10, 100, 1000], ["0.1", "1", "10", "100", "1,000"])
+            axes.minorticks_off()
             axes.set_ylim(-0.02, 40)
             axes.grid()
         panels[0].set_ylabel("length above the optimum, %")
-        where = [" (one CPU core)"] * 2 + [" (trained, GPU, as published)"] * 2
+        where = [", one CPU core"] * 2 + [", GPU, as published"] * 2
         labels = [solver + place for solver, place in zip(colours, where, strict=True)]
         figure.legend(
             labels,

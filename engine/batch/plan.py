@@ -91,7 +91,8 @@ class Plan:
 
     def _seconds(self, setup: Setup) -> float:
         an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(setup) * self.runs
-        return setup.network.eventful_iterations * an_update
+        network = setup.network
+        return network.eventful_iterations * an_update + self.runs * network.seconds_a_seed
 
 
 def _check_names(nets: list[type[Network[Any]]], settings: Mapping[str, Sequence[object]]) -> None:
