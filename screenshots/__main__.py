@@ -25,7 +25,6 @@ SHOTS = {
     "kohonen": (MEDIUM, "random:20:3 --net kohonen --at 700", ["gap"]),
     "kohonen-light": (SMALL, "random:20:3 --net kohonen --at 700 --light", ["gap"]),
     "chaotic": (MEDIUM, "hopfield-tank-10 --net chaotic --at 9999", ["shortest tour"]),
-    "chaotic-search": (MEDIUM, "random:300 --net chaotic-search --at 30", ["iter 30"]),
     "chaotic-search-light": (SMALL, "random:40 --net chaotic-search --at 8 --light", ["gap"]),
     "kohonen-tuned": (LARGE, "clusters:3000 --net kohonen-tuned --at 450", ["iter 450"]),
     "chaotic-search": (MEDIUM, "random:50:3 --net chaotic-search --at 72", ["iter 72", "", "gap"]),
