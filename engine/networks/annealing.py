@@ -3,9 +3,9 @@
 import math
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.compiling import kernel
 from neurotour.engine.networks.parameters import Real
 from neurotour.engine.networks.search.chains import find_chain, make_chain
-from neurotour.engine.networks.search.compiling import kernel
 from neurotour.engine.networks.search.family import BaselineFamily
 from neurotour.engine.networks.search.looks import NOBODY, Bench, chance, look, record
 from neurotour.engine.networks.search.search import Search

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.compiling import Compiled, kernel
 from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid import chaos
 from neurotour.engine.networks.grid.grid import Grid, GridState
@@ -14,7 +15,6 @@ from neurotour.engine.networks.grid.potentials import inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Whole
-from neurotour.engine.networks.search.compiling import Compiled, kernel
 
 
 @dataclass

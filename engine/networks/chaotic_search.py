@@ -1,9 +1,9 @@
 """Chaotic neurons that steer a local search, after Hasegawa, Ikeguchi and Aihara."""
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.compiling import kernel
 from neurotour.engine.networks.parameters import Real
 from neurotour.engine.networks.search.chains import find_chain, make_chain
-from neurotour.engine.networks.search.compiling import kernel
 from neurotour.engine.networks.search.looks import NOBODY, Bench, look, record
 from neurotour.engine.networks.search.search import Search
 

@@ -5,8 +5,8 @@ import threading
 
 from driving import open_app
 
+from neurotour.engine.networks import compiling
 from neurotour.engine.networks.chaotic_search import ChaoticSearch
-from neurotour.engine.networks.search import compiling
 
 RUN = """
 import sys

@@ -10,7 +10,7 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.metrics import EARTH_RADIUS, GEO_RADIUS
 from neurotour.engine.maps.placement import on_globe
-from neurotour.engine.networks.search.compiling import kernel, part, unsigned
+from neurotour.engine.networks.compiling import kernel, part, unsigned
 
 Cities = NDArray[np.uint32]
 

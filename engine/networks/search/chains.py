@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from neurotour.engine.arrays import Ints
+from neurotour.engine.networks.compiling import part, signed, unsigned
 from neurotour.engine.networks.search.atlas import Atlas, Cities, cost
-from neurotour.engine.networks.search.compiling import part, signed, unsigned
 from neurotour.engine.networks.search.exchanges import (
     EXCHANGE,
     Exchanges,

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Ints
-from neurotour.engine.networks.search.compiling import part, signed, unsigned
+from neurotour.engine.networks.compiling import part, signed, unsigned
 
 EXCHANGE = np.dtype(
     [

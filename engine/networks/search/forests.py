@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from neurotour.engine.arrays import Bools, Ints
-from neurotour.engine.networks.search.compiling import kernel, part, unsigned
+from neurotour.engine.networks.compiling import kernel, part, unsigned
 
 NEVER = 2**62
 NO_CITY = -1

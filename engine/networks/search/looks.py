@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from neurotour.engine.networks.compiling import part
 from neurotour.engine.networks.search.atlas import Atlas, length
 from neurotour.engine.networks.search.chains import Chain
-from neurotour.engine.networks.search.compiling import part
 from neurotour.engine.networks.search.tours import Tour, beside
 
 Words = NDArray[np.uint64]

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.networks.compiling import part, unsigned
 from neurotour.engine.networks.search.atlas import Atlas, length
-from neurotour.engine.networks.search.compiling import part, unsigned
 from neurotour.engine.networks.search.tours import Tour, beside, city_at, linked
 
 SAME = 0  # the number of no region: the cities whose edges are the same in both tours

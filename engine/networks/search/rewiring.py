@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from neurotour.engine.arrays import Ints
+from neurotour.engine.networks.compiling import part, signed
 from neurotour.engine.networks.search.atlas import Cities
-from neurotour.engine.networks.search.compiling import part, signed
 from neurotour.engine.networks.search.tours import Tour, beside, city_at, stop_of, wrapped
 
 

@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.compiling import TRIANGLE, Compiled
 from neurotour.engine.networks.network import MOST_ITERATIONS, State, generator
 from neurotour.engine.networks.parameters import Rule, Whole
 from neurotour.engine.networks.search.atlas import Atlas, Cities
 from neurotour.engine.networks.search.candidates import make_atlas
 from neurotour.engine.networks.search.chains import new_chain
-from neurotour.engine.networks.search.compiling import TRIANGLE, Compiled
 from neurotour.engine.networks.search.family import SearchFamily
 from neurotour.engine.networks.search.looks import NOBODY, REMEMBERED, Bench, Words
 from neurotour.engine.networks.search.splicing import remember

@@ -8,8 +8,8 @@ neither tour has, and the search never reads its result.
 import numpy as np
 
 from neurotour.engine.arrays import Ints
+from neurotour.engine.networks.compiling import kernel, part, unsigned
 from neurotour.engine.networks.search.atlas import Atlas
-from neurotour.engine.networks.search.compiling import kernel, part, unsigned
 from neurotour.engine.networks.search.regions import SAME, Regions, find_regions
 from neurotour.engine.networks.search.rewiring import Plan, plan_walk, sort
 from neurotour.engine.networks.search.tours import Tour, city_at, put, rearrange, stop_of, wrapped

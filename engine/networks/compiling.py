@@ -94,7 +94,7 @@ def _folder() -> Path:
 
     from platformdirs import user_cache_path
 
-    networks = Path(__file__).parents[1]
+    networks = Path(__file__).parent
     digest = hashlib.sha256(
         f"{networks}{sys.version}{platform.machine()}{version('numba')}".encode()
     )
