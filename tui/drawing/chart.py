@@ -113,8 +113,13 @@ def draw_chart(
         dots = np.column_stack([x, 1 - y]) * (DOTS_PER_CELL * (field.width, field.height) - 1)
         draw_dots(field, dots + 0.5, each.ink)
     _draw_levels(field, levels, low, high)
+    previous = -2, ""
     for iteration, letter in marks.items():
-        column = field.part(round(min(1, iteration / right) * (field.width - 1)), 0, 1)
+        place = round(min(1, iteration / right) * (field.width - 1))
+        trailing, previous = letter == previous[1] and place - previous[0] <= 1, (place, letter)
+        if trailing:  # a drag gets one mark
+            continue
+        column = field.part(place, 0, 1)
         blank = column.chars == ord(" ")
         column.chars[blank], column.ink[blank] = ord("┊"), Ink.MUTED
         column.text(0, 0, letter, Ink.TEXT | REVERSE)

@@ -27,7 +27,7 @@ from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import paint_title, progress_spans
-from neurotour.tui.wording import OUTCOME_INKS, describe_gap, describe_network
+from neurotour.tui.wording import DIGITS, OUTCOME_INKS, describe_gap, describe_network
 
 TABLE_LINES = 6
 
@@ -111,7 +111,7 @@ class RacePage(LivePage):
         header = f"{'length':>8} {'gap':>7}   {'outcome':<10}{'iterations':>11}{'seconds':>9} "
         canvas.text(x + 25, 0, header, Ink.TEXT | BOLD)
         for y, (name, length, ending, ink) in enumerate(rows, 1):
-            shown = "-" if length is None else cities.format_length(length)
+            shown = "-" if length is None else cities.format_length(length, DIGITS)
             figures = f"{shorten(name, 20):<20}{shown:>13} {describe_gap(length, optimum):>7}   "
             canvas.spans(x, y, [(figures, Ink.TEXT), (ending, ink)])
 
