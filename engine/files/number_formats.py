@@ -28,10 +28,10 @@ _INFINITY = re.compile(r"\+?(inf(inity)?|∞)", re.IGNORECASE)
 HEMISPHERES = {
     word: letter
     for letter, words in (
-        ("N", "n north nord norte"),
-        ("S", "s south süd sud sur sul"),
-        ("E", "e east ost est este"),
-        ("W", "w west ouest oeste ovest"),
+        ("N", "n north northern nord norte"),
+        ("S", "s south southern süd sud sur sul"),
+        ("E", "e east eastern ost est este"),
+        ("W", "w west western ouest oeste ovest"),
     )
     for word in words.split()
 }

@@ -1,10 +1,15 @@
 """What each column of a list means: by its title if that is known, otherwise by its cells."""
 
-from collections import Counter
 from itertools import pairwise
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.number_formats import HEMISPHERES, is_number
+from neurotour.engine.files.number_formats import is_number
+from neurotour.engine.files.tables.angles import (
+    hemispheres,
+    refuse_minutes,
+    refuse_two_signs,
+    settled_hemispheres,
+)
 from neurotour.engine.files.tables.contents import (
     are_linked,
     could_be_degrees,
@@ -45,7 +50,8 @@ def as_degrees(table: Table, plane: Columns | None = None) -> Columns | None:
     lon_first = x in titled(table.header, "lon") or y in titled(table.header, "lat")
     for lat, lon in ((y, x), (x, y)) if lon_first else ((x, y), (y, x)):
         if could_be_degrees(table, lat, lon):
-            return _named(table, {"lat": lat, "lon": lon} | _hemispheres(table, lat, lon))
+            angles = {"lat": lat, "lon": lon}
+            return _named(table, angles | hemispheres(table, angles))
     return None
 
 
@@ -69,54 +75,40 @@ def _by_title(table: Table) -> Columns:
     ):
         readings = {"a plane": _titled_pair(table, PLANE), "degrees": chosen}
         raise table.ambiguous(f"{' and '.join(map(quote, titles))} could be sizes", readings)
+    if pair == GLOBE:
+        refuse_minutes(table, chosen)
+    if all(titled(table.header, word)[1:] for word in pair):
+        raise _side_by_side(table, pair)
     for word in pair:
         if others := titled(table.header, word)[1:]:
             places = chosen[word], others[0]
             readings = {f"column {place + 1}": chosen | {word: place} for place in places}
             cause = f"columns {places[0] + 1} and {places[1] + 1} could both be {word}"
-            if pair == GLOBE and places[1] == places[0] + 1:
-                advice = "If they are degrees and minutes, join them in one cell, as 41°05′N."
-                raise table.document.error(
-                    f"{cause}. {advice} Otherwise give --columns.",
-                    table.header and table.header.line,
-                )
             raise table.ambiguous(cause, readings)
     if any(len(set(table.cells(column))) > 1 for column in titled(table.header, "z")):
         raise table.ambiguous("three-dimensional maps are not supported", {"a flat map": chosen})
-    return chosen if pair == PLANE else _with_hemispheres(table, chosen)
+    if pair == GLOBE:
+        angles = {word: chosen[word] for word in GLOBE}
+        chosen = _named(table, angles | settled_hemispheres(table, chosen))
+        refuse_two_signs(table, chosen)
+    return chosen
 
 
-def _with_hemispheres(table: Table, chosen: Columns) -> Columns:
-    lat, lon = chosen["lat"], chosen["lon"]
-    compass = _hemispheres(table, lat, lon)
-    signed = _named(table, {"lat": lat, "lon": lon} | compass)
-    for word, column in compass.items():  # Alone, East and West may well be sales regions.
-        in_words = max(map(len, table.cells(column))) > 1
-        if len(compass) == 1 and in_words and column not in titled(table.header, word):
-            cause = f"{quote(table.title(column))} could hold hemispheres or regions"
-            raise table.ambiguous(cause, {"hemispheres": signed, "regions": chosen})
-    return signed
+def _side_by_side(table: Table, pair: tuple[str, str]) -> InputError:
+    readings, names = {}, titled(table.header, "name")
+    for at, which in enumerate(("the first", "the second")):
+        own = {word: titled(table.header, word)[at] for word in pair}
+        own |= hemispheres(table, own) if pair == GLOBE else {}
+        readings[which] = own | {"name": names[at]} if names[1:] else _named(table, own)
+    cause = (
+        f"{' and '.join(pair)} both come twice, as in two tables side by side. "
+        "To read both, put one under the other"
+    )
+    return table.ambiguous(cause, readings)
 
 
 def _titled_pair(table: Table, pair: tuple[str, str]) -> Columns:
     return _named(table, {word: titled(table.header, word)[0] for word in pair})
-
-
-def _hemispheres(table: Table, lat: int, lon: int) -> Columns:
-    """Columns that are mostly N and S, or E and W: after their angle, or titled for it."""
-    found, certain, numeric = {}, False, numeric_columns(table)
-    for word, angle, place in (("ns", "lat", lat), ("ew", "lon", lon)):
-        called = {*titled(table.header, word), *mentioning(table.header, angle)}
-        for column in sorted({place + 1, *called} - {lat, lon, *titled(table.header, "name")}):
-            cells = [] if column in numeric else table.cells(column)
-            letters = Counter(HEMISPHERES.get(cell.lower()) for cell in cells if cell)
-            positive, negative = (letters[letter] for letter in word.upper())
-            if positive + negative > letters.total() / 2 or (
-                letters and column in titled(table.header, word)
-            ):
-                found[word] = column
-                certain |= negative > 0 or column in called
-    return found if certain or len(found) == 2 else {}  # N alone may stand for "no".
 
 
 def _pairs(table: Table, ends: tuple[int, int]) -> Columns:

@@ -33,7 +33,7 @@ def find_list(document: Document, rows: list[Row], given: Columns, separator: st
         _refuse_numbered_header(table)
     table = over_row_numbers(table)
     table = replace(table, columns=given or choose_columns(table))
-    _check_rows(table, above)
+    _check_rows(table, above, bool(given))
     return table
 
 
@@ -116,7 +116,7 @@ def _refuse_numbered_header(table: Table) -> None:
         raise table.document.error(f"{cause} {advice}", first.line)
 
 
-def _check_rows(table: Table, above: list[Row]) -> None:
+def _check_rows(table: Table, above: list[Row], given: bool) -> None:
     """Refuse what would otherwise lose a city or shift its numbers."""
     error, body, last = table.document.error, table.body, max(table.columns.values())
     widths = sorted(len(row.cells) for row in body)
@@ -129,9 +129,14 @@ def _check_rows(table: Table, above: list[Row]) -> None:
             cause = "is neither a city nor a header. If it is a title, start the line with #."
             raise error(f"{quote(' '.join(row.cells))} {cause}", row.line)
     for row in body if widths[-1] > width else ():
-        if any(map(is_number, row.cells[width:])):
+        if not any(map(is_number, row.cells[width:])):
+            continue
+        if not table.header or len(row.cells) > table.header.width:
             cause = f"{len(row.cells)} cells, where {width} are expected."
             raise error(f"{cause} Put quotes round a cell that holds the separator.", row.line)
+        if not given:
+            cause = f"line {row.line} has a number in a column with no title"
+            raise table.ambiguous(cause, {"a map without it": table.columns})
 
 
 def _could_be_city(row: Row, table: Table) -> bool:

@@ -10,6 +10,7 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import HEMISPHERES, in_degrees, is_number, parse_numbers
 from neurotour.engine.files.spreadsheet import unguard
+from neurotour.engine.files.tables.angles import MINUS, counts_backwards
 from neurotour.engine.files.tables.table import Table
 from neurotour.engine.files.tables.titles import GLOBE, PLANE
 from neurotour.engine.files.text import quote
@@ -61,12 +62,18 @@ def _coordinates(table: Table, usual_mark: str | None) -> Floats:
 
 
 def _angles(table: Table, word: str, compass: str) -> list[str]:
-    """In signed degrees. The hemisphere may have a column to itself."""
-    angles = [in_degrees(cell, compass) for cell in table.cells(table.columns[word])]
+    """In signed degrees. The hemisphere may have a column to itself, or be in the title."""
+    cells = table.cells(table.columns[word])
+    angles = [in_degrees(cell, compass) for cell in cells]
     if (column := table.columns.get(compass.lower())) is None:
+        backwards = counts_backwards(table, compass, table.columns[word])
+        if backwards and not any(cell.startswith(MINUS) for cell in cells):
+            for city, (angle, cell) in enumerate(zip(angles, cells, strict=True)):
+                if is_number(angle) and not set(compass) & set(cell):
+                    angles[city] = "-" + angle.lstrip("+")
         return angles
     for city, (angle, side) in enumerate(zip(angles, table.cells(column), strict=True)):
-        letter, signed = HEMISPHERES.get(side.lower()), angle.startswith(("-", "−"))
+        letter, signed = HEMISPHERES.get(side.lower()), angle.startswith(MINUS)
         if letter == compass[1]:
             angles[city] = angle if signed or not is_number(angle) else "-" + angle.lstrip("+")
         # With no letter, an angle needs a sign of its own, unless it is 0.

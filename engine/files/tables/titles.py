@@ -19,6 +19,8 @@ TITLES = {
     "z": ("z",),
     "ns": ("ns",),
     "ew": ("ew",),
+    "hemisphere": ("hemisphere", "hemispheres", "hemi", "hem", "hemisferio", "halbkugel"),
+    "minutes": ("min", "mins", "minute", "minutes", "minuten", "minutos"),
     "name": ("name", "city", "label", "town", "place", "location", "stadt", "ort", "nom", "ville"),
     "id": ("id", "number", "no", "nr", "node", "index"),
     "from": ("from", "source", "origin", "src", "start", "von"),

@@ -1,0 +1,107 @@
+"""Hemispheres and minutes that stand outside the angle's own cell."""
+
+import re
+
+import pytest
+
+from neurotour.engine.errors import InputError
+
+THREE = "Sydney,33.9,151.2,{}\nTokyo,35.7,139.7,{}\nOslo,59.9,10.7,{}\n"
+SIGNED = [[-33.9, 151.2], [35.7, 139.7], [59.9, 10.7]]
+
+
+@pytest.mark.parametrize(
+    ("titles", "sides"),
+    [
+        ("hemisphere", "South North North"),
+        ("hemisphere", "S N N"),
+        ("Hemisphere", "Southern Northern Northern"),
+        ("GPSLatitudeRef,GPSLongitudeRef", "South,East North,East North,East"),
+        ("region,hemisphere", "North,S South,N South,N"),
+    ],
+)
+def test_a_hemisphere_column_counts_wherever_it_stands(load, titles, sides):
+    cities = load(f"name,lat,lon,{titles}\n" + THREE.format(*sides.split()))
+    assert cities.coordinates.tolist() == SIGNED
+    assert cities.tour_length([0, 1, 2]) == pytest.approx(32193.3, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "regions",
+    [
+        "North South South East",
+        "West West West North",
+        "N E S W",
+        "South North North North",
+        "North South West Central",
+    ],
+)
+def test_regions_leave_signed_degrees_alone(load, regions):
+    text = "name,lat,lon,region\n" + THREE.replace("33.9", "-33.9") + "Reno,39.5,-119.8,{}\n"
+    assert load(text.format(*regions.split())).coordinates.tolist() == [*SIGNED, [39.5, -119.8]]
+
+
+@pytest.mark.parametrize(
+    ("title", "cells", "longitudes"),
+    [
+        ("Longitude (W)", "74 118.2 0.1", [-74, -118.2, -0.1]),
+        ("lon °West", "74 118.2W 0.1E", [-74, -118.2, 0.1]),
+        ("Longitude (W)", "-74 -118.2 0", [-74, -118.2, 0]),
+        ("Longitude (E/W)", "74 118.2 0.1", [74, 118.2, 0.1]),
+        ("Longitude (west negative)", "74 118.2 0.1", [74, 118.2, 0.1]),
+    ],
+)
+@pytest.mark.parametrize("columns", [None, "name,lat,lon"])
+def test_a_hemisphere_in_the_title(load, title, cells, longitudes, columns):
+    rows = "A,40.7,{}\nB,34,{}\nC,51.5,{}\n".format(*cells.split())
+    cities = load(f"City,Latitude (S),{title}\n{rows}", columns=columns)
+    assert cities.coordinates.T.tolist() == [[-40.7, -34, -51.5], longitudes]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "first_cities"),
+    [
+        (
+            "name,lat,lon,side\n" + THREE.format(*"SNN"),
+            "hemispheres or regions",
+            {"name,lat,lon,ns": [-33.9, 151.2], "name,lat,lon": [33.9, 151.2]},
+        ),
+        (
+            "name,lat,lon,hemisphere\n" + THREE.format("SE", "NE", "NE"),
+            "must hold N and S",
+            {"name,lat,lon": [33.9, 151.2]},
+        ),
+        ("lat,lon (W)\n40,-74\n48,2\n34,-118\n", "both signs", {"lat,lon": [40, -74]}),
+        (
+            "name,lat,min,lon,min\nA,50,54,7,12\nB,50,2,7,58\nC,51,30,7,42\nD,50,30,8,2\n",
+            "degrees and minutes",
+            {"name,lat,-,lon": [50, 7]},
+        ),
+        (
+            "lat,lon,lat_min,lon_min\n50,7,54,12\n50,8,2,58\n51,7,30,42\n",
+            "degrees and minutes",
+            {"lat,lon": [50, 7]},
+        ),
+        (
+            "City,Latitude,,,Longitude,,\nA,50,54,N,7,12,W\nB,33,2,S,7,58,W\nC,51,30,N,7,42,E\n",
+            "degrees and minutes",
+            {"name,lat,-,ns,lon,-,ew": [50, -7]},
+        ),
+        ("name,x,y,\nA,0,1,9\nB,3,4,8\nC,5,1,2\n", "no title", {"name,x,y": [0, 1]}),
+        (
+            "name,x,y,,name,x,y\nA,0,0,,D,7,7\nB,3,4,,E,1,9\nC,5,1,,F,4,4\n",
+            "two tables side by side",
+            {"name,x,y": [0, 0], "-,-,-,-,name,x,y": [7, 7]},
+        ),
+    ],
+)
+def test_two_readings_are_refused_with_the_columns_for_each(load, text, cause, first_cities):
+    with pytest.raises(InputError, match=cause) as refusal:
+        load(text)
+    offered = re.findall(r"--columns (\S+) for", str(refusal.value))
+    read = {each: load(text, columns=each).coordinates[0].tolist() for each in offered}
+    assert read == first_cities
+
+
+def test_minutes_beside_decimal_degrees_are_another_column(load):
+    assert load("name,lat,lon,min\n" + THREE.format(5, 9, 30)).coordinates[0, 0] == 33.9
