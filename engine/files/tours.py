@@ -103,10 +103,15 @@ def _listed(data: Document, names: set[str], n: int) -> list[Stop]:
                 break
         else:
             title = words
-    if len(stops) > 1 and stops[0][1] == str(n) and stops[0][0] < stops[1][0]:
+    if len(stops) > 1 and stops[0][0] < stops[1][0]:
+        (line, count), listed = stops[0], sum(word != END for _, word in stops[1:])
         # One city a line, starting at the last one, looks the same, but is a line shorter.
         in_a_column = len({line for line, _ in stops}) == len(stops)
-        return stops[not in_a_column or sum(word != END for _, word in stops) > n :]
+        if count == str(n):
+            return stops[not in_a_column or listed >= n :]
+        closed = stops[1][1] == stops[-1][1]
+        if count == str(listed - closed) and not in_a_column:
+            raise data.error(f"this is a tour of {count} cities, but the map has {n:,}.", line)
     return stops or title
 
 

@@ -53,6 +53,8 @@ def test_cities_with_no_names_go_by_their_letters(read):
         ("Ely, Ayr, Dael, Bude Bay", NAMES, "line 1: 'Dael' is not a city"),
         ("Ely\nAyr\nBude Bay", NAMES, "misses 'Deal, Kent'"),
         ("4\n1 2 3", NAMES, "misses city 4"),
+        ("3\n0 1 2", NAMES, "line 1: this is a tour of 3 cities, but the map has 4"),
+        ("5\n0 1 2\n3 4", NAMES, "line 1: this is a tour of 5 cities"),
         ("0 1 2 2", NAMES, "city 2 is visited twice"),
         ("A B A C", "ABAC", "several cities are called 'A'"),
     ],
