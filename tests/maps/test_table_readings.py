@@ -241,3 +241,23 @@ def test_a_reports_cities_load_as_the_same_map(load, metric, names):
     loaded = load(format_csv(city_rows(cities)))
     assert (loaded.metric, loaded.names) == (metric, names or ("A", "B", "C"))
     assert np.array_equal(loaded.coordinates, cities.coordinates)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("#0.5 0.5\n0.1 0.2\n0.3 0.9\n0.7 0.4\n", 1),
+        ("name,lat,lon\n#Rome,41.9,\n" + TOWNS, 2),
+        ("name,lat,lon\n# Rome,41.9,12.5\n" + TOWNS, 2),
+    ],
+)
+def test_a_line_that_is_commented_out_is_skipped_and_named(load, text, line):
+    cities = load(text)
+    assert len(cities) == 3 and cities.warning.startswith(f"Skipped line {line},")
+
+
+def test_a_whole_city_whose_name_starts_with_a_hash_is_read_with_a_note(load):
+    cities = load("name,lat,lon\n#Rome,41.9,12.5\n" + TOWNS)
+    assert cities.names[0] == "#Rome" and "# and a space" in cities.warning
+    numbered = load(pairs("#{},#{},{}"))
+    assert numbered.matrix.tolist() == DISTANCES and not numbered.warning

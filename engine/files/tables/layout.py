@@ -9,7 +9,7 @@ from neurotour.engine.files.number_formats import is_number, is_value
 from neurotour.engine.files.tables.alignment import lined_up, over_row_numbers
 from neurotour.engine.files.tables.columns import TOO_FEW_NUMBERS, choose_columns
 from neurotour.engine.files.tables.contents import SAMPLE
-from neurotour.engine.files.tables.rows import MOST_TITLE_ROWS, SPACES, Row
+from neurotour.engine.files.tables.rows import COMMENT_OUT, MOST_TITLE_ROWS, SPACES, Row
 from neurotour.engine.files.tables.table import Columns, Table
 from neurotour.engine.files.tables.titles import GLOBE, PLANE, is_header
 from neurotour.engine.files.text import Document, quote
@@ -49,6 +49,7 @@ def _divide(
     rows = [row for row in rows if row is header or not row.is_comment]
     # A city has two numbers. A pair has one, after two names.
     least = 2 if median_high([0, *(row.values for row in rows[-SAMPLE:])]) >= 2 or header else 1
+    rows = [row for row in rows if row is header or not row.comment_mark or row.values >= least]
 
     def is_data(row: Row) -> bool:
         return row.values >= 2 or (row.values >= least and len(row.cells) >= 3)
@@ -126,7 +127,7 @@ def _check_rows(table: Table, above: list[Row], given: bool) -> None:
         raise error(cause, body[0].line)
     for row in above:
         if row.cells != _PANDAS_HEADER and len(row.cells) <= width and _could_be_city(row, table):
-            cause = "is neither a city nor a header. If it is a title, start the line with #."
+            cause = f"is neither a city nor a header. If it is a title, {COMMENT_OUT}."
             raise error(f"{quote(' '.join(row.cells))} {cause}", row.line)
     for row in body if widths[-1] > width else ():
         if not any(map(is_number, row.cells[width:])):

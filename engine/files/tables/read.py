@@ -7,7 +7,7 @@ from neurotour.engine.files.tables.columns import as_degrees
 from neurotour.engine.files.tables.distances import read_matrix, read_pairs
 from neurotour.engine.files.tables.layout import find_list
 from neurotour.engine.files.tables.points import read_points, without_total
-from neurotour.engine.files.tables.rows import Row, find_separator, table_rows
+from neurotour.engine.files.tables.rows import COMMENT_OUT, Row, find_separator, table_rows
 from neurotour.engine.files.tables.square import find_square
 from neurotour.engine.files.tables.table import Table, spell
 from neurotour.engine.files.tables.titles import is_header
@@ -43,7 +43,8 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
     reading = f"{kind}{_columns(table)}{_lines(skipped)}"
     if not (given or table.header) and "x" in table.columns and (globe := as_degrees(table)):
         reading += f"; for degrees, give {spell(globe)}"
-    return replace(cities, reading=reading, warning=_doubt(skipped))
+    warning = " ".join(filter(None, (_doubt(skipped), _marked(table.body))))
+    return replace(cities, reading=reading, warning=warning)
 
 
 def _columns(table: Table) -> str:
@@ -75,8 +76,18 @@ def _lines(skipped: list[Row]) -> str:
 
 def _doubt(skipped: list[Row]) -> str:
     """A note that every command shows, even one whose output has no room for the reading."""
-    doubtful = [row for row in skipped if row.values >= 2]
+    doubtful = [
+        row for row in skipped if row.values >= 2 or (row.comment_mark and not row.is_comment)
+    ]
     if not doubtful:
         return ""
     first, more = doubtful[0], f", and {len(doubtful) - 1:,} more like it" * (len(doubtful) > 1)
     return f"Skipped line {first.line}, {quote(' '.join(first.cells))}, which has numbers{more}."
+
+
+def _marked(body: list[Row]) -> str:
+    """Among plainer names, #Rome may have been meant as a comment."""
+    marked = [row for row in body if row.cells[0].startswith("#")]
+    if not 0 < len(marked) < len(body):
+        return ""
+    return f"Read line {marked[0].line}, {quote(marked[0].cells[0])}. To skip it, {COMMENT_OUT}."

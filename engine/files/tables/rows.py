@@ -17,6 +17,7 @@ MOST_TITLE_ROWS = 50
 MOST_CELLS = 4_100_000
 LONGEST_LINE = 100_000
 SAMPLE_LINES = 100
+COMMENT_OUT = "start the line with # and a space"
 SAMPLE_WIDTH = 2000
 # What only frames a table: Excel's hint, a fence, a rule or brackets.
 _FRAME = r'"?sep=.?"?|```\w*|EOF|[|+:\s]*(?:--|==|\|:?-)[-=|+:\s]*'
@@ -46,9 +47,13 @@ class Row(NamedTuple):
         return sum(map(is_value, self.cells))
 
     @property
+    def comment_mark(self) -> re.Match[str] | None:
+        return _COMMENT.match(self.cells[0]) if self.cells[0][:1] in "#%/" else None
+
+    @property
     def is_comment(self) -> bool:
         """A name may start with #, as in "#2 depot", and so does a spreadsheet's #N/A."""
-        mark = _COMMENT.match(self.cells[0]) if self.cells[0][:1] in "#%/" else None
+        mark = self.comment_mark
         return mark is not None and (mark[1] is not None or not self.numbers)
 
 

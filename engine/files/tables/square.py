@@ -7,7 +7,7 @@ from itertools import product, takewhile
 
 from neurotour.engine.files.number_formats import is_number, is_value
 from neurotour.engine.files.tables.contents import counts_rows
-from neurotour.engine.files.tables.rows import MOST_TITLE_ROWS, Row
+from neurotour.engine.files.tables.rows import COMMENT_OUT, MOST_TITLE_ROWS, Row
 from neurotour.engine.files.tables.table import Columns, Table
 from neurotour.engine.files.tables.titles import is_header
 from neurotour.engine.files.text import Document, quote
@@ -167,7 +167,7 @@ def _with_surroundings(table: Table, rows: list[Row]) -> Table:
             raise error(f"there is a column for {quote(extra)}, but no row.", row.line)
         if row.values == len(row.cells) > 0 and row.cells != [str(n)]:
             cause = f"{quote(' '.join(row.cells))} is no part of the {n} × {n} matrix."
-            raise error(f"{cause} If it is a note, start the line with #.", row.line)
+            raise error(f"{cause} If it is a note, {COMMENT_OUT}.", row.line)
     for beside in (below, above):
         names = [row for row in beside if row.cells != [str(n)]]
         if len(names) == n and not header and "name" not in table.columns:
