@@ -261,3 +261,23 @@ def test_a_whole_city_whose_name_starts_with_a_hash_is_read_with_a_note(load):
     assert cities.names[0] == "#Rome" and "# and a space" in cities.warning
     numbered = load(pairs("#{},#{},{}"))
     assert numbered.matrix.tolist() == DISTANCES and not numbered.warning
+
+
+@pytest.mark.parametrize("lost", range(4))
+@pytest.mark.parametrize("labels", ["ABCD", "WXYZ"])
+def test_a_matrix_that_lacks_a_row_names_it(load, labels, lost):
+    rows = [[label, *row] for label, row in zip(labels, DISTANCES, strict=True)]
+    del rows[lost]
+    with pytest.raises(InputError, match=f"column for '{labels[lost]}', but its row is missing"):
+        load(format_csv([["", *labels], *rows]))
+
+
+@pytest.mark.parametrize("form", ["{} km", "0:{}", "{}km"])
+@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize(("top", "left"), [(0, 0), (1, 0), (1, 1)])
+def test_a_matrix_names_a_cell_that_is_no_number(load, form, separator, top, left):
+    rows = [[form.format(round(far)) if far else "0" for far in row] for row in DISTANCES]
+    rows = [[label] * left + row for label, row in zip("ABCD", rows, strict=True)]
+    rows = [[""] * left + [*"ABCD"]] * top + rows
+    with pytest.raises(InputError, match=f"line {1 + top}: .*'{form.format(13)}' is not a number"):
+        load("\n".join(map(separator.join, rows)))
