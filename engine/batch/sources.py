@@ -18,7 +18,7 @@ from neurotour.engine.phrases import clean
 
 MapLike = CityMap | str | Path
 # Hidden files, tours, notes, and the pictures that a study leaves.
-_NO_MAP = re.compile(r"^\.|^(readme|licen[cs]e)(\.|$)|\.(tour|png|svg|pdf)(\.gz)?$", re.IGNORECASE)
+_NO_MAP = re.compile(r"(?i)^\.|^(readme|licen[cs]e)(\.|$)|\.(tour|sol|png|svg|pdf)(\.gz)?$")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def gather(
             if (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
                 try:
-                    found.append(_load(file, options))
+                    found += _load(file, options)
                 except InputError as error:
                     skipped.append(Skipped(str(file), None, str(error)))
         maps += sorted(found, key=len)
@@ -79,14 +79,18 @@ def _files(path: Path, optima: Path | None) -> list[Path]:
     return [file for file in files if not (optima and same_file(file, optima))]
 
 
-def _load(file: Path, options: Mapping[str, Any]) -> CityMap:
-    from neurotour.engine.files.optima import lists_optima
+def _load(file: Path, options: Mapping[str, Any]) -> list[CityMap]:
+    """The file's map, or none if it holds the results of a batch."""
+    from neurotour.engine.files.optima import optima_titles
 
     if not os.path.isfile(file):  # a pipe would never answer
         raise InputError(f"{describe(file)}: this is not an ordinary file.")
-    if lists_optima(file):
+    titles = optima_titles(file)
+    if {"map", "cities", "net"} <= {*titles}:
+        return []
+    if titles:
         raise InputError(f"{describe(file)}: this lists optima, which --optima reads.")
-    return load_map(file, **options)
+    return [load_map(file, **options)]
 
 
 def listed_optima(

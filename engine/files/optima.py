@@ -49,13 +49,13 @@ def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, fl
     return optima
 
 
-def lists_optima(path: Path) -> bool:
-    """Such a table may well hold two columns of numbers, and would then read as a map."""
-    with suppress(InputError):
+def optima_titles(path: Path) -> list[str]:
+    """Its header, if the file lists optima. With two columns of numbers, it would read as a map."""
+    with suppress(InputError, StopIteration):
         document = Document.read(path)
         rows = split_rows(document, _separator(document))
-        return any(map(_is_header, islice(rows, MOST_ROWS_ABOVE_HEADER)))
-    return False
+        return _titles(next(filter(_is_header, islice(rows, MOST_ROWS_ABOVE_HEADER))))
+    return []
 
 
 def _separator(document: Document) -> str:

@@ -203,3 +203,19 @@ def test_tsplibs_folder_holds_its_published_instances(shared):
     unread = {Path(each.map).name for each in batch.skipped if not each.net}
     assert unread == {"learned.csv", "linhp318.tsp"}
     assert {run.optimum for run in batch.runs if run.map.endswith("berlin52.tsp")} == {7542}
+
+
+def test_optima_that_match_no_map_get_a_note(neurotour, folder):
+    arguments = ("batch", "set", "--net", "softassign", *QUICK, "--optima")
+    Path("o.csv").write_text("name,optimum\nboxes,14\n")
+    assert "no name in o.csv matches a map" in neurotour(*arguments, "o.csv").err
+    assert "no name" not in neurotour(*arguments, "set/optima.csv").err
+
+
+def test_tours_and_a_batchs_own_results_are_passed_over(neurotour, folder):
+    arguments = ("batch", "set", "--net", "softassign", *QUICK, "--json")
+    Path("set/box.sol").write_text("4\n0 2 1 3\n")
+    for _ in range(2):
+        printed = neurotour(*arguments, "--table", "set/res.csv", "--csv", "set/runs.csv").json
+        skipped = [Path(each["map"]).name for each in printed["skipped"]]
+        assert skipped == ["broken.csv", "optima.csv"] and len(printed["study"]) == 3

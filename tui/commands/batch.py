@@ -11,7 +11,9 @@ import click
 
 from neurotour.engine.batch.plan import check_size
 from neurotour.engine.batch.runner import Batch, usable_cores
+from neurotour.engine.batch.sources import listed_optima
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.text import quote
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.runs.result import Result
@@ -149,6 +151,11 @@ def command(
         unread=unread,
         alike=maps,
     )
+    if listed and all(each is None for each in listed_optima(batch.maps, listed)):
+        output.warn(
+            f"Note: no name in {optima} matches a map, so its optima are not used. "
+            f"It has {quote(next(iter(listed)))}, and the first map is {quote(named[0].name)}."
+        )
     if batch.is_study and runs == USUAL_RUNS and batch.rough_seconds > SECONDS_WORTH_A_NOTE:
         output.warn(
             f"Note: {batch.total:,} runs. --runs 5 is quicker, and ctrl+c keeps what is done."
