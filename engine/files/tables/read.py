@@ -6,7 +6,11 @@ from itertools import groupby
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.tables.columns import as_degrees
 from neurotour.engine.files.tables.distances import read_matrix, read_pairs
-from neurotour.engine.files.tables.faulty_square import odd_distance, refuse_missing_row
+from neurotour.engine.files.tables.faulty_square import (
+    odd_distance,
+    refuse_missing_first_row,
+    refuse_missing_row,
+)
 from neurotour.engine.files.tables.layout import find_list
 from neurotour.engine.files.tables.points import read_points, without_total
 from neurotour.engine.files.tables.rows import COMMENT_OUT, Row, find_separator, table_rows
@@ -30,11 +34,14 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
     given = {word: place for place, word in enumerate(options.columns) if word != SKIP}
     mark = USUAL_MARKS.get(separator)
     try:
-        if not (table := find_square(document, rows, given)) and not given:
+        table = find_square(document, rows, given)
+        if table and not given:
+            refuse_missing_first_row(table)
+        elif not given:
             refuse_missing_row(document, rows)
         table = without_total(table or find_list(document, rows, given, separator), mark)
     except InputError as error:
-        raise odd_distance(document, rows, given) or error from None
+        raise odd_distance(document, given) or error from None
 
     if "matrix" in table.columns:
         cities, kind = read_matrix(table, name, mark, options.average), "from a matrix of distances"
