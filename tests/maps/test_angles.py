@@ -17,6 +17,7 @@ SIGNED = [[-33.9, 151.2], [35.7, 139.7], [59.9, 10.7]]
         ("hemisphere", "S N N"),
         ("Hemisphere", "Southern Northern Northern"),
         ("GPSLatitudeRef,GPSLongitudeRef", "South,East North,East North,East"),
+        ("hemisphere,region", "S,West N,West N,North"),
         ("region,hemisphere", "North,S South,N South,N"),
     ],
 )
@@ -71,6 +72,11 @@ def test_a_hemisphere_in_the_title(load, title, cells, longitudes, columns):
             "must hold N and S",
             {"name,lat,lon": [33.9, 151.2]},
         ),
+        (
+            "name,lat,lon,hemisphere,region\n" + THREE.format("S,West", "N,West", "N,East"),
+            "'region' could hold",
+            {"name,lat,lon,ns,ew": [-33.9, -151.2], "name,lat,lon,ns": [-33.9, 151.2]},
+        ),
         ("lat,lon (W)\n40,-74\n48,2\n34,-118\n", "both signs", {"lat,lon": [40, -74]}),
         (
             "name,lat,min,lon,min\nA,50,54,7,12\nB,50,2,7,58\nC,51,30,7,42\nD,50,30,8,2\n",
@@ -105,3 +111,7 @@ def test_two_readings_are_refused_with_the_columns_for_each(load, text, cause, f
 
 def test_minutes_beside_decimal_degrees_are_another_column(load):
     assert load("name,lat,lon,min\n" + THREE.format(5, 9, 30)).coordinates[0, 0] == 33.9
+
+
+def test_a_hemisphere_stays_with_its_title_between_spaces(load):
+    assert load("lat (N) lon (W)\n40 74\n34 118\n41 87\n").coordinates[0].tolist() == [40, -74]

@@ -172,6 +172,7 @@ def test_hemispheres(load, text):
         (pairs("{},{},{}") + "B,A,14\n", "line 1: 'A' to 'B' is 13 but the way back is 14"),
         ("from,to,km\n" + pairs("{},{},{}").replace("13", "far"), "line 2: 'A B far' is neither"),
         ("A,B,C,D\n?,13,29,17\n13,0,11,31\n29,11,0,23\n17,31,23,0\n", "matrix for distances"),
+        ("A,B,C,D\n0,13,29,17\n13,0,11,31\n29,11,0,23\n", "matrix would have as many rows, not 3"),
         ("from,to,km\nA,B,1\nB,,2\nA,C,3\n", "line 3: a pair needs two cities"),
     ],
 )

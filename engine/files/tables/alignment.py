@@ -46,7 +46,12 @@ def _join_name(cells: list[str], extra: int) -> None:
 def _spaced_header(table: Table, header: Row) -> Row | None:
     """Where spaces separate the cells, not every word of the header is a column's title."""
     widths = [len(row.cells) for row in table.body[:SAMPLE]]
-    words = [word for word in header.cells if not word.startswith(("(", "["))]
+    words: list[str] = []
+    for word in header.cells:
+        if not word.startswith(("(", "[")):
+            words.append(word)
+        elif words:  # A unit or a hemisphere belongs to the title before it.
+            words[-1] += f" {word}"
     if words[:1] == ["#"] and len(words) > min(widths):
         del words[0]  # It marks a comment, and does not head the cities' numbers.
     titles = Row(header.line, words)

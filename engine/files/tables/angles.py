@@ -18,7 +18,7 @@ _NO_HEMISPHERE = re.compile(r"neg|minus|[(\[=][-−]|[-−]\s*([)\]=]|for)|\bm\b
 
 
 def hemispheres(table: Table, chosen: Columns) -> Columns:
-    """Columns that are mostly N and S, or E and W. One titled so wins, then one after its angle."""
+    """Columns that are mostly N and S, or E and W. Of several, the likeliest."""
     found = {word: each[0] for word in COMPASS if (each := _candidates(table, chosen, word))}
     # N alone may stand for "no".
     certain = (
@@ -31,27 +31,28 @@ def hemispheres(table: Table, chosen: Columns) -> Columns:
 def settled_hemispheres(table: Table, chosen: Columns) -> Columns:
     """The same, but for a column that names regions. One that could be either is refused."""
     found = hemispheres(table, chosen)
-    for word, column in list(found.items()):
+    untitled = {word: at for word, at in found.items() if not _is_called(table, word, at)}
+    paired = len(found) == 2
+    for word, column in untitled.items():
         angle, cells = chosen[COMPASS[word]], table.cells(column)
-        if _is_called(table, word, column):
+        follows, sides = column == angle + 1, [HEMISPHERES.get(cell.lower()) for cell in cells]
+        if paired and follows:
             continue
-        follows, alone = column == angle + 1, len(found) == 1
-        if not alone and (follows or len(_candidates(table, chosen, word)) == 1):
-            continue
-        sides = [HEMISPHERES.get(cell.lower()) for cell in cells]
         moves = any(
             side == word[1].upper() and not cell.startswith(MINUS)
             for side, cell in zip(sides, table.cells(angle), strict=True)
         )
-        regions = set(sides) - {None, *word.upper()} and column > max(_angles(chosen))
-        if alone and (regions or not moves):
-            return {}
-        if not follows or max(map(len, cells)) > 1:
+        if moves and len(untitled) == 2 and len(_candidates(table, chosen, word)) == 1:
+            continue
+        if not moves or (set(sides) - {None, *word.upper()} and column > max(_angles(chosen))):
+            del found[word]
+        elif not follows or max(map(len, cells)) > 1:
             cause = f"{quote(table.title(column))} could hold hemispheres or regions"
             signed = {key: at for key, at in chosen.items() if at not in found.values()} | found
-            raise table.ambiguous(cause, {"hemispheres": signed, "regions": chosen})
+            regions = chosen | {key: at for key, at in found.items() if key != word}
+            raise table.ambiguous(cause, {"hemispheres": signed, "regions": regions})
     for column in set(titled(table.header, "hemisphere")) - set(found.values()):
-        if not any(cell.startswith(MINUS) for at in _angles(chosen) for cell in table.cells(at)):
+        if not any(cell.startswith(MINUS) for cell in table.cells(chosen["lat"])):
             cause = f"{quote(table.title(column))} must hold N and S, or E and W"
             raise table.ambiguous(cause, {"a map without it": chosen | found})
     return found
@@ -110,10 +111,11 @@ def _candidates(table: Table, chosen: Columns, word: str) -> list[int]:
         mostly = 2 * sum(letters[letter] for letter in word.upper()) > letters.total()
         return mostly or bool(letters and column in own)
 
-    return sorted(
-        filter(fits, sorted({*range(width), *own} - taken)),
-        key=lambda at: (not _is_called(table, word, at), at != chosen[COMPASS[word]] + 1),
-    )
+    def rank(column: int) -> tuple[bool, bool, bool]:
+        negative = word[1].upper() in _letters(table, column)
+        return _is_called(table, word, column), negative, column == chosen[COMPASS[word]] + 1
+
+    return sorted(filter(fits, sorted({*range(width), *own} - taken)), key=rank, reverse=True)
 
 
 def _letters(table: Table, column: int) -> Counter[str | None]:

@@ -167,7 +167,7 @@ def _too_many_numbers(table: Table, numeric: list[int]) -> InputError:
         readings["a row for each pair"] = dict(zip((*ENDS, "distance"), numeric, strict=True))
     elif len(numeric) == len(table.body):
         readings["distances"] = {"name": 0, "matrix": numeric[0]} if numeric[0] else {"matrix": 0}
-    elif len(numeric) > 4:
+    elif len(numeric) > 3:
         cause += f", and a matrix would have as many rows, not {len(table.body):,}"
     if globe := as_degrees(table, planes[0]):
         readings["degrees"] = globe
