@@ -115,3 +115,8 @@ def test_minutes_beside_decimal_degrees_are_another_column(load):
 
 def test_a_hemisphere_stays_with_its_title_between_spaces(load):
     assert load("lat (N) lon (W)\n40 74\n34 118\n41 87\n").coordinates[0].tolist() == [40, -74]
+
+
+def test_two_columns_of_compass_words_beside_signed_degrees_could_be_regions(load):
+    with pytest.raises(InputError, match="'a' could hold hemispheres or regions"):
+        load("lat,lon,a,b\n33,-84,South,West\n40,-74,North,East\n45,-93,North,West\n")

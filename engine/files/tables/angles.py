@@ -33,6 +33,7 @@ def settled_hemispheres(table: Table, chosen: Columns) -> Columns:
     found = hemispheres(table, chosen)
     untitled = {word: at for word, at in found.items() if not _is_called(table, word, at)}
     paired = len(found) == 2
+    has_signs = any(cell.startswith(MINUS) for at in _angles(chosen) for cell in table.cells(at))
     for word, column in untitled.items():
         angle, cells = chosen[COMPASS[word]], table.cells(column)
         follows, sides = column == angle + 1, [HEMISPHERES.get(cell.lower()) for cell in cells]
@@ -42,7 +43,8 @@ def settled_hemispheres(table: Table, chosen: Columns) -> Columns:
             side == word[1].upper() and not cell.startswith(MINUS)
             for side, cell in zip(sides, table.cells(angle), strict=True)
         )
-        if moves and len(untitled) == 2 and len(_candidates(table, chosen, word)) == 1:
+        sole = len(_candidates(table, chosen, word)) == 1
+        if moves and sole and len(untitled) == 2 and not has_signs:
             continue
         if not moves or (set(sides) - {None, *word.upper()} and column > max(_angles(chosen))):
             del found[word]
