@@ -172,6 +172,7 @@ def test_hemispheres(load, text):
         (pairs("{},{},{}") + "B,A,14\n", "line 1: 'A' to 'B' is 13 but the way back is 14"),
         ("from,to,km\n" + pairs("{},{},{}").replace("13", "far"), "line 2: 'A B far' is neither"),
         ("A,B,C,D\n?,13,29,17\n13,0,11,31\n29,11,0,23\n17,31,23,0\n", "matrix for distances"),
+        ("A,B,C,D\n0,13,29,17\n13,0,11,31\n29,11,0,23\n", "matrix would have as many rows, not 3"),
         ("from,to,km\nA,B,1\nB,,2\nA,C,3\n", "line 3: a pair needs two cities"),
     ],
 )
@@ -241,3 +242,43 @@ def test_a_reports_cities_load_as_the_same_map(load, metric, names):
     loaded = load(format_csv(city_rows(cities)))
     assert (loaded.metric, loaded.names) == (metric, names or ("A", "B", "C"))
     assert np.array_equal(loaded.coordinates, cities.coordinates)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("#0.5 0.5\n0.1 0.2\n0.3 0.9\n0.7 0.4\n", 1),
+        ("name,lat,lon\n#Rome,41.9,\n" + TOWNS, 2),
+        ("name,lat,lon\n# Rome,41.9,12.5\n" + TOWNS, 2),
+    ],
+)
+def test_a_line_that_is_commented_out_is_skipped_and_named(load, text, line):
+    cities = load(text)
+    assert len(cities) == 3 and cities.warning.startswith(f"Skipped line {line},")
+
+
+def test_a_whole_city_whose_name_starts_with_a_hash_is_read_with_a_note(load):
+    cities = load("name,lat,lon\n#Rome,41.9,12.5\n" + TOWNS)
+    assert cities.names[0] == "#Rome" and "# and a space" in cities.warning
+    numbered = load(pairs("#{},#{},{}"))
+    assert numbered.matrix.tolist() == DISTANCES and not numbered.warning
+
+
+@pytest.mark.parametrize("lost", range(4))
+@pytest.mark.parametrize("labels", ["ABCD", "WXYZ"])
+def test_a_matrix_that_lacks_a_row_names_it(load, labels, lost):
+    rows = [[label, *row] for label, row in zip(labels, DISTANCES, strict=True)]
+    del rows[lost]
+    with pytest.raises(InputError, match=f"column for '{labels[lost]}', but its row is missing"):
+        load(format_csv([["", *labels], *rows]))
+
+
+@pytest.mark.parametrize("form", ["{} km", "0:{}", "{}km"])
+@pytest.mark.parametrize("separator", [",", ";"])
+@pytest.mark.parametrize(("top", "left"), [(0, 0), (1, 0), (1, 1)])
+def test_a_matrix_names_a_cell_that_is_no_number(load, form, separator, top, left):
+    rows = [[form.format(round(far)) if far else "0" for far in row] for row in DISTANCES]
+    rows = [[label] * left + row for label, row in zip("ABCD", rows, strict=True)]
+    rows = [[""] * left + [*"ABCD"]] * top + rows
+    with pytest.raises(InputError, match=f"line {1 + top}: .*'{form.format(13)}' is not a number"):
+        load("\n".join(map(separator.join, rows)))

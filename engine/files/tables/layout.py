@@ -9,7 +9,7 @@ from neurotour.engine.files.number_formats import is_number, is_value
 from neurotour.engine.files.tables.alignment import lined_up, over_row_numbers
 from neurotour.engine.files.tables.columns import TOO_FEW_NUMBERS, choose_columns
 from neurotour.engine.files.tables.contents import SAMPLE
-from neurotour.engine.files.tables.rows import MOST_TITLE_ROWS, SPACES, Row
+from neurotour.engine.files.tables.rows import COMMENT_OUT, MOST_TITLE_ROWS, SPACES, Row
 from neurotour.engine.files.tables.table import Columns, Table
 from neurotour.engine.files.tables.titles import GLOBE, PLANE, is_header
 from neurotour.engine.files.text import Document, quote
@@ -33,7 +33,7 @@ def find_list(document: Document, rows: list[Row], given: Columns, separator: st
         _refuse_numbered_header(table)
     table = over_row_numbers(table)
     table = replace(table, columns=given or choose_columns(table))
-    _check_rows(table, above)
+    _check_rows(table, above, bool(given))
     return table
 
 
@@ -49,6 +49,7 @@ def _divide(
     rows = [row for row in rows if row is header or not row.is_comment]
     # A city has two numbers. A pair has one, after two names.
     least = 2 if median_high([0, *(row.values for row in rows[-SAMPLE:])]) >= 2 or header else 1
+    rows = [row for row in rows if row is header or not row.comment_mark or row.values >= least]
 
     def is_data(row: Row) -> bool:
         return row.values >= 2 or (row.values >= least and len(row.cells) >= 3)
@@ -116,7 +117,7 @@ def _refuse_numbered_header(table: Table) -> None:
         raise table.document.error(f"{cause} {advice}", first.line)
 
 
-def _check_rows(table: Table, above: list[Row]) -> None:
+def _check_rows(table: Table, above: list[Row], given: bool) -> None:
     """Refuse what would otherwise lose a city or shift its numbers."""
     error, body, last = table.document.error, table.body, max(table.columns.values())
     widths = sorted(len(row.cells) for row in body)
@@ -126,12 +127,17 @@ def _check_rows(table: Table, above: list[Row]) -> None:
         raise error(cause, body[0].line)
     for row in above:
         if row.cells != _PANDAS_HEADER and len(row.cells) <= width and _could_be_city(row, table):
-            cause = "is neither a city nor a header. If it is a title, start the line with #."
+            cause = f"is neither a city nor a header. If it is a title, {COMMENT_OUT}."
             raise error(f"{quote(' '.join(row.cells))} {cause}", row.line)
     for row in body if widths[-1] > width else ():
-        if any(map(is_number, row.cells[width:])):
+        if not any(map(is_number, row.cells[width:])):
+            continue
+        if not table.header or len(row.cells) > table.header.width:
             cause = f"{len(row.cells)} cells, where {width} are expected."
             raise error(f"{cause} Put quotes round a cell that holds the separator.", row.line)
+        if not given:
+            cause = f"line {row.line} has a number in a column with no title"
+            raise table.ambiguous(cause, {"a map without it": table.columns})
 
 
 def _could_be_city(row: Row, table: Table) -> bool:

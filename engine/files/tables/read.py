@@ -3,11 +3,17 @@
 from dataclasses import replace
 from itertools import groupby
 
+from neurotour.engine.errors import InputError
 from neurotour.engine.files.tables.columns import as_degrees
 from neurotour.engine.files.tables.distances import read_matrix, read_pairs
+from neurotour.engine.files.tables.faulty_square import (
+    odd_distance,
+    refuse_missing_first_row,
+    refuse_missing_row,
+)
 from neurotour.engine.files.tables.layout import find_list
 from neurotour.engine.files.tables.points import read_points, without_total
-from neurotour.engine.files.tables.rows import Row, find_separator, table_rows
+from neurotour.engine.files.tables.rows import COMMENT_OUT, Row, find_separator, table_rows
 from neurotour.engine.files.tables.square import find_square
 from neurotour.engine.files.tables.table import Table, spell
 from neurotour.engine.files.tables.titles import is_header
@@ -27,8 +33,15 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
 
     given = {word: place for place, word in enumerate(options.columns) if word != SKIP}
     mark = USUAL_MARKS.get(separator)
-    table = find_square(document, rows, given) or find_list(document, rows, given, separator)
-    table = without_total(table, mark)
+    try:
+        table = find_square(document, rows, given)
+        if table and not given:
+            refuse_missing_first_row(table)
+        elif not given:
+            refuse_missing_row(document, rows)
+        table = without_total(table or find_list(document, rows, given, separator), mark)
+    except InputError as error:
+        raise odd_distance(document, given) or error from None
 
     if "matrix" in table.columns:
         cities, kind = read_matrix(table, name, mark, options.average), "from a matrix of distances"
@@ -43,7 +56,8 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
     reading = f"{kind}{_columns(table)}{_lines(skipped)}"
     if not (given or table.header) and "x" in table.columns and (globe := as_degrees(table)):
         reading += f"; for degrees, give {spell(globe)}"
-    return replace(cities, reading=reading, warning=_doubt(skipped))
+    warning = " ".join(filter(None, (_doubt(skipped), _marked(table.body))))
+    return replace(cities, reading=reading, warning=warning)
 
 
 def _columns(table: Table) -> str:
@@ -75,8 +89,18 @@ def _lines(skipped: list[Row]) -> str:
 
 def _doubt(skipped: list[Row]) -> str:
     """A note that every command shows, even one whose output has no room for the reading."""
-    doubtful = [row for row in skipped if row.values >= 2]
+    doubtful = [
+        row for row in skipped if row.values >= 2 or (row.comment_mark and not row.is_comment)
+    ]
     if not doubtful:
         return ""
     first, more = doubtful[0], f", and {len(doubtful) - 1:,} more like it" * (len(doubtful) > 1)
     return f"Skipped line {first.line}, {quote(' '.join(first.cells))}, which has numbers{more}."
+
+
+def _marked(body: list[Row]) -> str:
+    """Among plainer names, #Rome may have been meant as a comment."""
+    marked = [row for row in body if row.cells[0].startswith("#")]
+    if not 0 < len(marked) < len(body):
+        return ""
+    return f"Read line {marked[0].line}, {quote(marked[0].cells[0])}. To skip it, {COMMENT_OUT}."
