@@ -178,7 +178,7 @@ async def test_race():
         await app.until(lambda: "2-opt" in app.text and "proven" in app.text)
         for net in ("hopfield", "hopfield-tuned"):
             length = Setup.of(app.session.cities, net, seed=1).run().finish().length
-            await app.until(lambda: re.search(rf"{net} +{length:.6g} .* converged", app.text))  # noqa: B023
+            await app.until(lambda: re.search(rf"{net} +{length:.4g} .* converged", app.text))  # noqa: B023
         assert re.search(r"optimum +2.69067 +0.0%", app.text) and "nearest neighbour" in app.text
 
 
