@@ -179,7 +179,7 @@ async def test_race():
         for net in ("hopfield", "hopfield-tuned"):
             length = Setup.of(app.session.cities, net, seed=1).run().finish().length
             await app.until(lambda: re.search(rf"{net} +{length:.4g} .* converged", app.text))  # noqa: B023
-        assert re.search(r"optimum +2.69067 +0.0%", app.text) and "nearest neighbour" in app.text
+        assert re.search(r"optimum +2.691 +0.0%", app.text) and "nearest neighbour" in app.text
 
 
 async def test_share_saves_an_edited_map_and_reproduces_the_screen(monkeypatch):
