@@ -61,11 +61,11 @@ class Keepsakes:
         """Save what is unsaved, and say what the user will want to find again."""
         yield from self._words.values()
         for cities in self.edited:
-            from neurotour.engine.files.saving import format_map
-
             try:
                 if self.saved.get(cities) != (path := self.save(cities)):
                     yield f"Your edited map is saved as {path}"
             except InputError as error:
+                from neurotour.engine.files.saving import format_map
+
                 yield f"Your edited map could not be saved. {error} Here it is:"
                 yield format_map(cities)[1]

@@ -78,8 +78,8 @@ class Family(Generic[N]):
         """The word for this state, at the end of a run that has not converged."""
         return "ambiguous"
 
-    def caution(self, network: N, energies: Floats, first: int) -> str:
-        """What is amiss with the map, or with these energies, which begin at iteration `first`."""
+    def caution(self, network: N, energies: Sequence[float], span: slice) -> str:
+        """What is amiss with the map, or with the energies of that span of iterations."""
         return self.misfit(network.cities)
 
     def misfit(self, cities: CityMap) -> str:

@@ -142,9 +142,8 @@ class Run(Stack):
 
     def caution(self) -> str:
         """A sentence, if the map does not suit the network or the energy has misbehaved."""
-        first = self.phase.begins
-        energies = np.array((self.energies or [])[first : self.iteration + 1])
-        return self.network.family.caution(self.network, energies, first)
+        span = slice(self.phase.begins, self.iteration + 1)
+        return self.network.family.caution(self.network, self.energies or [], span)
 
     def finish(self) -> Snapshot:
         self.advance()

@@ -128,6 +128,13 @@ prove_option = click.option(
 )
 
 
+def setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """What names a single run, and its optimum."""
+    for option in (optimum_option, do_option, set_option, seed_option, plugin_option, net_option):
+        command = option(command)
+    return command
+
+
 def output_option(name: str, help: str) -> Callable[[Any], Any]:
     """A file to write. `paths.check_outputs` checks it, with plainer messages than click's."""
     kind = click.Path(path_type=Path, readable=False)

@@ -16,12 +16,7 @@ from neurotour.tui.commands.run_text import warn_if_beaten
 @click.command("record")
 @options.map_argument
 @click.argument("out", metavar="OUT", type=click.Path(path_type=Path, readable=False))
-@options.net_option
-@options.plugin_option
-@options.seed_option
-@options.set_option
-@options.do_option
-@options.optimum_option
+@options.setup_options
 @options.prove_option
 @output.terminate_as_interrupt()
 def command(

@@ -31,12 +31,7 @@ STRIDE_SECONDS = 0.03  # between looks at the progress bar
 
 @click.command("run")
 @options.map_argument
-@options.net_option
-@options.plugin_option
-@options.seed_option
-@options.set_option
-@options.do_option
-@options.optimum_option
+@options.setup_options
 @options.prove_option
 @options.json_option
 @click.option("--state", is_flag=True, help="Also print the final activations or ring weights.")

@@ -11,12 +11,7 @@ from neurotour.tui.scene import VIEWS
 @click.command()
 @click.argument("source", metavar="[MAP]", default="random:20:36")
 @options.reading_options
-@options.net_option
-@options.plugin_option
-@options.seed_option
-@options.set_option
-@options.do_option
-@options.optimum_option
+@options.setup_options
 @click.option("--paused", is_flag=True, help="Wait for a key before running.")
 @click.option("--at", type=options.whole_number(0), metavar="N", help="Pause at iteration N.")
 @click.option("--show", type=click.Choice(VIEWS), multiple=True, help="Turn on a view switch.")

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from neurotour.tui.drawing.bars import EIGHTHS
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.families.grid_panel import GridScene
 from neurotour.tui.text import spelt_out
 
 NAME, FIGURE, FORMULA = 10, 11, 18  # widths
-SPARKS, PLAIN_SPARKS = "▁▂▃▄▅▆▇█", "_.-~*^"
+SPARKS, PLAIN_SPARKS = EIGHTHS[1:], "_.-~*^"
 
 
 def paint_grid_neuron(canvas: Canvas, scene: GridScene) -> None:

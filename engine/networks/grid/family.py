@@ -69,13 +69,14 @@ class GridFamily(Family["Grid[Any]"]):
         hopeless = decided and not nearly_a_tour and network.tour(state) is None
         return "invalid" if hopeless else "ambiguous"
 
-    def caution(self, network: "Grid[Any]", energies: Floats, first: int) -> str:
+    def caution(self, network: "Grid[Any]", energies: Sequence[float], span: slice) -> str:
         name = network.step_name
         if not name or network.params[name] <= network.defaults[name]:
             return ""
+        first, values = span.start, np.asarray(energies[span])
         with np.errstate(all="ignore"):
-            scale = np.fmax.accumulate(np.abs(energies))[:-1]
-            rises = np.flatnonzero(np.diff(energies) > ROUNDING * scale)
+            scale = np.fmax.accumulate(np.abs(values))[:-1]
+            rises = np.flatnonzero(np.diff(values) > ROUNDING * scale)
         if not rises.size:
             return ""
         when, step, default = first + rises[0] + 1, network.params[name], network.defaults[name]
