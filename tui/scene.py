@@ -14,7 +14,7 @@ from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 
 LABELS = ("numbers", "no-labels")
 PANELS = ("full-map", "full-neurons", "full-chart")
-VIEWS = ("sorted", "fixed", "optimal", "length", "terms", *LABELS, *PANELS)
+VIEWS = ("sorted", "fixed", "optimal", "length", "terms", "equations", *LABELS, *PANELS)
 """The switches. Of LABELS, and of PANELS, at most one is on."""
 
 
@@ -39,6 +39,8 @@ class Scene(Generic[N]):
     zoom: Zoom = WHOLE_MAP
     stepping: bool = False
     """Whether the run goes slowly enough to show each update."""
+    term: str | None = None
+    """The name of the term to light in the equations, the chart and the inspector."""
 
 
 @dataclass(frozen=True)
