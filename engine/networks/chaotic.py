@@ -31,8 +31,8 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     name = "chaotic"
     title = "Chen and Aihara's fading chaos, 1995"
     about = (
-        "Each neuron inhibits itself so strongly that the grid is chaotic, and no poor tour can "
-        "hold it. As that fades, chaos gives way to cycles, and the cycles to rest on a tour."
+        "Each neuron inhibits itself, at first so strongly that the grid is chaotic. As that "
+        "fades, the grid comes to rest on a tour: the slow fading, not the chaos, makes it short."
     )
     equations = (
         "x = 1 / (1 + exp(−y / eps))",
@@ -53,7 +53,7 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     most_cities = 100
     family = chaos.ChaoticFamily()
 
-    z = Real(0.08, "self-inhibition at the start; 0 has no chaos", 0, 1)
+    z = Real(0.08, "self-inhibition (refractoriness) at the start", 0, 1)
     beta = Real(chaos.FADING, "share of the self-inhibition lost in each sweep", 0, 1)
     W1 = Real(1, "weight of one stop for a city, and one city at a stop", 0, 100)
     W2 = Real(chaos.LENGTH_WEIGHT, "weight of the tour's length", 0, 100)

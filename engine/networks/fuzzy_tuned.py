@@ -24,7 +24,7 @@ class FuzzyTuned(Annealed[BalancedState]):
     about = (
         "Each stop first feels many others and then only its neighbours, so the outline settles "
         "before the detail. Integrators balance every row and column while neurons come to excite "
-        "themselves, so cities that share stops must choose."
+        "themselves, so each city must choose one stop."
     )
     equations = (
         "a ← a + step · (a − m) · (M − a) · net,  kept just inside m and M;  V = (a − m) / (M − m)",

@@ -80,10 +80,8 @@ def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
         return "", False  # too long a step keeps it swinging
     if energy > best:
         return f"A local minimum: the energy is {energy:.4g}, the optimal tour's {best:.4g}.", True
-    return (
-        f"The energy, {energy:.4g}, is below the optimal tour's {best:.4g}: no tour is this low.",
-        False,
-    )
+    below = f"The energy, {energy:.4g}, is below the optimal tour's {best:.4g}"
+    return f"{below}, so nothing makes each city choose one stop.", False
 
 
 def _headline(snapshot: Snapshot) -> str:

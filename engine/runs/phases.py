@@ -4,6 +4,7 @@ A network counts its updates on a clock, which is the iteration until an event t
 schedule warms up again after a shake, and a run that was over gets more time.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -11,7 +12,7 @@ from typing import Any
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.editing import with_moves
+from neurotour.engine.maps.editing import coordinates_of, point_of, with_moves
 from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.runs.events import Event
 
@@ -31,6 +32,8 @@ class Phase:
     held: Mapping[int, int] = field(default_factory=dict)
     """The stop of each clamped city."""
     moves: Moves = ()
+    dragged_from: tuple[float, float] = (0, 0)
+    """Where the city that moved last stood before it was picked up."""
 
     @property
     def begins(self) -> int:
@@ -61,9 +64,9 @@ def phases_of(network: Network[Any], events: Sequence[Event]) -> Iterator[Phase]
     yield (phase := Phase())
     for event in events:
         try:
-            phase = replace(
-                phase, **_changes(phase, event, network), lag=_lag(phase, event, network)
-            )
+            after = replace(phase, **_changes(phase, event, network))
+            before = replace(phase, dragged_from=after.dragged_from)
+            phase = replace(after, lag=_lag(before, event, network))
             if phase.last_iteration(network) > MOST_ITERATIONS:
                 raise InputError(f"The run could pass {MOST_ITERATIONS:,} iterations.")
         except InputError as error:
@@ -76,8 +79,13 @@ def _changes(phase: Phase, event: Event, network: Network[Any]) -> dict[str, Any
     if event.action == "set":
         return {"event": event, "settings": {**phase.settings, subject: event.value}}
     if event.action == "move":
+        last = phase.event
+        dragging = last and last.action == "move" and last.subject == subject
+        dragging = dragging and event.iteration - phase.begins <= network.eventful_iterations / 10
+        stood = dict(phase.moves).get(subject, coordinates_of(network.cities)[subject])
         return {
             "event": event,
+            "dragged_from": phase.dragged_from if dragging else tuple(stood),
             "moves": tuple((dict(phase.moves) | {subject: event.value}).items()),
         }
     if event.action == "clamp":
@@ -92,7 +100,11 @@ def _changes(phase: Phase, event: Event, network: Network[Any]) -> dict[str, Any
 def _lag(phase: Phase, event: Event, network: Network[Any]) -> int:
     family, clock = network.family, event.iteration - phase.lag
     allowed = phase.settings.get("max_iterations", network.max_iterations)
-    share = family.warm_from(network, event.value if event.action == "shake" else AS_A_SHAKE)
+    size = event.value if event.action == "shake" else AS_A_SHAKE
+    if event.action == "move":
+        ends = point_of(network.cities, [phase.dragged_from, event.value])
+        size = min(size, 2 * math.dist(*ends))
+    share = family.warm_from(network, size)
     frozen = family.frozen_from(network) if event.action in ("clamp", "move") else 1
     if clock >= frozen * allowed or (event.action == "shake" and share is not None):
         clock = min(clock, int((share or 0) * allowed))

@@ -33,7 +33,7 @@ async def test_the_first_run_says_what_it_is_and_ends_on_the_shortest_tour():
     async with open_app(source, prove=True) as app:
         assert "shortest round trip" in app.text and "this city at this stop" in app.text
         for iteration, words in [
-            (0, "Faint noise"),
+            (0, "almost even"),
             (700, "A faint wave"),
             (1500, "wave has grown"),
             (4000, "have won a stop"),

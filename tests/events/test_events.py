@@ -200,6 +200,30 @@ def test_a_moved_city_is_followed_and_measured_where_it_ends_up(net):
     assert result.gap < 1e-9
 
 
+@pytest.mark.parametrize("net", ["kohonen", "elastic", "kohonen-tuned", "fuzzy-tuned"])
+def test_a_move_warms_a_network_as_far_as_the_city_goes(net):
+    cities = load_map("random:15:1")
+    first, (x, y) = solve(cities, net, prove=False), cities.coordinates[0]
+    end = first.iterations
+
+    def after(*distances):
+        events = [f"{end + k}:move:1:{x + far},{y}" for k, far in enumerate(distances)]
+        return solve(cities, net, events=events, prove=False)
+
+    nudged, dragged, thrown = after(0.005), after(0.1, 0.2, 0.3), after(0.3)
+    assert edges(nudged.tour) == edges(first.tour)
+    assert nudged.iterations < min(dragged.iterations, thrown.iterations)
+
+
+def test_a_nudge_leaves_the_rest_of_a_ring_where_it_is():
+    cities = load_map("random:20:3")
+    x, y = cities.coordinates[0]
+    for seed in range(5):
+        run = steps(cities, "kohonen", seed=seed, events=[f"2000:move:1:{x + 0.04},{y}"], every=10)
+        after = [now.energy for now in run if now.iteration >= 2000]
+        assert max(after) < 0.03  # a ring that has collapsed is about 0.2 from its cities
+
+
 def test_a_move_keeps_the_scale_and_the_projection():
     globe = make_map([(50, 0), (52, 5), (48, 9), (45, 2)], ["a", "b", "c:d", "e"], latlon=True)
     moved = Setup.of(globe, events=["5:move:C:D:10,-60"]).final_cities

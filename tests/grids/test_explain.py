@@ -29,15 +29,15 @@ def finish(source, net, seed=0, **settings):
 @pytest.mark.parametrize(
     "changes, reasons",
     [
-        ({2: {2: 0.5, 3: 0.5}, 3: {2: 0.5, 3: 0.5}}, ["C and D share stops 3 and 4"]),
-        ({0: {0: 0.5, 7: 0.5}, 7: {0: 0.5, 7: 0.5}}, ["A and H share stops 8 and 1"]),
+        ({2: {2: 0.5, 3: 0.5}, 3: {2: 0.5, 3: 0.5}}, ["C and D are spread over stops 3 and 4"]),
+        ({0: {0: 0.5, 7: 0.5}, 7: {0: 0.5, 7: 0.5}}, ["A and H are spread over stops 8 and 1"]),
         ({2: {}}, ["C has no stop", "No city is at stop 3"]),
         ({1: {1: 0.7999}}, ["B is at stop 2 but reaches only 0.79"]),
         ({1: {2: 0.9}, 2: {2: 0.9}}, ["B and C share stop 3", "No city is at stop 2"]),
         ({1: {1: 0.9, 4: 0.9}, 4: {}}, ["B is spread over stops 2 and 5", "E has no stop"]),
         (
             {city: dict.fromkeys(range(1, 7), 1 / 6) for city in range(1, 7)},
-            ["B, C, D and 3 more cities share stops 2 to 7"],
+            ["B, C, D and 3 more cities are spread over stops 2 to 7"],
         ),
     ],
 )

@@ -80,7 +80,8 @@ class ChaoticFamily(GridFamily):
     def remedies(self, network: Any, state: Any, iteration: int) -> Iterator[Remedy]:
         needed = sweeps_until(network, SPENT)
         if needed > network.max_iterations:
-            yield f"Allow {needed:,} sweeps, for the chaos to fade", {"max_iterations": needed}
+            text = f"Allow {needed:,} sweeps, for the self-inhibition to fade"
+            yield text, {"max_iterations": needed}
         elif self.failure(network, state) == "invalid":
             yield network.last_resort()
 

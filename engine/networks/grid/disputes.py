@@ -31,10 +31,10 @@ def disputes(a: Floats, threshold: float, label: Callable[[int], str]) -> Iterat
         if not (broken_row[cities].any() or broken_column[stops].any()):
             continue
         who, where = listed([label(city) for city in cities], "cities"), _stops(stops, len(a))
-        if len(cities) > 1:
+        if len(stops) > 1:
+            yield f"{who} {'are' if len(cities) > 1 else 'is'} spread over {where}", cities
+        elif len(cities) > 1:
             yield f"{who} share {where}", cities
-        elif len(stops) > 1:
-            yield f"{who} is spread over {where}", cities
         elif not winners[cities[0], stops[0]]:
             # Rounded down, so that it never reads as the threshold it missed.
             peak = np.floor(100 * a[cities[0], stops[0]]) / 100

@@ -46,20 +46,18 @@ class GridFamily(Family["Grid[Any]"]):
         won = f"{alone.sum()} of {network.n} cities have won a stop"
         if standing := network.standing(iteration):
             return f"{standing}, and {won}." if winners.any() else f"{standing}."
+        if is_permutation(winners):
+            return "Every city has won a stop of its own."
         if winners.any():
-            return f"{won}. The rest still compete."
+            return f"{won}, and the grid is not a tour."
         faint = np.ptp(state.a) < FAINT * (high - low)
         if _is_a_wave(state.a):
-            return (
-                "A faint wave has formed: near cities favour near stops."
-                if faint
-                else "The wave has grown, and its crests compete for stops."
-            )
-        return (
-            "Faint noise: no city favours any stop yet."
-            if faint
-            else "Some cells pull ahead, and hold back their row and column."
-        )
+            if faint:
+                return "A faint wave has formed: near cities favour near stops."
+            return "The wave has grown: each city is spread over neighbouring stops."
+        if faint:
+            return "The grid is almost even: no city favours any stop."
+        return "Some cells pull ahead, but none has won."
 
     def failure(self, network: "Grid[Any]", state: Any) -> str:
         # One neuron or two often stay half on, to make up the total that the network aims for.

@@ -69,3 +69,6 @@ class RingFamily(Family["Ring[Any]"]):
         # The more cities a neuron is thrown past, the wider the neighbourhood that mends it.
         passed = size**2 * network.n
         return 0.9 * (1 - math.log1p(passed) / math.log1p(network.n)) ** 2
+
+    def frozen_from(self, network: "Ring[Any]") -> float:
+        return 0
