@@ -12,7 +12,7 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import Parameter
-from neurotour.engine.networks.registry import network_class
+from neurotour.engine.networks.registry import default_network, named_network, with_advice
 from neurotour.engine.runs.setup import Setup
 
 MOST_RUNS = 1_000_000
@@ -41,7 +41,8 @@ class Plan:
         self.rough_seconds = 0.0
         wanted: dict[type[Network[Any]], dict[int, CityMap]] = {}
         for name, (index, cities) in product(nets, enumerate(maps)):
-            wanted.setdefault(network_class(name, cities), {})[index] = cities
+            net = default_network(cities) if name is None else named_network(name)
+            wanted.setdefault(net, {})[index] = cities
         _check_names(list(wanted), settings)
         sweeps = [
             (setup, able)
@@ -64,7 +65,7 @@ class Plan:
                 net.check_map(cities)
                 able[index] = cities
             except InputError as error:
-                self.refusals.append((index, net.name, error))
+                self.refusals.append((index, net.name, InputError(with_advice(str(error), cities))))
         return able
 
     def _add(self, combination: Setup, maps: dict[int, CityMap]) -> None:

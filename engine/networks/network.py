@@ -105,10 +105,9 @@ class Network(ABC, Generic[S]):
     def check_map(cls, cities: CityMap) -> None:
         """Raise InputError unless this network can run the map."""
         if len(cities) > cls.most_cities:
-            instead = "" if cities.coordinates is None else " kohonen-tuned can run it."
             raise InputError(
                 f"{cls.name} runs at most {cls.most_cities:,} cities, "
-                f"and {cities.name} has {len(cities):,}.{instead}"
+                f"and {cities.name} has {len(cities):,}."
             )
 
     def prepare(self) -> None:

@@ -1,4 +1,4 @@
-"""The networks by name, and which one a map gets by default."""
+"""The networks by name, which of them can run a map, and which one it gets by default."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -32,7 +32,7 @@ IDEAS: dict[str, tuple[type[Network[Any]], ...]] = {
 }
 NETWORKS = {network.name: network for group in IDEAS.values() for network in group}
 BUILT_IN = frozenset(NETWORKS)
-MOST_CITIES_FOR_FUZZY_BY_DEFAULT = 30
+MAX_CITIES_FOR_FUZZY = 30
 
 
 def by_idea() -> dict[str, Sequence[type[Network[Any]]]]:
@@ -42,8 +42,16 @@ def by_idea() -> dict[str, Sequence[type[Network[Any]]]]:
 
 
 def network_class(name: str | None, cities: CityMap) -> type[Network[Any]]:
-    """The network called `name` or, for None, the default for this map."""
-    name = _default_name(cities) if name is None else name
+    """The network called `name`, or the default for None. It must be able to run the map."""
+    network = default_network(cities) if name is None else named_network(name)
+    try:
+        network.check_map(cities)
+    except InputError as error:
+        raise InputError(with_advice(str(error), cities)) from error
+    return network
+
+
+def named_network(name: str) -> type[Network[Any]]:
     if name.lower() not in NETWORKS:
         raise unknown_name("network", name, NETWORKS)
     return NETWORKS[name.lower()]
@@ -71,16 +79,42 @@ def counterpart(name: str) -> str:
     raise InputError(f"{name} has no tuned or textbook counterpart.")
 
 
-def coursework_default(cities: CityMap) -> str:
-    """For where the network is the subject: generated maps, reports, lessons, states and traces."""
-    if len(cities) <= MOST_CITIES_FOR_FUZZY_BY_DEFAULT:
-        return Fuzzy.name
-    return Softassign.name if cities.coordinates is None else KohonenTuned.name
+def can_run(network: type[Network[Any]], cities: CityMap) -> bool:
+    """Whether the network accepts this map, on this computer."""
+    try:
+        network.check_map(cities)
+    except InputError:
+        return False
+    return True
 
 
-def _default_name(cities: CityMap) -> str:
-    """Whoever brings their own cities wants a short tour."""
+def with_advice(problem: str, cities: CityMap) -> str:
+    """A network's problem with a map, followed by a network that suits the map, if one does."""
+    network = default_network(cities)
+    if can_run(network, cities) and not network.family.misfit(cities):
+        return f"{problem} {network.name} suits this map."
+    return problem
+
+
+def default_network(cities: CityMap) -> type[Network[Any]]:
+    """The network for a map when none is named. Whoever brings a map wants a short tour."""
     if cities.generated:
-        return coursework_default(cities)
-    easy = len(cities) <= MOST_CITIES_FOR_FUZZY_BY_DEFAULT and not cities.has_missing_roads
-    return FuzzyTuned.name if easy else ChaoticSearch.name
+        return NETWORKS[coursework_default(cities)]
+    if cities.coordinates is None or KohonenTuned.family.misfit(cities):  # it lies in no plane
+        return _first_able(cities, ChaoticSearch, Softassign, KohonenTuned)
+    if len(cities) <= MAX_CITIES_FOR_FUZZY:
+        return FuzzyTuned
+    return _first_able(cities, ChaoticSearch, KohonenTuned)
+
+
+def coursework_default(cities: CityMap) -> str:
+    """The default where the network is the subject: in reports, lessons, states and traces."""
+    if len(cities) <= MAX_CITIES_FOR_FUZZY:
+        return Fuzzy.name
+    return _first_able(cities, KohonenTuned, Softassign, ChaoticSearch).name
+
+
+def _first_able(cities: CityMap, *preferred: type[Network[Any]]) -> type[Network[Any]]:
+    """The first of these that can run the map, or else any network that can."""
+    able = (each for each in (*preferred, *NETWORKS.values()) if can_run(each, cities))
+    return next(able, ChaoticSearch)  # it takes any map, so its refusal names what is lacking

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from driving import open_app
 
-from neurotour.engine import load_map, make_map, run_batch, solve, steps
+from neurotour.engine import InputError, load_map, make_map, run_batch, solve, steps
 from neurotour.engine.maps.editing import add_city
+from neurotour.engine.networks.registry import coursework_default
 from neurotour.tui.lessons.lesson import load_lesson
 
 TOWNS = {"Ayr": (0, 0), "=2+2": (4, 3), "Köln": (4, 0), "Deal, Kent": (0, 3), "Ely": (2, 5)}
@@ -47,7 +48,7 @@ def read_route():
     [
         (30, "plane", "fuzzy-tuned", "fuzzy"),
         (31, "plane", "chaotic-search", "kohonen-tuned"),
-        (30, "matrix", "fuzzy-tuned", "fuzzy"),
+        (5, "matrix", "chaotic-search", "fuzzy"),
         (31, "matrix", "chaotic-search", "softassign"),
         (8, "marker", "chaotic-search", "fuzzy"),
         (8, "inf", "chaotic-search", "fuzzy"),
@@ -112,6 +113,18 @@ def test_a_ring_says_when_the_map_is_too_wide_for_it(neurotour):
         assert neurotour(*command, "wide.csv", "--net", "elastic").err.count("too wide") == 1
         assert not neurotour(*command, "narrow.csv", "--net", "elastic").err
     assert not neurotour("run", "wide.csv").err
+    defaults = [neurotour("run", name, *BRIEF).json["net"] for name in ("wide.csv", "narrow.csv")]
+    assert defaults == ["chaotic-search", "fuzzy-tuned"]
+
+
+def test_a_matrix_too_large_for_any_grid_gets_a_search_by_default_and_in_advice(neurotour):
+    rows = points(1150)
+    cities = make_map(distances=np.linalg.norm(rows[:, None] - rows, axis=2))
+    assert coursework_default(cities) == "chaotic-search"
+    for net in ("kohonen", "fuzzy", "softassign"):
+        for call in (solve, run_batch):
+            with pytest.raises(InputError, match=rf"^{net} .*\. chaotic-search suits this map.$"):
+                call(cities, net)
 
 
 def test_the_optimal_tour_is_listed_only_when_it_is_shorter(neurotour):

@@ -141,7 +141,7 @@ def test_overshooting_ends_as_diverged(net, n, settings):
 
 @every_ring
 def test_a_bare_matrix_is_refused_with_a_network_that_runs_it(net):
-    with pytest.raises(InputError, match=r"no coordinates.*softassign"):
+    with pytest.raises(InputError, match=r"no coordinates.*chaotic-search"):
         make_network(CityMap("table", None, matrix=1 - np.eye(4)), net)
 
 

@@ -16,6 +16,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.text import quote
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
+from neurotour.engine.networks.registry import with_advice
 from neurotour.engine.runs.result import Result
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.batch_files import check_picture_name, write_files
@@ -235,4 +236,5 @@ def _warn_of_wide_maps(batch: Batch) -> None:
     pairs = ((batch.combinations[which].net.family, at) for which, at, _ in batch.by_pair())
     for family, at in dict.fromkeys(pairs):
         if misfit := family.misfit(batch.maps[at]):
+            misfit = with_advice(misfit, batch.maps[at])
             output.warn(f"Note{f' on {batch.labels[at]}' * (len(batch.maps) > 1)}: {misfit}")

@@ -4,10 +4,14 @@ from typing import Any
 
 import click
 
-from neurotour.engine.errors import unknown_name
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
-from neurotour.engine.networks.registry import MOST_CITIES_FOR_FUZZY_BY_DEFAULT, NETWORKS, by_idea
+from neurotour.engine.networks.registry import (
+    MAX_CITIES_FOR_FUZZY,
+    NETWORKS,
+    by_idea,
+    named_network,
+)
 from neurotour.tui.commands.options import plugin_option
 from neurotour.tui.commands.output import say, table, wrap
 
@@ -24,10 +28,9 @@ def command(name: str | None) -> None:
         for network in NETWORKS.values():
             say(f"{_introduction(network)}\n\n{_parameters(network)}\n")
         say(_overview())
-    elif chosen := NETWORKS.get(name.lower()):
-        say(f"{_introduction(chosen)}\n\n{_equations(chosen)}\n\n{_parameters(chosen)}")
     else:
-        raise unknown_name("network", name, NETWORKS)
+        chosen = named_network(name)
+        say(f"{_introduction(chosen)}\n\n{_equations(chosen)}\n\n{_parameters(chosen)}")
 
 
 def _introduction(network: type[Network[Any]]) -> str:
@@ -61,11 +64,11 @@ def _overview() -> str:
     lines = ["The networks, and the most cities that each runs:", ""]
     for idea, group in by_idea().items():
         lines += [idea, *map(line_of.__getitem__, group)]
-    few = MOST_CITIES_FOR_FUZZY_BY_DEFAULT
+    few = MAX_CITIES_FOR_FUZZY
     note = (
         f"With no --net, your own map gets fuzzy-tuned up to {few} cities, and chaotic-search if "
-        f"it is larger or lacks roads. A generated one gets fuzzy up to {few}, then kohonen-tuned. "
-        "n is the number of cities. neurotour nets NAME shows one network, and --set KEY=VALUE "
-        "changes a parameter."
+        "it is larger, a bare matrix, or too wide for a plane. A generated one gets fuzzy up to "
+        f"{few}, then kohonen-tuned. n is the number of cities. neurotour nets NAME shows one "
+        "network, and --set KEY=VALUE changes a parameter."
     )
     return "\n".join([*lines, "", wrap(note)])

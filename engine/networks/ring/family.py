@@ -47,10 +47,7 @@ class RingFamily(Family["Ring[Any]"]):
     def misfit(self, cities: CityMap) -> str:
         if cities.stretch <= MOST_STRETCH:
             return ""
-        return (
-            "This map is too wide for a ring's flat projection. "
-            "chaotic-search uses the true distances."
-        )
+        return "This map is too wide for a ring's flat projection."
 
     def table(self, network: "Ring[Any]", state: Any) -> Table:
         return Table(network.output(state), "neuron", columns=("wx", "wy"))

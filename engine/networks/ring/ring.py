@@ -87,8 +87,7 @@ class Ring(Network[R]):
     def check_map(cls, cities: CityMap) -> None:
         if cities.coordinates is None:
             raise InputError(
-                f"{cls.name} moves a ring over the map, and {cities.name} has no coordinates. "
-                "A grid network such as softassign can run it."
+                f"{cls.name} moves a ring over the map, and {cities.name} has no coordinates."
             )
         super().check_map(cities)
 
