@@ -196,7 +196,9 @@ class Recording(Run):
 
     def _plan_sample(self) -> None:
         """Densely after the start or an event, and on both sides of the next event."""
-        span = max(self.iteration - self.phase.begins, self.network.eventful_iterations)
+        elapsed = self.iteration - self.phase.begins
+        # A chart of a young run has a short axis, on which wide gaps would show as ramps.
+        span = min(10 * elapsed, max(elapsed, self.network.eventful_iterations))
         planned = self.iteration + max(1, span // self._samples_wanted)
         self._next_sample = min(planned, max(self.iteration + 1, self._next_event - 1))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.runs.recording import Curve
-from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.canvas import SPACE, Canvas
 from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots
 from neurotour.tui.drawing.look import REVERSE, Ink
 
@@ -184,16 +184,16 @@ def _copy_plot(built: str, canvas: Canvas) -> None:
 
 
 def _draw_levels(field: Canvas, levels: Sequence[Level], low: float, high: float) -> None:
-    """Behind the curves, each labelled where that hides none of them."""
-    clear = field.chars == ord(" ")
+    """Draw each level behind the curves, with its label where that hides the least of them."""
+    clear = field.chars == SPACE
     rows = [round((high - level.value) / (high - low) * (field.height - 1)) for level in levels]
     rows = np.clip(rows, 0, field.height - 1).astype(int).tolist()
     for y in rows:
         field.chars[y, clear[y]], field.ink[y, clear[y]] = ord("╌"), Ink.FAINT
+    cost = np.where(clear, 0.0, 1.0)
     for level, y in sorted(zip(levels, rows, strict=True), key=lambda pair: pair[0].value):
-        for label in (level.label, level.label[:3]):
-            x = clear[y].tobytes().find(b"\1" * len(label))
-            if x >= 0:
-                end = field.text(x, y, label, level.ink)
-                clear[y, x : end + 1] = False
-                break
+        hidden = np.convolve(cost[y], np.ones(len(level.label)), mode="valid")
+        x = int(hidden.argmin())
+        if hidden[x] < np.inf:
+            end = field.text(x, y, level.label, level.ink)
+            cost[y, max(0, x - 1) : end + 1] = np.inf
