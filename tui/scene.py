@@ -18,6 +18,11 @@ VIEWS = ("sorted", "fixed", "optimal", "length", "terms", "equations", *LABELS, 
 """The switches. Of LABELS, and of PANELS, at most one is on."""
 
 
+def term_switch(term: str) -> str:
+    """The switch that lights a term of the equations."""
+    return f"term {term}"
+
+
 @dataclass(frozen=True)
 class Earlier(History):
     """The run before a change, and what told it from the present one."""

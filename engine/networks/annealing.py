@@ -23,6 +23,7 @@ class Annealing(Search):
         "the move is made with probability min(1, exp(gain(i,j) / temperature))",
         "temperature falls through each wave, until only gains are taken",
     )
+    equation_terms = {"gain": ("gain(i,j)",), "temperature": ("temperature",)}
     family = BaselineFamily()
 
     temperature = Real(0.7, "as a wave begins", 0, 1000)

@@ -35,20 +35,20 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
         "fades, the grid comes to rest on a tour: the slow fading, not the chaos, makes it short."
     )
     equations = (
-        "x = 1 / (1 + exp(−y / eps))",
-        "net(c,i) = alpha · (W1 (1 − other x in row c − other x in column i) − W2 N) − z (x − I0)",
+        "x = 1 / (1 + exp(−y / eps)),  and α is alpha",
+        "net(c,i) = −αW1 (Σ row − x) − αW1 (Σ col − x) + αW1 − αW2 N(c,i) − z (x − I0)",
         "N(c,i) = Σb d(c,b) · (x(b,i−1) + x(b,i+1))",
         "y ← k y + net,  one neuron at a time;  z ← (1 − beta) z,  once a sweep",
-        "E = W1/2 Σ x (Σ row + Σ column − 2x) + W1 (n − Σx) + W2/2 Σ x N",
+        "E = W1/2 Σ x (Σ row − x) + W1/2 Σ x (Σ col − x) + W1 (n − Σx) + W2/2 Σ x N",
     )
-    convergence_rule = "at rest, with exactly one neuron above the mean in every row and column"
-    formulas = {
-        "row": "−αW1 (Σrow−x)",
-        "column": "−αW1 (Σcol−x)",
-        "global": "αW1",
-        "distance": "−αW2 Σ d·x",
-        "self": "−z (x − I0)",
+    equation_terms = {
+        "row": ("−αW1 (Σ row − x)", "W1/2 Σ x (Σ row − x)"),
+        "column": ("− αW1 (Σ col − x)", "W1/2 Σ x (Σ col − x)"),
+        "global": ("+ αW1", "W1 (n − Σx)"),
+        "distance": ("− αW2 N(c,i)", "W2/2 Σ x N", "N(c,i)"),
+        "self": ("− z (x − I0)", "z ← (1 − beta) z"),
     }
+    convergence_rule = "at rest, with exactly one neuron above the mean in every row and column"
     rarely_set = ("W1", "k", "I0", "eps")
     most_cities = 100
     family = chaos.ChaoticFamily()

@@ -23,6 +23,11 @@ class ChaoticSearch(Search):
         "zeta(i) ← k · zeta(i) − alpha · x(i)",
         "beta rises through each wave, until only gains can fire a neuron",
     )
+    equation_terms = {
+        "gain": ("beta · gain(i,j)", "gain(i,j)"),
+        "refractoriness": ("zeta(i) + zeta(j)", "zeta(i) ← k · zeta(i) − alpha · x(i)"),
+        "bias": ("theta",),
+    }
 
     beta = Real(0.7, "weight of a move's gain as a wave begins", 1e-3, 1e6)
     alpha = Real(0.2, "tiredness from one firing; 0 turns it off", 0, 100)

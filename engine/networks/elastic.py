@@ -54,6 +54,11 @@ class Elastic(Ring[ElasticState]):
         "v ← momentum · v + force / (Σc p(c,j) + 4t),  then w ← w + v",
         "K and beta shrink, and the batch grows to every city",
     )
+    equation_terms = {
+        "stretch": ("stretch(j)",),
+        "pull": ("Σc p(c,j) (c − w(j))",),
+        "tension": ("t (w(j−1) − 2 w(j) + w(j+1))", "t = beta K k / n"),
+    }
     rarely_set = ("K_end", "beta_end", "batch")
     most_cities = 1000
 

@@ -18,15 +18,16 @@ class Fuzzy(Grid[GridState]):
         "cities by where the wave crosses their row, so there is a tour even if no neuron wins."
     )
     equations = (
-        "net(x,i) = Σa / n² − (Σ row x + Σ column i) / n − Σy d(x,y) · (a(y,i−1) + a(y,i+1)) / n",
+        "net(x,i) = −Σ row x / n − Σ col i / n + Σa / n² − N(x,i) / n",
+        "N(x,i) = Σy d(x,y) · (a(y,i−1) + a(y,i+1))",
         "a ← a + step · (a − m) · (M − a) · net,  with M = 1 and m = −1 / (n − 1)",
         "E = −½ Σ a · net",
     )
-    formulas = {
-        "row": "−Σrow / n",
-        "column": "−Σcol / n",
-        "global": "Σa / n²",
-        "distance": "−Σ d·a / n",
+    equation_terms = {
+        "row": ("−Σ row x / n",),
+        "column": ("− Σ col i / n",),
+        "global": ("+ Σa / n²",),
+        "distance": ("− N(x,i) / n", "N(x,i)"),
     }
     start_range = "between 0 and 1e-10"
     step_name = "step"

@@ -27,10 +27,12 @@ class FuzzyTuned(Annealed[BalancedState]):
         "themselves, so each city must choose one stop."
     )
     equations = (
-        "a ← a + step · (a − m) · (M − a) · net,  kept just inside m and M;  V = (a − m) / (M − m)",
+        "a ← a + step · (a − m) · (M − a) · net,  kept just inside m and M",
+        "V = (a − m) / (M − m)",
         *balancing.EQUATIONS,
         *DISTANCE_EQUATIONS,
     )
+    equation_terms = balancing.TERMS | Annealed.equation_terms
     wolfe_phases = True
     schedule = Schedule(
         finest=0.6,

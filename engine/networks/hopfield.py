@@ -40,18 +40,18 @@ class Hopfield(Grid[PotentialState]):
     )
     equations = (
         "V = ½ (1 + tanh(u / u0))",
-        "net(x,i) = −A (Σ row x − V) − B (Σ column i − V) − C (ΣV − n′) − D N(x,i)",
+        "net(x,i) = −A (Σ row x − V) − B (Σ col i − V) − C (ΣV − n′) − D N(x,i)",
         "N(x,i) = Σy d(x,y) · (V(y,i−1) + V(y,i+1))",
         "u ← u + dt · (net − u / tau)",
-        "E = A/2 Σ V (Σ row − V) + B/2 Σ V (Σ column − V) + C/2 (ΣV − n′)² + D/2 Σ V N",
+        "E = A/2 Σ V (Σ row − V) + B/2 Σ V (Σ col − V) + C/2 (ΣV − n′)² + D/2 Σ V N",
     )
-    energy_name = "energy (no leak term)"
-    formulas = {
-        "row": "−A (Σrow − V)",
-        "column": "−B (Σcol − V)",
-        "global": "−C (ΣV − n′)",
-        "distance": "−D Σ d·V",
+    equation_terms = {
+        "row": ("−A (Σ row x − V)", "A/2 Σ V (Σ row − V)"),
+        "column": ("− B (Σ col i − V)", "B/2 Σ V (Σ col − V)"),
+        "global": ("− C (ΣV − n′)", "C/2 (ΣV − n′)²"),
+        "distance": ("− D N(x,i)", "D/2 Σ V N", "N(x,i)"),
     }
+    energy_name = "energy (no leak term)"
     rarely_set = ("u0", "tau", "threshold")
     start_range = "within 0.1 u0 of −(u0/2) ln(n − 1)"
     step_name = "dt"

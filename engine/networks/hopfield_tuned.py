@@ -33,6 +33,7 @@ class HopfieldTuned(Annealed[TunedState]):
         *balancing.EQUATIONS,
         *DISTANCE_EQUATIONS,
     )
+    equation_terms = balancing.TERMS | Annealed.equation_terms
     schedule = Schedule(
         finest=0.6,
         gain=(0.35, 0.11),

@@ -23,6 +23,12 @@ class Kohonen(Ring[RingState]):
         "w(i) ← w(i) + phi · r(i,j) · (c − w(i))",
         "theta and phi shrink by a fixed factor each iteration",
     )
+    equation_terms = {
+        "winner": ("j = the neuron whose weight w is nearest",),
+        "neighbourhood": ("r(i,j)", "theta"),
+        "rate": ("phi",),
+        "pull": ("(c − w(i))",),
+    }
     most_cities = 2000
 
     neurons = Whole(

@@ -43,6 +43,7 @@ class KohonenTuned(Ring[GrowingState]):
         "w(i) ← w(i) + phi · Σc r(i,j) · (c − w(i)) / max(1, Σc r(i,j))",
         "as theta shrinks, neurons are added and the batch grows",
     )
+    equation_terms = Kohonen.equation_terms | {"winner": ("j = the neuron", "stretch(j)")}
     rarely_set = ("neurons_start", "batch", "phi_end")
     most_cities = MOST_CITIES
 

@@ -49,7 +49,9 @@ class Network(ABC, Generic[S]):
     about: ClassVar[str] = ""
     """Two sentences: what it is or, for a tuned network, what was changed and why."""
     equations: ClassVar[tuple[str, ...]] = ()
-    """Lines of plain text for the help screen and the report."""
+    """Lines of plain text for the app and the report."""
+    equation_terms: ClassVar[dict[str, tuple[str, ...]]] = {}
+    """For each named term, the pieces of `equations` that spell it. The first is its formula."""
     convergence_rule: ClassVar[str] = "its own test for the end is met"
     energy_name: ClassVar[str] = "energy"
     energy_is_cheap: bool = False

@@ -29,7 +29,7 @@ def paint_grid_neuron(canvas: Canvas, scene: GridScene) -> None:
     for y, (name, value) in enumerate([*terms.items(), ("net input", net)], 1):
         ink = Ink.TEXT | BOLD if y > len(terms) else Ink.TEXT
         area.text(0, y, f"{' ' * (y <= len(terms)) + name:<{NAME}}{value:>+z{FIGURE}.4g}", ink)
-        formula = network.formulas.get(name, "") if y <= len(terms) else "their sum"
+        formula = network.equation_terms.get(name, [""])[0] if y <= len(terms) else "their sum"
         room = area.part(NAME + FIGURE + 1, y, None, 1)
         room.text(
             0, 0, shorten(spelt_out(formula) if area.look.ascii else formula, room.width), Ink.MUTED

@@ -28,8 +28,8 @@ ITERATIONS = Rule(
 )
 
 DISTANCE_EQUATIONS = (
-    "N(x,i) = Σy Σj c(x,y) · k(i − j) · V(y,j),  c = distance × a gain that follows the schedule",
-    "k is a bell over the stops, which narrows to the two neighbours; g rises through 0",
+    "N(x,i) = Σy Σj c(x,y) · k(i − j) · V(y,j),  c = distance × a scheduled gain",
+    "k is a bell over the stops that narrows to two neighbours; g rises through 0",
     "E = ½ Σ V N / gain",
 )
 
@@ -49,14 +49,11 @@ A = TypeVar("A", bound=AnnealedState)
 
 class Annealed(Grid[A]):
     energy_name = "energy (distance term)"
-    formulas = {
-        "distance": "−N",
-        "self": "g V",
-        "inertia": "β · last net",
-        "noise": "random",
-        "row": "−A r − λ",
-        "column": "−A s − μ",
-        "global": "A · mean r",
+    equation_terms = {
+        "distance": ("−N(x,i)", "½ Σ V N / gain", "N(x,i)"),
+        "self": ("+ g V",),
+        "noise": ("+ noise",),
+        "inertia": ("+ β · last net",),
     }
     rarely_set = ("base", "threshold", "u0", "tau", "dt", "sweeps", "step", "penalty")
     annealed = True

@@ -15,9 +15,15 @@ from neurotour.engine.networks.parameters import Real
 PENALTY = Real(1, "row and column penalty, × the tuned weight", 0, 10)
 INTEGRATION = Real(1, "rate of the integrators, × the tuned rate", 0, 10)
 EQUATIONS = (
-    "net(x,i) = −N(x,i) + g V − A (r(x) + s(i) − mean r) − λ(x) − μ(i) + noise + β · last net",
-    "r = Σ row V − 1,  s = Σ column V − 1,  λ ← λ + κ r,  μ ← μ + κ s",
+    "net(x,i) = −N(x,i) + g V + noise + β · last net + balance(x,i)",
+    "balance(x,i) = −A r(x) − λ(x) − A s(i) − μ(i) + A · mean r",
+    "r = Σ row V − 1,  s = Σ col V − 1,  λ ← λ + κ r,  μ ← μ + κ s",
 )
+TERMS = {
+    "row": ("−A r(x) − λ(x)", "r = Σ row V − 1", "λ ← λ + κ r"),
+    "column": ("− A s(i) − μ(i)", "s = Σ col V − 1", "μ ← μ + κ s"),
+    "global": ("+ A · mean r",),
+}
 
 
 @dataclass

@@ -56,9 +56,6 @@ class Grid(Network[G]):
 
     threshold = Real(0.8, "activation above which a neuron counts as a winner", 0.01, 0.9999)
 
-    formulas: ClassVar[dict[str, str]] = {}
-    """For each of `input_terms`."""
-
     weights: Weights
 
     @property
