@@ -1,4 +1,4 @@
-"""What every map must satisfy, wherever it comes from."""
+"""The limits and checks that every map must pass, wherever it comes from."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -16,7 +16,7 @@ FEWEST_CITIES = 3
 MOST_CITIES = 200_000
 MOST_CITIES_IN_MATRIX = 2_000
 MOST_DEGREES = (90, 360)  # of latitude and of longitude
-LONGEST_NAME = 200
+MAX_NAME_LENGTH = 200
 LARGEST = 1e300  # Leaves room to add up the longest tour.
 
 
@@ -31,16 +31,19 @@ def check_count(
 
 
 def check_latlon(coordinates: Floats, error: Callable[[int, str], InputError]) -> None:
-    for city, axis in np.argwhere(abs(coordinates) > MOST_DEGREES)[:1]:
-        what, most = ("longitude", 360) if axis else ("latitude", 90)
+    """Refuse an angle that is off the globe. `error` takes the city's index and the fault."""
+    outside = np.argwhere(abs(coordinates) > MOST_DEGREES)
+    if len(outside):
+        city, axis = outside[0]
+        what, limit = ("latitude", "longitude")[axis], MOST_DEGREES[axis]
         raise error(
-            city, f"{what} {coordinates[city, axis]:g} is outside -{most} to {most} degrees."
+            city, f"{what} {coordinates[city, axis]:g} is outside -{limit} to {limit} degrees."
         )
 
 
 def tidy_names(names: Iterable[object]) -> tuple[str, ...] | None:
-    """Names that are safe to show. A city with none goes by its number."""
-    tidy = [clean(str(name))[:LONGEST_NAME].rstrip() for name in names]
+    """The names made safe to show, with its number for a blank one; None if all are blank."""
+    tidy = [clean(str(name))[:MAX_NAME_LENGTH].rstrip() for name in names]
     return tuple(name or str(city) for city, name in enumerate(tidy, 1)) if any(tidy) else None
 
 
@@ -56,23 +59,37 @@ def matrix_map(
     *,
     average: bool = False,
 ) -> CityMap:
-    """Takes over `distances`. `error` takes the row and column of a bad entry, and its fault."""
+    """The map of a square table of distances, which is checked and may be overwritten.
+
+    `error` takes the row and column of a bad entry, and its fault. A marker is read as inf.
+    """
     np.fill_diagonal(distances, 0)  # No tour uses it, and some files put a huge number there.
-    for a, b in np.argwhere(distances < 0)[:1]:
+    if (distances < 0).any():
+        a, b = np.argwhere(distances < 0)[0]
         cause = f"the distance from {road_name(names, a, b)} is negative"
         raise error(a, b, f"{cause}. Write inf if there is no road")
-    if average:
-        # Half of a marker is neither a distance nor a marker.
-        longer = np.maximum(distances, distances.T)
-        distances = np.where(longer < find_marker(distances), (distances + distances.T) / 2, longer)
-    elif not np.array_equal(distances, distances.T):
-        for a, b in np.argwhere(~np.isclose(distances, distances.T, rtol=1e-12, atol=0))[:1]:
-            there, back = f"{distances[a, b]:.12g}", f"{distances[b, a]:.12g}"
-            cause = f"{road_name(names, a, b)} is {there} but the way back is {back}"
-            advice = "Give --average to take the mean of the two directions"
-            raise error(a, b, f"{cause}, and asymmetric problems are not supported. {advice}")
+    symmetric = np.array_equal(distances, distances.T)
+    if not symmetric and not average:
+        _check_nearly_symmetric(distances, error, names)
         distances = np.minimum(distances, distances.T)
-    penalty = penalty_for(distances)
+    marker, directed = find_marker(distances), None
+    distances[distances == marker] = np.inf
+    if not symmetric and average:
+        directed, distances = distances, (distances + distances.T) / 2
+    penalty = penalty_for(distances if directed is None else directed)
     distances = distances.clip(max=penalty, out=distances)
     metric = replace(EXPLICIT, whole=bool((distances == distances.round()).all()))
-    return CityMap(name, None, metric, names, matrix=distances, penalty=penalty)
+    cities = CityMap(name, None, metric, names, matrix=distances, directed=directed)
+    return replace(cities, penalty=penalty, marker=marker)
+
+
+def _check_nearly_symmetric(
+    distances: Floats, error: Callable[[int, int, str], InputError], names: tuple[str, ...] | None
+) -> None:
+    unequal = ~np.isclose(distances, distances.T, rtol=1e-12, atol=0)
+    if unequal.any():
+        a, b = np.argwhere(unequal)[0]
+        there, back = f"{distances[a, b]:.12g}", f"{distances[b, a]:.12g}"
+        cause = f"{road_name(names, a, b)} is {there} but the way back is {back}"
+        advice = "Give --average to take the mean of the two directions"
+        raise error(a, b, f"{cause}, and asymmetric problems are not supported. {advice}")

@@ -1,4 +1,4 @@
-"""A map knows its cities and the distances between them."""
+"""A map: its cities, and the distances between them."""
 
 import math
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
 from neurotour.engine.maps.placement import Placement, embed
 from neurotour.engine.maps.read_options import ReadOptions
-from neurotour.engine.maps.roads import discouraged, find_marker, with_detours
+from neurotour.engine.maps.roads import with_detours, with_surcharges
 from neurotour.engine.notebook import Drawn
 from neurotour.engine.phrases import clean, counted, listed
 
@@ -21,7 +21,7 @@ WIDE_ARC = 1.5  # radians, from which meridians visibly curve
 
 
 def default_label(city: int, count: int) -> str:
-    """A letter, or the city's number when letters run out."""
+    """What a city with no name is called: a letter, or its number when letters run out."""
     return ascii_uppercase[city] if count <= len(ascii_uppercase) else str(city + 1)
 
 
@@ -49,11 +49,15 @@ class CityMap(Drawn):
     options: ReadOptions = ReadOptions()  # noqa: RUF009
     """What, besides `source`, it takes to load this map again."""
     penalty: float = math.inf
-    """What stands in `matrix` for a distance of inf. Any tour of real roads is shorter."""
+    """What stands in `matrix` for a missing road, if any. Any tour of real roads is shorter."""
     frame: Placement | None = None
     """The placement to keep, in a map whose cities have moved during a run."""
     generated: bool = False
     """Whether it is one of ours, such as random:20, or an edit of one, and not the user's own."""
+    marker: float = math.inf
+    """The number, such as 99999, that the user's table had for a missing road; otherwise inf."""
+    directed: Floats | None = None
+    """If `matrix` is an average, the user's distances from row to column, with inf for no road."""
 
     def __len__(self) -> int:
         rows = self.matrix if self.coordinates is None else self.coordinates
@@ -64,7 +68,7 @@ class CityMap(Drawn):
         return f"<CityMap {self.name}: {len(self):,} cities, {self.metric.name}>"
 
     def saved_as(self, source: str) -> Self:
-        """The map once it has a file of our own writing, which needs no options."""
+        """The same map, to be loaded from a file that we wrote, which needs no options."""
         return replace(self, source=source, options=ReadOptions())
 
     def label(self, city: int) -> str:
@@ -75,16 +79,37 @@ class CityMap(Drawn):
         """The city with this number, from 1, or else with this name in any letter case."""
         if city.isdecimal() and len(city) < 10 and 1 <= int(city) <= len(self):
             return int(city) - 1
-        labels, wanted = list(map(self.label, range(len(self)))), clean(city)
-        found = [index for index, label in enumerate(labels) if label == wanted] or [
-            index for index, label in enumerate(labels) if label.casefold() == wanted.casefold()
-        ]
+        return self._only(self.named(city), city)
+
+    def find_name_first(self, city: str) -> int:
+        """The city with this name in any letter case, or else with this number, from 1."""
+        found = self.named(city)
+        return self._only(found, city) if found else self.find(city)
+
+    def named(self, name: str) -> list[int]:
+        """The cities with exactly this name or, if there are none, with it in another case."""
+        labels, wanted = list(map(self.label, range(len(self)))), clean(name)
+        exact = [city for city, label in enumerate(labels) if label == wanted]
+        folded = wanted.casefold()
+        return exact or [city for city, label in enumerate(labels) if label.casefold() == folded]
+
+    def _only(self, found: list[int], name: str) -> int:
         if len(found) != 1:
             how_many = f"{len(found)} cities are" if found else "No city is"
             raise InputError(
-                f"{how_many} called {city!r}. Give a name, or a number from 1 to {len(self)}."
+                f"{how_many} called {name!r}. Give a name, or a number from 1 to {len(self)}."
             )
         return found[0]
+
+    @property
+    def axis_names(self) -> list[str]:
+        """The titles of the two coordinates, or for a matrix those of `points`."""
+        if self.coordinates is None:
+            return ["drawn at x", "drawn at y"]
+        if self.metric.angles:
+            # TSPLIB's degrees and minutes must not be read back as decimal degrees.
+            return ["lat DDD.MM", "lon DDD.MM"] if self.metric.whole else ["latitude", "longitude"]
+        return ["x", "y"]
 
     def between(self, origins: Ints, destinations: Ints) -> Floats:
         """Distances in the map's own units and metric; the two arguments broadcast."""
@@ -97,40 +122,45 @@ class CityMap(Drawn):
     def tour_length(self, tour: Ints) -> float:
         return float(self.between(tour, np.roll(tour, -1)).sum())
 
-    def unrounded_length(self, tour: Ints) -> float | None:
-        """The length before TSPLIB's rounding of each edge; None if the metric does not round."""
-        if self.metric.unrounded is None or self.coordinates is None:
-            return None
-        stops = self.coordinates[tour]
-        return float(self.metric.unrounded(stops, np.roll(stops, -1, axis=0)).sum())
+    def legs(self, tour: Ints) -> Floats:
+        """The user's own distance from each stop to the next: not averaged, and inf for no road."""
+        following = np.roll(tour, -1)
+        if self.directed is not None:
+            return self.directed[tour, following]
+        legs = self.between(tour, following)
+        return np.where(legs < self.penalty, legs, np.inf)
 
     @cached_property
+    def unrounded(self) -> Self | None:
+        """The same cities without TSPLIB's rounding of each edge; None if there is no rounding."""
+        if self.metric.unrounded is None:
+            return None
+        metric = Metric("unrounded", self.metric.unrounded, angles=self.metric.angles)
+        return replace(self, metric=metric, known_optimum=None, optimal_tour=None)
+
+    @property
     def no_road(self) -> float:
         """A distance of this or more means that there is no road; inf if every pair has one."""
-        if self.matrix is None:
-            return math.inf
-        return min(self.penalty, find_marker(self.matrix[self.matrix < self.penalty]))
+        return min(self.penalty, self.marker)
 
     @property
     def has_missing_roads(self) -> bool:
-        return self.no_road < math.inf
+        return self.penalty < math.inf
 
     def missing_roads(self, tour: Ints) -> list[tuple[int, int]]:
         """The legs of the tour that have no road."""
-        if not self.has_missing_roads:
-            return []
         following = np.roll(tour, -1)
-        missing = self.between(tour, following) >= self.no_road
+        missing = self.between(tour, following) >= self.penalty
         return list(zip(tour[missing].tolist(), following[missing].tolist(), strict=True))
 
     def describe_missing_roads(self, tour: Ints) -> str:
-        """A sentence with no full stop, or nothing if the tour keeps to roads."""
+        """A sentence, with no full stop, that names the tour's missing roads; empty if none."""
         legs = [f"{self.label(a)} to {self.label(b)}" for a, b in self.missing_roads(tour)]
         count = counted(len(legs), "missing road")
         return f"The tour needs {count}: {listed(legs, 'roads')}" if legs else ""
 
     def real_length(self, length: float | None) -> float | None:
-        """The length, unless it holds a penalty, and so is no figure of the user's."""
+        """The length, or None if it is that of a tour which needs a missing road."""
         return length if length is not None and length < self.penalty else None
 
     def format_length(self, length: float, digits: int = 6) -> str:
@@ -142,7 +172,7 @@ class CityMap(Drawn):
 
     @cached_property
     def placement(self) -> Placement:
-        """What takes the map's own coordinates to `points`, and back."""
+        """The transformation from the map's own coordinates to `points`, and back."""
         return self.frame or Placement.fit(self._positions, self.metric.angles)
 
     @cached_property
@@ -152,7 +182,7 @@ class CityMap(Drawn):
 
     @property
     def drawing_note(self) -> str:
-        """What a picture must say about `points` when they are not true positions."""
+        """The caption that a picture of `points` needs when they are not true positions."""
         if self.coordinates is not None:
             wide = self.metric.angles and self.placement.span > WIDE_ARC
             return "azimuthal: north is up at the centre" if wide else ""
@@ -160,7 +190,7 @@ class CityMap(Drawn):
 
     @cached_property
     def stretch(self) -> float:
-        """How many times too long a distance between `points` can be, for being made flat."""
+        """The largest factor by which projecting the globe lengthens a distance in `points`."""
         projection = self.placement.projection if self.metric.angles else None
         return projection.stretch(self._positions) if projection else 1
 
@@ -168,8 +198,8 @@ class CityMap(Drawn):
     def unit_distances(self) -> Floats:
         """The unrounded n × n matrix, on the unit square's scale, that grids are built from."""
         if self.matrix is not None:
-            roads = self.matrix < self.no_road
-            return discouraged(with_detours(self.matrix, roads), roads)
+            roads = self.matrix < self.penalty
+            return with_surcharges(with_detours(self.matrix, roads), roads)
         if self.metric.angles:
             radians = self.metric.angles.to_radians(self._positions)
             return central_angle(radians[:, None], radians[None, :]) / self.placement.span
@@ -182,4 +212,4 @@ class CityMap(Drawn):
         if self.display is not None:
             return self.display
         assert self.matrix is not None
-        return embed(with_detours(self.matrix, self.matrix < self.no_road))
+        return embed(with_detours(self.matrix, self.matrix < self.penalty))

@@ -63,7 +63,7 @@ def coordinates_of(cities: CityMap) -> Floats:
 
 
 def locate(frame: CityMap, point: ArrayLike) -> Floats:
-    """In the map's own units, to a thousandth of its width or a little finer."""
+    """The point in the map's own coordinates, rounded to about a thousandth of the map's width."""
     placement = frame.placement
     located = placement.locate(np.asarray(point, dtype=np.float64))
     if not (abs(located) <= LARGEST).all():

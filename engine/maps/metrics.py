@@ -25,6 +25,8 @@ class Angles:
 
 @dataclass(frozen=True)
 class Metric:
+    """A formula for the distance between two cities, from their coordinates."""
+
     name: str
     between: Distance
     """Distances between rows of coordinates; the two arguments broadcast."""
@@ -54,7 +56,7 @@ def _great_circle(a: Floats, b: Floats) -> Floats:
 
 
 def _root_of_squares(a: Floats, b: Floats, divisor: float = 1) -> Floats:
-    """TSPLIB's order of operations: `hypot` can differ in the last bit, and so round otherwise."""
+    """The distance as TSPLIB computes it. `hypot` can differ in the last bit, and round apart."""
     dx, dy = a[..., 0] - b[..., 0], a[..., 1] - b[..., 1]
     with np.errstate(over="ignore"):
         roots = np.sqrt((dx * dx + dy * dy) / divisor)

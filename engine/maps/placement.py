@@ -1,4 +1,4 @@
-"""Between a map's own coordinates and the unit square."""
+"""Converting between a map's own coordinates and the unit square."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ def _radians_of(vectors: Floats) -> Floats:
 
 
 class Projection:
-    """Azimuthal equidistant about the cities' centre, north up, in radians of arc."""
+    """The azimuthal equidistant projection about the cities' centre: north up, in radians."""
 
     def __init__(self, coordinates: Floats, angles: Angles) -> None:
         self.angles = angles
@@ -37,7 +37,7 @@ class Projection:
         return np.stack([arc * np.cos(bearing), arc * np.sin(bearing)], axis=-1)
 
     def stretch(self, coordinates: Floats) -> float:
-        """How many times too long it draws a short way across, at the city furthest out."""
+        """The factor by which it lengthens distances across the radius, at the furthest city."""
         arc = np.hypot(*self.flatten(coordinates).T).max()
         return float(1 / np.sinc(arc / np.pi))
 
@@ -77,7 +77,7 @@ class Placement:
 
 
 def embed(distances: Floats) -> Floats:
-    """Classical scaling: places in a plane whose distances are near the given ones."""
+    """Points in a plane with nearly these distances, by classical multidimensional scaling."""
     squares = distances**2
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1)[:, None] + squares.mean()
     values, vectors = np.linalg.eigh(-centred / 2)

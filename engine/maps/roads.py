@@ -1,4 +1,4 @@
-"""Entries of a matrix that mean "no road": inf, or a marker such as 99999."""
+"""Missing roads: the entries of a matrix that are inf, or a marker such as 99999."""
 
 import math
 
@@ -6,9 +6,9 @@ import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats
 
-LEAST_MARKER = 999
-SURCHARGE, LEAST_COST = 0.5, 1.25  # in longest roads
-MOST_STOPOVERS = 100
+MIN_MARKER = 999
+SURCHARGE, MIN_COST = 0.5, 1.25  # as multiples of the longest road
+MAX_STOPOVERS = 100
 
 
 def find_marker(distances: Floats) -> float:
@@ -16,11 +16,11 @@ def find_marker(distances: Floats) -> float:
     largest = float(distances.max(where=distances < math.inf, initial=0))
     others = float(distances.max(where=distances < largest, initial=0))
     factor = 2 if set(f"{largest:.0f}") == {"9"} else 10
-    return largest if largest >= LEAST_MARKER and 0 < factor * others < largest else math.inf
+    return largest if largest >= MIN_MARKER and 0 < factor * others < largest else math.inf
 
 
 def penalty_for(distances: Floats) -> float:
-    """A power of ten above the length of any tour of real roads; inf if no entry is."""
+    """A power of ten above the length of any tour of real roads; inf if no road is missing."""
     finite = distances < math.inf
     if finite.all():
         return math.inf
@@ -29,16 +29,22 @@ def penalty_for(distances: Floats) -> float:
 
 
 def with_detours(distances: Floats, roads: Bools) -> Floats:
-    """Over the longest road, with each missing one as the way round by other cities."""
+    """The distances over the longest road, with each missing road replaced by a detour.
+
+    Detours come from the Floyd-Warshall algorithm, which on a large map passes only some cities.
+    """
     scaled = np.where(roads, distances, np.inf) / (distances.max(where=roads, initial=0) or 1.0)
     if roads.all():
         return scaled
-    ways = scaled.copy()
-    for via in range(0, len(ways), -(-len(ways) // MOST_STOPOVERS)):
-        np.minimum(ways, ways[:, via, None] + ways[via], out=ways)
-    return np.where(roads, scaled, ways.clip(max=ways.max(where=ways < np.inf, initial=1)))
+    paths = scaled.copy()
+    for via in range(0, len(paths), math.ceil(len(paths) / MAX_STOPOVERS)):
+        np.minimum(paths, paths[:, via, None] + paths[via], out=paths)
+    return np.where(roads, scaled, paths.clip(max=paths.max(where=paths < np.inf, initial=1)))
 
 
-def discouraged(detours: Floats, roads: Bools) -> Floats:
-    """A missing road is longer than its detour and than any road. Far longer, it blinds a grid."""
-    return np.where(roads, detours, np.maximum(detours + SURCHARGE, LEAST_COST))
+def with_surcharges(detours: Floats, roads: Bools) -> Floats:
+    """The same distances, with each missing road made longer than its detour and than any road.
+
+    It is only a little longer, or a grid could not tell the real roads' lengths apart.
+    """
+    return np.where(roads, detours, np.maximum(detours + SURCHARGE, MIN_COST))

@@ -1,4 +1,4 @@
-"""Classical tours to hold a network's against."""
+"""Tours by classical heuristics, to compare with a network's tour."""
 
 import numpy as np
 
@@ -6,20 +6,20 @@ from neurotour.engine.arrays import Bools, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.local_search import LocalSearch
 from neurotour.engine.reference.neighbours import (
-    MOST_CITIES_SORTED,
+    MAX_CITIES_SORTED,
+    kd_tree,
     nearest_others,
     search_space,
-    tree_of,
 )
 
 
 def nearest_neighbour(cities: CityMap, start: int = 0) -> Ints:
-    """From `start`, always go to the nearest city not yet visited."""
+    """The tour from `start` that always goes to the nearest city not yet visited."""
     n = len(cities)
-    listed_in_full = n <= MOST_CITIES_SORTED or cities.coordinates is None
+    listed_in_full = n <= MAX_CITIES_SORTED or cities.coordinates is None
     near = nearest_others(cities, n if listed_in_full else 10)
     unvisited = np.ones(n, dtype=bool)
-    distant = None if listed_in_full else _DistantSearch(cities, unvisited)
+    distant = None if listed_in_full else _NearestUnvisited(cities, unvisited)
     tour = [start]
     for left in range(n - 1, 0, -1):
         here = tour[-1]
@@ -30,12 +30,12 @@ def nearest_neighbour(cities: CityMap, start: int = 0) -> Ints:
 
 
 def two_opt(cities: CityMap, tour: Ints) -> Ints:
-    """Reverse stretches of the tour while that shortens it."""
+    """The tour after 2-opt, which reverses segments of it while that shortens it."""
     return LocalSearch(cities).improve(tour, or_opt=False)
 
 
 def polish(cities: CityMap, tour: Ints) -> Ints:
-    """2-opt, and Or-opt: move runs of up to three cities while that shortens the tour."""
+    """The tour after 2-opt and Or-opt, which moves segments of up to three cities."""
     return LocalSearch(cities).improve(tour, or_opt=True)
 
 
@@ -44,21 +44,21 @@ def baselines(cities: CityMap) -> dict[str, Ints]:
     return {"nearest neighbour": tour, "2-opt": two_opt(cities, tour)}
 
 
-class _DistantSearch:
-    """Finds the nearest unvisited city once a city's listed neighbours are all visited."""
+class _NearestUnvisited:
+    """A k-d tree of the unvisited cities, for when a city's listed neighbours are all visited."""
 
     def __init__(self, cities: CityMap, unvisited: Bools) -> None:
         self.places, self.unvisited = search_space(cities), unvisited
-        self._plant()
+        self._build_tree()
 
-    def _plant(self) -> None:
+    def _build_tree(self) -> None:
         self.members = np.flatnonzero(self.unvisited)
-        self.tree = tree_of(self.places[self.members])
+        self.tree = kd_tree(self.places[self.members])
         self.wasted = 0
 
     def nearest(self, here: int, left: int) -> int:
         if self.wasted > left:  # Stepping over visited cities has cost as much as a new tree.
-            self._plant()
+            self._build_tree()
         count = 32
         while True:
             _, ranked = self.tree.query(self.places[here], min(count, len(self.members)))

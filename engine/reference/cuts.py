@@ -1,4 +1,4 @@
-"""Inequalities that every tour obeys and a given solution breaks.
+"""Cutting planes: inequalities that every tour obeys and a given solution violates.
 
 A solution is a symmetric n × n array of how much of each edge is used.
 """
@@ -15,49 +15,52 @@ Cut = tuple[Bools, int]
 SLACK = 1e-5
 
 
-def broken_cuts(used: Floats) -> list[Cut]:
-    """Subtour cuts and blossoms; none for a tour."""
+def violated_cuts(used: Floats) -> list[Cut]:
+    """The subtour and blossom inequalities that are found violated; none for a tour."""
     groups = _components(used > SLACK)
     if len(groups) > 1:
         return [_subtour(group) for group in groups]
-    return [*map(_subtour, _loosely_tied(used)), *_blossoms(used)]
+    return [*map(_subtour, _small_cuts(used)), *_blossoms(used)]
 
 
 def _subtour(group: Bools) -> Cut:
-    """A tour has fewer edges than cities inside any group."""
+    """The subtour elimination constraint: inside a group, a tour has fewer edges than cities."""
     smaller = group if 2 * group.sum() <= len(group) else ~group
     return np.outer(smaller, smaller), int(smaller.sum()) - 1
 
 
 def _components(joined: Bools) -> Bools:
-    """A row per connected group of cities."""
+    """The connected components of a graph, each as a row that marks its cities."""
     labels = np.arange(len(joined))
     for a, b in np.argwhere(np.triu(joined)).tolist():
         labels[labels == labels[b]] = labels[a]
     return labels == np.unique(labels)[:, None]
 
 
-def _loosely_tied(used: Floats) -> Iterator[Bools]:
+def _small_cuts(used: Floats) -> Iterator[Bools]:
     """Groups that fewer than two edges leave, from the phases of Stoer and Wagner's minimum cut."""
     groups = _components(used > 1 - SLACK)
-    ties = groups @ used @ groups.T
+    weights = groups @ used @ groups.T
     while len(groups) > 1:
-        pull, previous, last = np.zeros(len(groups)), 0, 0
+        attachment, previous, last = np.zeros(len(groups)), 0, 0
         for _ in range(len(groups) - 1):
-            pull += ties[last]
-            pull[last] = -np.inf
-            previous, last = last, int(pull.argmax())
-        if pull[last] < 2 - 100 * SLACK:
+            attachment += weights[last]
+            attachment[last] = -np.inf
+            previous, last = last, int(attachment.argmax())
+        if attachment[last] < 2 - 100 * SLACK:
             yield groups[last].copy()
         groups[previous] |= groups[last]
-        ties[previous] += ties[last]
-        ties[:, previous] += ties[:, last]
+        weights[previous] += weights[last]
+        weights[:, previous] += weights[:, last]
         kept = np.arange(len(groups)) != last
-        groups, ties = groups[kept], ties[kept][:, kept]
+        groups, weights = groups[kept], weights[kept][:, kept]
 
 
 def _blossoms(used: Floats) -> Iterator[Cut]:
-    """A tour leaves a group an even number of times, so an odd set of exits limits it."""
+    """Violated blossom inequalities, each of a handle of cities and an odd number of teeth.
+
+    Teeth are edges that leave the handle. A tour leaves any group an even number of times.
+    """
     seen = set()
     for margin in (SLACK, 0.3):
         for handle in _components((used > margin) & (used < 1 - margin)):

@@ -1,4 +1,4 @@
-"""A tour that can be rewired in place."""
+"""A tour that 2-opt and Or-opt moves can change in place."""
 
 import numpy as np
 
@@ -6,6 +6,8 @@ from neurotour.engine.arrays import Ints
 
 
 class Cycle:
+    """`order` lists the cities, and `stops` has each city's index in it."""
+
     def __init__(self, tour: Ints) -> None:
         self.order = np.array(tour, dtype=np.intp)
         self.stops = np.argsort(self.order)
@@ -39,9 +41,9 @@ class Cycle:
         return True
 
     def shift(self, before: int, a: int, middle: int, z: int, after: int, c: int, d: int) -> bool:
-        """Move the run a, middle, z from between its neighbours into edge c-d, with a next to c.
+        """Move the segment a, middle, z into edge c-d, with a next to c.
 
-        A shorter run repeats a city. Does nothing unless all those edges still exist.
+        A shorter segment repeats a city. Does nothing unless all those edges still exist.
         """
         heading, target = self.heading(before, a), self.heading(c, d)
         links = ((a, middle), (middle, z), (z, after))

@@ -22,13 +22,13 @@ class Optimum:
     tour: Ints | None
     origin: Literal["proven", "given"]
     on_trust: bool = False
-    """Whether it is only the length of the tour beside the map's file."""
+    """Whether it is only the length of the tour in NAME.opt.tour, which nothing has verified."""
     penalty: float = math.inf
-    """The map's. A length of this or more needs a missing road, and has no gap."""
+    """The map's penalty. A tour of this length or more needs a missing road, and has no gap."""
 
     @property
     def real_length(self) -> float | None:
-        """None if every tour needs a missing road."""
+        """The length, or None if every tour needs a missing road."""
         return self.length if self.length < self.penalty else None
 
     def gap(self, length: float) -> float | None:
@@ -45,7 +45,7 @@ class Optimum:
 
 
 def unless_beaten(optimum: Optimum | None, lengths: Iterable[float | None]) -> Optimum | None:
-    """A tour file is taken for optimal only until a shorter tour turns up."""
+    """The optimum, or None if it rests on a tour file and one of these lengths is shorter."""
     found = (length for length in lengths if length is not None)
     beaten = optimum and optimum.on_trust and any(map(optimum.is_beaten_by, found))
     return None if beaten else optimum

@@ -1,7 +1,7 @@
-"""Proving a tour the shortest.
+"""Finding the shortest tour, with a proof, by branch and cut.
 
-Linear programs give a lower bound, and hints for a short tour. The distance between the two rules
-out most edges. Branching on single edges usually closes it; integer programs finish the hard maps.
+Linear programs give a lower bound, and hints for a short tour. The gap between the two rules out
+most edges. Branching on single edges usually closes it; integer programs finish the hard maps.
 """
 
 import heapq
@@ -24,7 +24,7 @@ TOLERANCE = 1e-5
 FIRST_NEIGHBOURS = 7
 ROUNDS_AT_ROOT = 60
 ROUNDS_IN_BRANCH = 3
-MOST_BRANCHES = 250
+MAX_BRANCHES = 250
 
 
 def shortest_tour(cities: CityMap, seconds: float) -> Ints | None:
@@ -35,7 +35,7 @@ def shortest_tour(cities: CityMap, seconds: float) -> Ints | None:
     search = LocalSearch(table)
     tour, scaled_for = search.improve(nearest_neighbour(table), or_opt=True), np.inf
     try:
-        # A proof is only as fine as its scale, which a far shorter tour makes too coarse.
+        # The tolerance is a share of the first tour's length, so a far shorter one is proved again.
         while 0 < (length := table.tour_length(tour)) < scaled_for / 2:
             tour, scaled_for = _Proof(table, search, tour, deadline).run(), length
     except UnprovedError:
@@ -53,13 +53,13 @@ class _Proof:
         self.program = Relaxation(lengths / self.first_length * SCALED_LENGTH, deadline)
         # When lengths are whole numbers, a shorter tour is shorter by at least one.
         step = SCALED_LENGTH / self.first_length if (table.matrix % 1 == 0).all() else 0
-        self.least_gain = max(TOLERANCE, step - 100 * TOLERANCE)
+        self.min_gain = max(TOLERANCE, step - 100 * TOLERANCE)
 
     @property
     def target(self) -> float:
         """The most that a tour shorter than the best so far can cost."""
         share = self.table.tour_length(self.tour) / self.first_length
-        return share * SCALED_LENGTH - self.least_gain
+        return share * SCALED_LENGTH - self.min_gain
 
     def run(self) -> Ints:
         everything = np.ones(len(self.program.costs), dtype=bool)
@@ -83,7 +83,7 @@ class _Proof:
             if not len(cuts) and not wanted.any():
                 if fractional:
                     return relaxed
-                self._follow(relaxed.used)  # The branch's best solution is a tour.
+                self._try_tour_from(relaxed.used)  # The branch's best solution is a tour.
                 break
             branch, edges = replace(branch, cuts=np.append(branch.cuts, cuts)), edges | wanted
         return None
@@ -91,19 +91,17 @@ class _Proof:
     def _close_by_branching(self, root: Relaxed) -> bool:
         """Split the branch with the lowest bound on one edge, until none can beat the tour."""
         waiting, order = [(root.bound, 0, root)], itertools.count(1)
-        for _ in range(MOST_BRANCHES):
+        for _ in range(MAX_BRANCHES):
             if not waiting or waiting[0][0] > self.target:
                 return True
             relaxed = heapq.heappop(waiting)[2]
-            self._follow(relaxed.used)
+            self._try_tour_from(relaxed.used)
             if relaxed.bound > self.target:
                 continue
             parent = relaxed.narrowed(self.target)
-            doubt = _fractions(relaxed.used)
-            edge = (
-                np.arange(len(doubt))
-                == ((doubt > SLACK) * doubt * (self.program.costs + 1)).argmax()
-            )
+            fractions = _fractions(relaxed.used)
+            scores = np.where(fractions > SLACK, fractions * (self.program.costs + 1), 0)
+            edge = np.arange(len(scores)) == scores.argmax()
             for branch in (
                 Branch(parent.allowed & ~edge, parent.forced & ~edge, relaxed.tight),
                 Branch(parent.allowed | edge, parent.forced | edge, relaxed.tight),
@@ -118,12 +116,12 @@ class _Proof:
             used = self.program.solve(replace(root.narrowed(self.target), cuts=cuts))
             if used is None or used @ self.program.costs > self.target:
                 return
-            self._follow(used)
-            if not len(broken := self.program.cut_off(used)):
+            self._try_tour_from(used)
+            if not len(violated := self.program.cut_off(used)):
                 return
-            cuts = np.append(cuts, broken)
+            cuts = np.append(cuts, violated)
 
-    def _follow(self, used: Floats) -> None:
+    def _try_tour_from(self, used: Floats) -> None:
         """Make a tour that keeps to the used edges where it can, and keep it if it is shorter."""
         detours = self.program.square((self.program.costs + 1) * (1 - used.round(3)))
         tour = nearest_neighbour(CityMap("", None, matrix=detours))
@@ -131,7 +129,7 @@ class _Proof:
         self.tour = min(self.tour, tour, key=self.table.tour_length)
 
     def _likely_edges(self) -> Bools:
-        """Those to near neighbours, and the tour's, so that there is a solution among them."""
+        """The edges to start with: those to near neighbours, and the tour's, to be feasible."""
         likely = np.zeros((len(self.table),) * 2, dtype=bool)
         np.put_along_axis(likely, self.search.near[:, :FIRST_NEIGHBOURS], True, axis=1)
         likely[self.tour, np.roll(self.tour, 1)] = True
@@ -139,4 +137,5 @@ class _Proof:
 
 
 def _fractions(used: Floats) -> Floats:
+    """How far each edge's value is from a whole number."""
     return np.minimum(used, 1 - used)

@@ -1,4 +1,4 @@
-"""The tour as a linear program: a variable per edge, two edges a city, and cuts as they break."""
+"""The linear relaxation of the TSP: a variable for each edge, two edges at each city, and cuts."""
 
 import time
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 from neurotour.engine.arrays import Bools, Floats, Ints
-from neurotour.engine.reference.cuts import SLACK, broken_cuts
+from neurotour.engine.reference.cuts import SLACK, violated_cuts
 
 INFEASIBLE = 2
 
@@ -35,8 +35,9 @@ class Relaxed:
     used: Floats
     bound: float
     reduced: Floats
-    """What using an edge adds to the bound or, if negative, what leaving it out does."""
+    """Reduced costs: what using an edge adds to the bound or, if negative, leaving it out."""
     tight: Ints
+    """The cuts that the solution meets with no slack."""
 
     def narrowed(self, target: float) -> Branch:
         """The part of the branch that can hold a tour costing `target` or less."""
@@ -57,7 +58,7 @@ class Relaxation:
         self.limits: list[int] = []
 
     def relax(self, branch: Branch, edges: Bools) -> Relaxed | None:
-        """Solves over `edges`, but bounds the whole branch. None if they hold no solution."""
+        """The solution over `edges`, with a bound for the whole branch. None if there is none."""
         cuts, limits = self._rows(branch)
         answer = linprog(
             self.costs[edges], cuts[:, edges], limits, self.ends[:, edges], np.full(self.n, 2),
@@ -65,15 +66,16 @@ class Relaxation:
         )  # fmt: skip
         if (used := self._spread(answer, edges)) is None:
             return None
-        # This bound holds whatever the multipliers are, so it does not rest on the solver.
-        tolls, fines = answer.eqlin.marginals, answer.ineqlin.marginals.clip(max=0)
-        reduced = self.costs - tolls[self.a] - tolls[self.b] - fines[fines < 0] @ cuts[fines < 0]
+        # This bound holds whatever the duals are, so it does not rest on the solver.
+        city_duals, cut_duals = answer.eqlin.marginals, answer.ineqlin.marginals.clip(max=0)
+        from_cuts = cut_duals[cut_duals < 0] @ cuts[cut_duals < 0]
+        reduced = self.costs - city_duals[self.a] - city_duals[self.b] - from_cuts
         taken = branch.forced | (branch.allowed & (reduced < 0))
-        bound = 2 * tolls.sum() + fines @ limits + reduced[taken].sum()
+        bound = 2 * city_duals.sum() + cut_duals @ limits + reduced[taken].sum()
         return Relaxed(branch, used, bound, reduced, branch.cuts[answer.slack < SLACK])
 
     def solve(self, branch: Branch) -> Floats | None:
-        """The branch's cheapest choice of whole edges, which may make several loops."""
+        """The branch's cheapest choice of whole edges, which may make several subtours."""
         edges, (cuts, limits) = branch.allowed, self._rows(branch)
         answer = milp(
             self.costs[edges],
@@ -89,9 +91,9 @@ class Relaxation:
         return None if used is None else used.round()
 
     def cut_off(self, used: Floats) -> Ints:
-        """Record the cuts that a solution breaks, and return their numbers."""
+        """Record the cuts that a solution violates, and return their numbers."""
         known = len(self.cuts)
-        for edges, most in broken_cuts(self.square(used)):
+        for edges, most in violated_cuts(self.square(used)):
             self.cuts.append(edges[self.a, self.b])
             self.limits.append(most)
         return np.arange(known, len(self.cuts))

@@ -10,7 +10,7 @@ from neurotour.engine.reference.baselines import nearest_neighbour
 
 
 def reference_tours(cities: CityMap) -> dict[str, Ints]:
-    """The cities by angle round their centroid, along their principal axis, and nearest first."""
+    """The tours by angle round the centroid, along the principal axis, and by nearest neighbour."""
     offsets = cities.points - cities.points.mean(axis=0)
     principal_axis = np.linalg.eigh(offsets.T @ offsets).eigenvectors[:, -1]
     return {

@@ -126,11 +126,6 @@ def test_a_tour_that_needs_a_missing_road_says_so_and_has_no_length(neurotour):
     assert "no road" in Path("r/run-1-tour.csv").read_text("utf-8")
 
 
-def test_a_marked_road_counts_at_its_length_and_is_named(neurotour):
-    Path("a.csv").write_text(STAR + "B,D,99999\nC,D,99999\n")
-    assert "100007 needs 1 missing road" in neurotour("run", "a.csv", *BRIEF).prose
-
-
 @pytest.fixture
 def poor_tour_beside(neurotour):
     """A map, with a NAME.opt.tour that 2-opt cannot shorten, but which is not optimal."""

@@ -60,8 +60,11 @@ def test_the_embedding_of_plane_distances_keeps_them():
 
 def test_only_a_rounded_metric_has_an_unrounded_length():
     rounded, tour = CityMap("small", TRIANGLE / 20, TSPLIB_METRICS["EUC_2D"]), np.arange(3)
-    assert (rounded.tour_length(tour), rounded.unrounded_length(tour)) == (0, pytest.approx(0.6))
-    assert make_map(TRIANGLE).unrounded_length(tour) is None
+    assert (rounded.tour_length(tour), rounded.unrounded.tour_length(tour)) == (
+        0,
+        pytest.approx(0.6),
+    )
+    assert make_map(TRIANGLE).unrounded is None
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+from neurotour.engine import load_map, make_map, run_batch, solve
 from neurotour.engine.files.saving import format_map
 from neurotour.engine.reference.baselines import baselines, polish
 from neurotour.engine.reference.optimum import find_optimum
@@ -67,3 +68,53 @@ def test_a_pair_that_is_not_listed_has_no_road(load):
 def test_a_road_that_is_missing_one_way_stays_missing_on_average(load, marker):
     cities = load(f"0,2,{marker},1\n4,0,5,1\n7,5,0,1\n1,1,1,0", average=True)
     assert (cities.between(0, 1), cities.missing_roads(np.array([0, 2, 1, 3]))) == (3, [(0, 2)])
+
+
+def tempting_marker(seed, n=7):
+    """A path of short roads, which a leg of 999 would close, and a few long roads."""
+    rng = np.random.default_rng(seed)
+    upper, path = np.triu(rng.choice([np.inf, 450], (n, n), p=[0.7, 0.3]), 1), rng.permutation(n)
+    distances = upper + upper.T
+    distances[path[1:], path[:-1]] = distances[path[:-1], path[1:]] = 10
+    return distances
+
+
+def brute_force(distances):
+    tours = np.array([(0, *rest) for rest in itertools.permutations(range(1, len(distances)))])
+    return distances[tours, np.roll(tours, -1, axis=1)].sum(axis=1).min()
+
+
+def test_a_marker_is_never_preferred_to_a_drivable_tour():
+    tempted = 0
+    for truth in map(tempting_marker, range(150)):
+        marked, plain = make_map(distances=truth.clip(max=999)), make_map(distances=truth)
+        shortest = brute_force(truth)
+        tempted += brute_force(truth.clip(max=999)) < shortest < np.inf
+        expected = shortest if shortest < np.inf else None
+        assert find_optimum(marked).real_length == expected
+        assert solve(marked, "chaotic-search").length == expected
+        assert np.array_equal(polish(marked, np.arange(7)), polish(plain, np.arange(7)))
+        assert np.array_equal(baselines(marked)["2-opt"], baselines(plain)["2-opt"])
+    assert tempted >= 3
+
+
+def test_a_batch_counts_a_marker_as_it_counts_inf():
+    def figures(distances):
+        batch = run_batch(make_map(distances=distances), "softassign", runs=4)
+        return [(run.length, run.gap, run.missing_roads) for run in batch.runs]
+
+    truths = list(map(tempting_marker, range(4)))
+    marked = [figures(truth.clip(max=999)) for truth in truths]
+    assert marked == list(map(figures, truths))
+    assert {length is None for runs in marked for length, _, _ in runs} == {True, False}
+
+
+def test_a_huge_marker_does_not_drown_the_roads():
+    truth, _ = roads(3, "inf")
+    assert find_optimum(make_map(distances=truth.clip(max=1e30))).length == brute_force(truth)
+
+
+def test_no_published_matrix_has_a_marker(shared):
+    paths = [p for p in (shared / "tsplib").glob("*.tsp") if b"EXPLICIT" in p.read_bytes()[:600]]
+    assert "brg180" in [path.stem for path in paths]
+    assert not any(load_map(path).has_missing_roads for path in paths)

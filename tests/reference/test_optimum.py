@@ -40,9 +40,9 @@ def test_optimum_equals_brute_force_on_matrices_of_any_scale(seed, n, scale, dec
 
 
 @pytest.mark.parametrize("name", ["gr24", "bays29", "dantzig42", "gr48", "att48", "eil51", "st70"])
-@pytest.mark.parametrize("branches", [0, proof.MOST_BRANCHES], ids=["milp", "branching"])
+@pytest.mark.parametrize("branches", [0, proof.MAX_BRANCHES], ids=["milp", "branching"])
 def test_published_optima_are_proved_silently(shared, monkeypatch, capfd, name, branches):
-    monkeypatch.setattr(proof, "MOST_BRANCHES", branches)
+    monkeypatch.setattr(proof, "MAX_BRANCHES", branches)
     rows = (line.split(",") for line in (shared / "tsplib/optima.csv").read_text().splitlines())
     cities = replace(load_map(shared / f"tsplib/{name}.tsp"), known_optimum=None)
     optimum = find_optimum(cities, most_cities=100)
@@ -54,7 +54,7 @@ def test_published_optima_are_proved_silently(shared, monkeypatch, capfd, name, 
 def test_both_methods_agree_at_any_scale(monkeypatch, seed):
     places = np.random.default_rng(seed).random((45, 2))
     tiny = find_optimum(make_map(places * 1e-30)).length
-    monkeypatch.setattr(proof, "MOST_BRANCHES", 0)
+    monkeypatch.setattr(proof, "MAX_BRANCHES", 0)
     assert find_optimum(make_map(places * 1e30)).length == pytest.approx(tiny * 1e60, rel=1e-11)
 
 

@@ -90,7 +90,7 @@ def test_tiny_maps_of_every_kind_get_the_optimum(net, n):
         matrix_map("table", upper + upper.T, None),
     ):
         best = min(cities.tour_length(np.array((0, *rest))) for rest in permutations(range(1, n)))
-        assert solve(cities, net, prove=False).length == pytest.approx(best)
+        assert cities.tour_length(solve(cities, net, prove=False).tour) == pytest.approx(best)
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,12 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import click
+import numpy as np
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.endings import check_ending
+from neurotour.engine.files.route import format_route
 from neurotour.engine.files.starting_state import read_matrix
 from neurotour.engine.files.tours import format_tour
 from neurotour.engine.files.writing import whole_file, write_whole
@@ -18,13 +21,15 @@ from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.runs.comparison import shortest_of, tours_at_hand, with_tours_oriented
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.run import Run
 from neurotour.engine.runs.setup import Setup, Start
 from neurotour.engine.runs.trace import TraceWriter
 from neurotour.tui.commands import options, output
+from neurotour.tui.commands.length import own_length
 from neurotour.tui.commands.paths import check_outputs, open_map
-from neurotour.tui.commands.run_text import describe, reading_json, tours_at_hand, warn_if_beaten
+from neurotour.tui.commands.run_text import describe, reading_json, warn_if_beaten
 
 STRIDE_SECONDS = 0.03  # between looks at the progress bar
 
@@ -83,7 +88,11 @@ def command(
     cities = open_map(source, init)
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
     stream = check_outputs(outputs | {"--route": route}, cities, init, as_json=as_json)
-    first = None if home is None else cities.find(home)
+    check_ending("--trace", trace, "CSV")
+    check_ending("--route", route, "CSV")
+    check_ending("--tour-out", tour_out, "TSPLIB")
+    check_ending("--polished-out", polished_out, "TSPLIB")
+    first = None if home is None else cities.find_name_first(home)
     net = coursework_default(cities) if net is None and trace else net
     start = None if init is None else Start(read_matrix(init), init)
     run = Setup.of(cities, net, settings, seed, start, events).run()
@@ -99,7 +108,7 @@ def command(
     with output.solver_silenced():
         best = find_optimum(cities, optimum, prove=prove)
     result = Result.of(last, best, state=state, polish=polish)
-    result = result if first is None else result.listed_from(first)
+    result = with_tours_oriented(cities, result, first)
     tours = tours_at_hand(cities, result, first) if route or not as_json else {}
 
     written = [_trace_note(trace, tracer)] if trace and tracer else []
@@ -108,7 +117,7 @@ def command(
     written += _write_tour(polished_out, cities, polished, "the polished tour")
     routed = _write_route(route, cities, tours) if route else None
     if routed:
-        length = cities.format_length(cities.tour_length(tours[routed]))
+        length = own_length(cities, tours[routed])
         written.append(f"Wrote the shortest of these tours to {route}: {routed}, {length}.")
     if as_json:
         record = result.to_json() | reading_json(cities) | ({"route_by": routed} if route else {})
@@ -149,27 +158,25 @@ def _write_tour(path: Path | None, cities: CityMap, tour: Ints | None, what: str
     if path is None:
         return []
     if tour is None:
-        _leave(path)
+        _warn_not_written(path)
         return []
     write_whole(path, format_tour(cities, tour))
     return [f"Wrote {what} to {path}."]
 
 
 def _write_route(path: Path, cities: CityMap, tours: Mapping[str, Ints]) -> str | None:
-    """Returns whose tour it wrote."""
-    from neurotour.engine.report.page import csv_file
-    from neurotour.engine.report.route import route_rows, shortest_of
-
+    """Write the shortest of the tours, and return its name."""
     if not tours:
-        _leave(path)
+        _warn_not_written(path)
         return None
     whose = shortest_of(cities, tours)
-    write_whole(path, csv_file(route_rows(cities, tours[whose], whose)))
-    if missing := cities.describe_missing_roads(tours[whose]):
+    write_whole(path, format_route(cities, tours[whose], whose))
+    if np.isinf(cities.legs(tours[whose])).any():
+        missing = cities.describe_missing_roads(tours[whose])
         output.warn(f"Note: {path} cannot be driven. {missing}.")
     return whose
 
 
-def _leave(path: Path) -> None:
+def _warn_not_written(path: Path) -> None:
     left = "was left as it was" if path.is_file() else "was not written"
     output.warn(f"Note: the run ended with no tour, so {path} {left}.")

@@ -6,26 +6,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from neurotour.engine.arrays import Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.phrases import counted, percent
-from neurotour.engine.reference.baselines import baselines
+from neurotour.engine.phrases import percent
 from neurotour.engine.reference.optimum import SAME_LENGTH, Optimum, find_optimum, unless_beaten
+from neurotour.engine.reference.rounding import tour_hidden_by_rounding
+from neurotour.engine.runs.comparison import optimum_name, shortest_of
 from neurotour.engine.runs.explanation import Explanation, explain
-from neurotour.engine.runs.result import Result, starting_at
+from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.commands.length import rounding_note
-from neurotour.tui.commands.output import table, warn, wrap
+from neurotour.tui.commands.length import own_length, rounding_note
+from neurotour.tui.commands.output import solver_silenced, table, warn, wrap
 from neurotour.tui.text import safe
 
-MOST_CITIES_FOR_BASELINES = 20_000  # up to here they add less than a second
-MOST_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8
-MOST_REASONS = 4
+MAX_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8
+MAX_REASONS = 4
 
 
 def describe(
     last: Snapshot, result: Result, at_hand: Mapping[str, Ints], written: Sequence[str]
 ) -> str:
+    """All that `run` prints. `written` has a sentence for each file that it wrote."""
     cities, why, tours = last.network.cities, explain(last, result.reference), dict(at_hand)
-    optimal = tours.pop(_optimum_name(result.reference), None)
+    optimal = tours.pop(optimum_name(result.reference), None)
     lengths = {name: cities.tour_length(tour) for name, tour in tours.items()}
     result = result.against(unless_beaten(result.reference, lengths.values()))
     warn_if_beaten([result], lengths)
@@ -33,6 +34,7 @@ def describe(
         [cities.reading],
         [_heading(last), *_outcome(why)],
         [_lengths(cities, result, tours), *_not_optimal(cities, result)],
+        [*_averaging(cities, at_hand), *_rounding(cities, result, at_hand)],
         _routes(cities, result, optimal if result.reference else None),
         [] if result.state is None else _state(last),
         [] if last.outcome == "converged" else _advice(why),
@@ -75,48 +77,49 @@ def _heading(last: Snapshot) -> str:
 
 def _outcome(why: Explanation) -> Iterator[str]:
     yield wrap(why.headline)
-    shown = why.reasons if len(why.reasons) <= MOST_REASONS else why.reasons[: MOST_REASONS - 1]
+    shown = why.reasons if len(why.reasons) <= MAX_REASONS else why.reasons[: MAX_REASONS - 1]
     yield from (wrap(f"{reason}.", "  ") for reason in shown)
     if hidden := len(why.reasons) - len(shown):
         yield f"  And {hidden} more like these."
 
 
-def tours_at_hand(cities: CityMap, result: Result, first: int | None) -> dict[str, Ints]:
-    """By whose they are, the network's first. All begin at `first`, or else where that one does."""
-    tours, best = {}, result.reference
-    if result.tour is not None:
-        tours[result.net + " read-out" * (result.outcome == "ambiguous")] = result.tour
-    if result.polished:
-        tours["polished (2-opt, Or-opt)"] = result.polished.tour
-    tours |= baselines(cities) if len(cities) <= MOST_CITIES_FOR_BASELINES else {}
-    if best and best.tour is not None:
-        tours[_optimum_name(best)] = best.tour
-    if first is None:
-        first = 0 if result.tour is None else int(result.tour[0])
-    return {name: starting_at(first, tour) for name, tour in tours.items()}
-
-
-def _optimum_name(best: Optimum | None) -> str:
-    return f"optimum ({best.origin})" if best else "optimum"
-
-
 def _lengths(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> str:
-    def row(name: str, length: float, gap: str, tour: Ints | None) -> tuple[str, ...]:
-        marked = [] if tour is None or length >= cities.penalty else cities.missing_roads(tour)
-        note = f"needs {counted(len(marked), 'missing road')}" if marked else ""
-        return name, cities.format_length(length), gap, note
-
-    rows: list[tuple[str, ...]] = [("", "length", "gap" if result.optimum else "", "")]
+    rows = [("", "length", "gap" if result.optimum else "")]
     if result.tour is None:
-        rows.append((result.net, "no tour", "", ""))
+        rows.append((result.net, "no tour", ""))
     for name, tour in tours.items():
         length = cities.tour_length(tour)
-        rows.append(row(name, length, percent(result.gap_of(length)), tour))
-    if best := result.reference:
-        rows.append(row(_optimum_name(best), best.length, "", best.tour))
-    else:
-        rows.append(("optimum", "unknown", "", ""))
-    return table(rows, "<>><")
+        rows.append((name, cities.format_length(length), percent(result.gap_of(length))))
+    best = result.reference
+    rows.append((optimum_name(best), cities.format_length(best.length) if best else "unknown", ""))
+    return table(rows, "<>>")
+
+
+def _averaging(cities: CityMap, tours: Mapping[str, Ints]) -> Iterator[str]:
+    if cities.directed is not None:
+        whose = shortest_of(cities, tours)
+        yield wrap(
+            "These lengths and the optimum are the averaged map's. Each tour is listed the shorter "
+            f"way round. By your own distances the best of them is {whose}, "
+            f"{own_length(cities, tours[whose])}, and a shorter one may exist."
+        )
+
+
+def _rounding(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> Iterator[str]:
+    exact = cities.unrounded
+    if exact is None or not tours:
+        return
+    shortest = tours[shortest_of(cities, tours)]
+    proved = result.reference is not None and result.reference.origin == "proven"
+    with solver_silenced():
+        other = tour_hidden_by_rounding(cities, shortest, prove=proved)
+    if other is not None:
+        yield wrap(
+            f"{cities.metric.name}'s rounding decides which tour is shortest. Unrounded, the best "
+            f"of these measures {exact.tour_length(shortest):.5g}, and another only "
+            f"{exact.tour_length(other):.5g}. To avoid rounding, give the cities as a table, "
+            "headed x,y or lat,lon."
+        )
 
 
 def _not_optimal(cities: CityMap, result: Result) -> Iterator[str]:
@@ -127,7 +130,7 @@ def _not_optimal(cities: CityMap, result: Result) -> Iterator[str]:
 
 
 def _beats(best: Optimum | None, claimed: Optimum) -> bool:
-    """With no optimum left, some tour of this run has."""
+    """Whether the tour file has been beaten: by a proof or, if no optimum is left, by a tour."""
     return best is None or (best.origin == "proven" and claimed.is_beaten_by(best.length))
 
 
@@ -145,7 +148,7 @@ def _routes(cities: CityMap, result: Result, optimal: Ints | None) -> Iterator[s
 
 def _route(cities: CityMap, tour: Ints, heading: str, whole: str = "--tour-out or --json") -> str:
     joint, ends = " → " if cities.names else " ", STOPS_AT_EACH_END
-    if len(tour) <= MOST_STOPS_SHOWN:
+    if len(tour) <= MAX_STOPS_SHOWN:
         return wrap(joint.join(map(cities.label, tour)), heading)
     stops = [*map(cities.label, tour[:ends]), "…", *map(cities.label, tour[-ends:])]
     return wrap(f"{joint.join(stops)} ({whole} gives all {len(tour):,})", heading)

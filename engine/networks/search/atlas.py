@@ -43,8 +43,8 @@ class Ruler(NamedTuple):
         formula = FORMULAS.get(cities.metric.name, PLANE)
         if cities.coordinates is None:
             assert cities.matrix is not None
-            # A marker such as 1e20 would drown the roads, so it only outweighs any tour of them.
-            longest = cities.matrix.max(where=cities.matrix < cities.no_road, initial=0) or 1.0
+            # A missing road need only outweigh any tour of real ones.
+            longest = cities.matrix.max(where=cities.matrix < cities.penalty, initial=0) or 1.0
             formula, places = MATRIX, cities.matrix.clip(max=len(cities) * longest)
         elif cities.metric.angles:
             places = on_globe(cities.metric.angles.to_radians(cities.coordinates))
