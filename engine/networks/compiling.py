@@ -1,21 +1,29 @@
 """Plain loops that numba compiles on first use. No other file imports it.
 
-The machine code is kept in the user's cache folder, so the install folder may be read-only.
+The machine code is kept in the user's cache folder. The cache only saves time: what cannot be read
+from it or written to it is compiled again. With NUMBA_DISABLE_JIT=1 the loops run as Python.
 """
 
+import gzip
 import hashlib
 import logging
+import os
+import pickle
 import platform
 import sys
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, wraps
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numpy as np
 
+from neurotour.engine.errors import InputError
+from neurotour.engine.files.writing import write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network, S
 
@@ -23,98 +31,159 @@ P = ParamSpec("P")
 R = TypeVar("R")
 TRIANGLE = CityMap("triangle", np.eye(3, 2))
 COMPILING = "Compiling for this computer. It takes a few seconds, once."
+HAS_NUMBA = find_spec("numba") is not None
+JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0")
 
 # An unsigned index spares a kernel the test for a negative one.
 signed, unsigned = cast(tuple[Callable[[Any], int], ...], (np.int64, np.uint64))
 
 _parts: list[Callable[..., Any]] = []
 _lock = threading.Lock()
-_done: set[Path] = set()  # the receipts of what this process has compiled or loaded
+_warmed_up: set[Path] = set()  # the cache markers of what this process has compiled or loaded
 
 
 def part(function: Callable[P, R]) -> Callable[P, R]:
-    """Marks a function that kernels call. It may not allocate arrays."""
+    """Marks a function that is compiled into the kernels that call it. It may not make arrays."""
     _parts.append(function)
     return function
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Marks a function that Python calls, and that runs compiled."""
+    if JIT_DISABLED:
+        return np.errstate(all="ignore")(function)  # compiled arithmetic overflows in silence
+    compiled: Callable[P, R] | None = None
 
     @wraps(function)
-    def compiled(*args: P.args, **kwargs: P.kwargs) -> R:
-        return _dispatcher(function)(*args, **kwargs)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        nonlocal compiled
+        if compiled is None:
+            # Ctrl+c reaches only the main thread. Inside the compiler it can be lost, or crash it.
+            with ThreadPoolExecutor(1) as thread:
+                compiled = thread.submit(_compile, function, args).result()
+        return compiled(*args, **kwargs)
 
-    return compiled
+    return call
 
 
 class Compiled(Network[S]):
     """A network with kernels."""
 
     @classmethod
+    def check_map(cls, cities: CityMap) -> None:
+        if not HAS_NUMBA:
+            raise InputError(
+                f"{cls.name} needs numba, which is not installed. "
+                "On an Intel Mac, numba needs Python 3.13 or older."
+            )
+        super().check_map(cities)
+
+    @classmethod
     def rehearse(cls) -> None:
-        """Call every kernel once."""
+        """Warm up: call every kernel once."""
         network = cls(TRIANGLE)
         network.update(network.start([0]), 0)
 
     @classmethod
     def needs_compiling(cls) -> str:
-        return "" if cls._receipt() in _done or cls._receipt().is_file() else COMPILING
+        marker = cls._cache_marker()
+        return "" if JIT_DISABLED or marker in _warmed_up or os.path.isfile(marker) else COMPILING
 
     @classmethod
     def compile(cls) -> None:
-        if word := cls.needs_compiling():
-            logging.getLogger(__name__).warning(word)
+        if notice := cls.needs_compiling():
+            logging.getLogger(__name__).warning(notice)
             cls.rehearse()
-            _done.add(cls._receipt())
-            with suppress(OSError):
-                cls._receipt().touch()
+            _warmed_up.add(cls._cache_marker())
+            if _KernelCache.is_complete:
+                with suppress(OSError):
+                    cls._cache_marker().touch()
 
     @property
     def ready(self) -> bool:
-        return self._receipt() in _done
+        return self._cache_marker() in _warmed_up
 
     def get_ready(self) -> None:
         if not self.ready:
             self.compile()
             self.rehearse()
-            _done.add(self._receipt())
+            _warmed_up.add(self._cache_marker())
 
     @classmethod
     @cache
-    def _receipt(cls) -> Path:
-        """Named for the class that took up compiling, whose subclasses share its kernels."""
-        return _folder() / next(c.__name__ for c in cls.__mro__ if Compiled in c.__bases__)
+    def _cache_marker(cls) -> Path:
+        """An empty file that says that the cache holds this network's kernels.
+
+        It is named after the direct subclass of `Compiled`, whose own subclasses share it.
+        """
+        owner = next(each for each in cls.__mro__ if Compiled in each.__bases__)
+        return _cache_folder() / owner.__name__
 
 
-@cache
-def _folder() -> Path:
-    """Named for all that the code depends on: numba would miss a change to a part."""
-    from importlib.metadata import version
+class _KernelCache:
+    """One kernel's machine code on disk, with the two methods that numba calls on a cache.
 
-    from platformdirs import user_cache_path
+    numba's own cache ends the run if a file is damaged or cannot be written, and falls back to
+    `__pycache__`, where it would miss a change to a part. Here gzip's checksum finds any damage.
+    """
 
-    networks = Path(__file__).parent
-    digest = hashlib.sha256(
-        f"{networks}{sys.version}{platform.machine()}{version('numba')}".encode()
-    )
-    for source in sorted([*networks.glob("*.py"), *networks.glob("search/*.py")]):
-        digest.update(source.read_bytes() + str(source.stat().st_mtime).encode())
-    return user_cache_path("neurotour", appauthor=False) / digest.hexdigest()[:16]
+    is_complete = True
+    """Whether all that this process has compiled has been saved."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        from numba.core.compiler import CompileResult
+
+        context.refresh()
+        with suppress(Exception):
+            packed = self._path(signature, context.codegen()).read_bytes()
+            return CompileResult._rebuild(context, *pickle.loads(gzip.decompress(packed)))
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        from numba.core.serialize import dumps
+
+        try:
+            path = self._path(signature, result.codegen)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, dumps(result._reduce()))
+        except (InputError, OSError):
+            _KernelCache.is_complete = False
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        """A file for each type of arguments and of processor, as computers may share a home."""
+        name = f"{self.function.__module__}.{self.function.__name__}"
+        return _cache_folder() / f"{name}-{_digest(signature, codegen.magic_tuple())}.gz"
 
 
-@cache
-def _dispatcher(function: Callable[..., Any]) -> Any:
+def _compile(function: Callable[P, R], arguments: tuple[object, ...]) -> Callable[P, R]:
+    """The function as machine code for arguments like these, from the cache if it is there."""
     import numba
     from numba.extending import register_jitable
 
     with _lock:
         while _parts:  # counting references to a part's arrays would take most of its time
             register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_parts.pop())
-        dispatcher = numba.njit(function, nogil=True, error_model="numpy")
-        config: Any = numba.config
-        theirs, config.CACHE_DIR = config.CACHE_DIR, str(_folder())
-        with suppress(RuntimeError):  # with nowhere to keep the code, each process compiles
-            dispatcher.enable_caching()
-        config.CACHE_DIR = theirs
-        return dispatcher
+    dispatcher: Any = numba.njit(function, nogil=True, error_model="numpy")
+    if function.__module__.startswith(__package__):  # the folder's name covers no other source
+        dispatcher._cache = _KernelCache(function)
+    dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    return dispatcher
+
+
+@cache
+def _cache_folder() -> Path:
+    """The cache's folder, whose name changes with the networks' source, Python and numba."""
+    from importlib.metadata import version
+
+    from platformdirs import user_cache_path
+
+    sources = [file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py"))]
+    name = _digest(sources, sys.version, platform.machine(), version("numba"), np.__version__)
+    return user_cache_path("neurotour", appauthor=False) / name
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
