@@ -30,7 +30,7 @@ copyreg.pickle(cached_property, lambda old: (type(old), (old.func,), {"attrname"
 
 class Worker:
     def __init__(self) -> None:
-        with _ctrl_c_held():
+        with _terminal_signals_held():
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
@@ -89,14 +89,14 @@ class ProcessPool(ThreadPoolExecutor):
 
 
 @contextmanager
-def _ctrl_c_held() -> Iterator[None]:
-    """A worker inherits the hold, and leaves ctrl+c to its parent. Ctrl+z still stops them both.
+def _terminal_signals_held() -> Iterator[None]:
+    """Block ctrl+c and hang-ups, so that a worker started meanwhile leaves them to its parent.
 
-    On Windows a process group of its own does the same.
+    Ctrl+z still stops them both. On Windows a process group of its own does the same.
     """
     with ExitStack() as stack:
         if hasattr(signal, "pthread_sigmask"):
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
 

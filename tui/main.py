@@ -1,15 +1,18 @@
 """The `neurotour` command: find the command asked for, load it alone, and report its errors."""
 
+import errno
 import os
 import re
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr
 from importlib import import_module
 from typing import Any
 
 import click
 
 from neurotour.engine.errors import InputError, unknown_name
+from neurotour.engine.files.writing import STDOUT
 from neurotour.tui.commands import output
 
 # The summaries stand here so that --help lists the commands without loading them.
@@ -65,9 +68,19 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:  # click would exit with 1, which means that `check` failed
-            output.discard_stdout()
-            ctx.exit(output.PIPE_CLOSED)
+        except (InputError, OSError) as error:
+            if not _is_closed_pipe(error.__cause__ or error):
+                raise
+            output.discard(STDOUT)
+            ctx.exit(output.PIPE_CLOSED)  # click would exit with 1, which means that `check` failed
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    """Windows reports one as EINVAL. So it does a bad file name, but then it gives the name."""
+    on_windows = sys.platform == "win32"
+    if on_windows and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _could_be_map(word: str) -> bool:
@@ -105,16 +118,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     if click.get_current_context(silent=True):  # a script that ends with main(), as a plug-in
         return 0
-    status = _run(arguments)
+    for variable in THREAD_VARIABLES:
+        os.environ.setdefault(variable, "1")
+    output.spell_out_what_cannot_be_encoded(sys.stdout, sys.stderr)
+    with redirect_stderr(output.BestEffort(sys.stderr)):
+        status = _run(arguments)
     if status and arguments is None:
         sys.exit(status)
     return status
 
 
 def _run(arguments: Sequence[str] | None) -> int:
-    for variable in THREAD_VARIABLES:
-        os.environ.setdefault(variable, "1")
-    output.spell_out_what_cannot_be_encoded(sys.stdout, sys.stderr)
     # On Windows click stands in for the shell, and would take a[1].csv or %OS%.csv as a pattern.
     wild = any(re.search(r"[*?]|^~[/\\]", word) for word in sys.argv[1:])
     try:
@@ -127,9 +141,11 @@ def _run(arguments: Sequence[str] | None) -> int:
         context = getattr(error, "ctx", None)
         hint = f" See {context.command_path} --help." if context else ""
         message = error.format_message()
-        stop = "" if message.endswith((".", "?", "?)")) else "."
-        output.warn(f"Error: {message}{stop}{hint}")
-    except (click.Abort, KeyboardInterrupt):
+        ending = "" if message.endswith((".", "?", "?)")) else "."
+        output.warn(f"Error: {message}{ending}{hint}")
+    except (click.Abort, KeyboardInterrupt) as stop:
+        if isinstance(stop.__cause__, EOFError):  # click takes it for ctrl+d, but we never prompt
+            raise stop.__cause__ from None
         output.warn("Interrupted.")
         return output.INTERRUPTED
     return output.BAD_INPUT

@@ -1,5 +1,7 @@
 import json
 import os
+import pty
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -72,3 +74,26 @@ def launch(tmp_path):
     for process in started:
         with process:
             process.kill()
+
+
+@pytest.fixture
+def close_terminal(launch):
+    """Runs a command line on a terminal, closes that once it shows a pattern, and gives the status.
+
+    The kernel then sends the hang-up, and every write to the terminal fails.
+    """
+
+    def run(*arguments, once, on_hang_up="SIG_DFL"):
+        screen, terminal = pty.openpty()
+        control = (
+            "import fcntl, signal, termios; fcntl.ioctl(1, termios.TIOCSCTTY, 0); "
+            f"signal.signal(signal.SIGHUP, signal.{on_hang_up})"
+        )
+        process, shown = launch(*arguments, before=control, stdout=terminal, stderr=terminal), b""
+        os.close(terminal)
+        while not re.search(once, shown):
+            shown += os.read(screen, 4096)
+        os.close(screen)
+        return process.wait(120)
+
+    return run

@@ -134,6 +134,22 @@ def test_ctrl_c_keeps_the_finished_runs(launch, tmp_path, jobs):
         os.killpg(process.pid, 0)
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_closing_the_terminal_keeps_the_finished_runs(close_terminal, tmp_path, jobs):
+    arguments = (*ENDLESS, "--jobs", jobs, "--csv", "runs.csv", "--table", "rows.csv")
+    assert close_terminal(*arguments, once=rb"[1-9]\d*/500000") == 130
+    (row,) = csv.DictReader((tmp_path / "rows.csv").read_text().splitlines())
+    assert 0 < int(row["runs"]) == len((tmp_path / "runs.csv").read_text().splitlines()) - 1
+
+
+def test_a_batch_that_ignores_hang_ups_outlives_its_terminal(close_terminal, tmp_path):
+    arguments = ("batch", "random:10", "--net", "kohonen", "--runs", 2000, "--jobs", 2)
+    assert (
+        close_terminal(*arguments, "--csv", "runs.csv", once=rb"/2000", on_hang_up="SIG_IGN") == 0
+    )
+    assert len((tmp_path / "runs.csv").read_text().splitlines()) == 2001
+
+
 def test_workers_end_with_a_killed_parent(launch):
     process, screen = start_on_a_terminal(launch, *ENDLESS, "--jobs", 2)
     process.kill()

@@ -1,3 +1,4 @@
+import errno
 import subprocess
 import sys
 from importlib.metadata import version
@@ -96,6 +97,38 @@ def test_a_closed_pipe_ends_quietly(launch):
     assert process.stdout.readline().startswith(b"0,")
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def failing_command(monkeypatch, error):
+    @click.command()
+    def command():
+        raise error
+
+    monkeypatch.setitem(
+        sys.modules, "neurotour.tui.commands.nets", SimpleNamespace(command=command)
+    )
+
+
+def test_a_file_that_ends_early_is_no_interruption(neurotour, monkeypatch):
+    failing_command(monkeypatch, EOFError("Ran out of input"))
+    with pytest.raises(EOFError, match="Ran out"):
+        neurotour("nets")
+
+
+@pytest.mark.parametrize(
+    ("platform", "name", "status"), [("win32", "-", 141), ("win32", "a?", 2), ("linux", "-", 2)]
+)
+def test_on_windows_a_closed_pipe_is_an_invalid_argument(launch, platform, name, status):
+    fail = f"""
+import sys, neurotour.tui.commands.run, neurotour.engine.files.writing as writing
+def refuse(*_, **__):
+    sys.platform = {platform!r}
+    raise OSError({errno.EINVAL}, "Invalid argument", *{[] if name == "-" else [name]})
+writing.os.fdopen = writing.Path.touch = refuse
+"""
+    process = launch("run", "circle:5", "--no-proof", "--trace", name, before=fail)
+    assert (b"Cannot write" in process.communicate()[1]) == (status == 2)
+    assert process.returncode == status
 
 
 def test_ascii_output_stays_legible(launch):

@@ -95,3 +95,9 @@ def test_an_interruption_leaves_the_old_file(neurotour, monkeypatch):
     Path("a.gif").write_text("old")
     assert neurotour("record", "circle:5", "a.gif", *SHORT).status == 130
     assert [path.read_text() for path in Path().iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("line", ["record random:20 out.gif", "run random:40 --trace out.csv"])
+def test_closing_the_terminal_leaves_no_part_of_a_file(close_terminal, tmp_path, line):
+    assert close_terminal(*line.split(), "--net", "fuzzy", "--no-proof", once=rb"\d/\d") == 130
+    assert not list(tmp_path.iterdir())

@@ -1,16 +1,18 @@
 """Printing for the commands that have no screen. rich is loaded only when it has work to do."""
 
 import codecs
+import errno
 import io
 import os
 import shutil
 import signal
+import stat
 import sys
 import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TextIO
+from typing import Any, TextIO
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.writing import STDOUT
@@ -21,17 +23,18 @@ WIDEST_PROSE = 100
 QUIET_SECONDS = 0.5  # shorter work shows no progress bar
 REDRAW_SECONDS = 0.1
 TIDYING_SECONDS = 3
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
 
 
 def say(text: str = "", stream: TextIO | None = None) -> None:
     """Print lines as they are, with no markup and no control characters."""
     try:
         print(*map(safe, text.split("\n")), sep="\n", file=stream, flush=True)
-    except BrokenPipeError:
-        raise
     except OSError as error:
-        discard_stdout()
-        raise InputError(f"Cannot write the output: {error.strerror}.") from error
+        terminal_closed = error.errno == errno.EIO and stat.S_ISCHR(os.fstat(STDOUT).st_mode)
+        discard(STDOUT)
+        if not terminal_closed:
+            raise InputError(f"Cannot write the output: {error.strerror}.") from error
 
 
 def warn(message: str) -> None:
@@ -126,7 +129,7 @@ def _bar(label: str) -> Iterator[Callable[[float, float], None]]:
 
 @contextmanager
 def terminate_as_interrupt() -> Iterator[None]:
-    """Let `kill` end the work as tidily as ctrl+c does, and a double press count as one."""
+    """Let `kill` or a hang-up end the work as tidily as ctrl+c. A quick repeat counts as one."""
     deaf_until = 0.0
 
     def interrupt(*_: object) -> None:
@@ -136,7 +139,7 @@ def terminate_as_interrupt() -> Iterator[None]:
             raise KeyboardInterrupt
 
     with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (each for each in signal.Signals if each.name in STOP_SIGNALS):
             if signal.getsignal(number) != signal.SIG_IGN:
                 stack.callback(signal.signal, number, signal.signal(number, interrupt))
         try:
@@ -153,7 +156,7 @@ def solver_silenced() -> Iterator[None]:
     import ctypes
 
     kept = os.dup(STDOUT)
-    discard_stdout()
+    discard(STDOUT)
     try:
         yield
     finally:
@@ -183,7 +186,25 @@ def _as_printed(text: str) -> str:
     return safe(text).encode(encoding, "spell").decode(encoding)
 
 
-def discard_stdout() -> None:
-    """Needed after a failed write, or Python's own flush at exit would fail aloud too."""
+def discard(descriptor: int) -> None:
+    """Send a stream's output nowhere. After a failed write, Python's flush at exit would fail."""
     with open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), STDOUT)
+        os.dup2(nowhere.fileno(), descriptor)
+
+
+class BestEffort:
+    """A stream whose failure stops no work: standard error, once its terminal has closed."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError:
+            discard(self._stream.fileno())
+        return len(text)
