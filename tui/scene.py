@@ -14,7 +14,7 @@ from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 
 LABELS = ("numbers", "no-labels")
 PANELS = ("full-map", "full-neurons", "full-chart")
-VIEWS = ("sorted", "fixed", "optimal", "length", "terms", "equations", *LABELS, *PANELS)
+VIEWS = ("sorted", "fixed", "optimal", "length", "terms", "equations", "shares", *LABELS, *PANELS)
 """The switches. Of LABELS, and of PANELS, at most one is on."""
 
 
@@ -44,6 +44,8 @@ class Scene(Generic[N]):
     zoom: Zoom = WHOLE_MAP
     stepping: bool = False
     """Whether the run goes slowly enough to show each update."""
+    previous: Snapshot[N] | None = None
+    """The run one update earlier, if the picture is to show that update."""
     term: str | None = None
     """The name of the term to light in the equations, the chart and the inspector."""
 

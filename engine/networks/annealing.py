@@ -19,7 +19,7 @@ class Annealing(Search):
         "whether a bad move is made. The result is the shortest tour seen, region by region."
     )
     equations = (
-        "gain(i,j) = what a move that links i to j saves, over the length of the edge it cuts at i",
+        "gain(i,j) = what a move linking i to j saves / length of the edge it cuts at i",
         "the move is made with probability min(1, exp(gain(i,j) / temperature))",
         "temperature falls through each wave, until only gains are taken",
     )

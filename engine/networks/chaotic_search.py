@@ -17,8 +17,8 @@ class ChaoticSearch(Search):
         "then tired. The result is not the last tour but the shortest seen, region by region."
     )
     equations = (
-        "gain(i,j) = what a move that links i to j saves, over the length of the edge it cuts at i",
-        "y(i) = beta · gain(i,j) + zeta(i) + zeta(j) + theta,  for a few random candidates j",
+        "gain(i,j) = what a move linking i to j saves / length of the edge it cuts at i",
+        "y(i) = beta · gain(i,j) + zeta(i) + zeta(j) + theta,  for random candidates j",
         "x(i) = 1 as soon as y(i) > 0, and that move is made; otherwise 0",
         "zeta(i) ← k · zeta(i) − alpha · x(i)",
         "beta rises through each wave, until only gains can fire a neuron",

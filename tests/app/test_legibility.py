@@ -1,13 +1,19 @@
 """What can be read from the back of the room."""
 
+import re
+
 import numpy as np
 import pytest
 from driving import open_app
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neurotour.engine import make_map
+from neurotour.engine import load_map, make_map
+from neurotour.engine.networks.ring.ring import Ring
+from neurotour.engine.runs.recording import Recording
+from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands.watch import command
+from neurotour.tui.drawing.bars import EIGHTHS
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.lines import draw_lines
 from neurotour.tui.drawing.look import Ink, Look
@@ -22,6 +28,10 @@ def painted(app, panel="tour"):
     canvas = picture.blank_canvas()
     picture._painter(canvas)
     return canvas
+
+
+def text_of(canvas):
+    return [strip.text for strip in canvas.strips()]
 
 
 def braille(canvas):
@@ -102,6 +112,53 @@ async def test_zoom_pan_and_a_panel_that_fills_the_screen():
             await app.until(lambda panel=panel: panel.size == (80, 22))
         await app.press("F", "Z", "0")
         assert app.prose(app.app.screen.tour) == whole
+
+
+async def test_the_rings_bars_are_its_pull_and_its_wins():
+    async with open_app("random:8:5", "kohonen", at=302) as app:
+        await app.press("F", "F")
+        await app.until(lambda: app.app.screen.neurons.size == (80, 22))
+        state, lines = app.now.state, text_of(painted(app, "neurons"))
+        eighths = np.array([[max(0, EIGHTHS.find(char)) for char in line[::5]] for line in lines])
+        second = next(y for y, line in enumerate(lines) if line.startswith("share of wins"))
+        pull, wins = eighths[:second].sum(axis=0), eighths[second:].sum(axis=0)
+        theta = app.now.network.schedule(301)["theta"]
+        bell = np.exp(-(np.sin(np.pi * (np.arange(16) - 8) / 16) ** 2) / (2 * theta))
+        assert pull / pull.max() == pytest.approx(bell, abs=1 / pull.max())
+        assert wins / wins.max() == pytest.approx(state.wins / state.wins.max(), abs=1 / wins.max())
+
+
+@pytest.mark.parametrize("net", ["kohonen", "kohonen-tuned", "elastic"])
+def test_no_two_samples_of_a_young_ring_are_far_apart_on_its_chart(net):
+    recording = Recording(Setup.of(load_map("random:20"), net))
+    for iteration in (5, 30, 300):
+        recording.seek(iteration)
+        sampled = np.r_[recording.energy_curve().iterations, iteration]
+        assert np.diff(sampled).max() <= max(1, iteration / 10)
+
+
+async def test_a_frame_of_the_ring_works_out_its_neighbourhood_once(monkeypatch):
+    async with open_app("random:20", "kohonen", at=30) as app:
+        await app.press("i")
+        calls, neighbourhood = [], Ring.neighbourhood
+        monkeypatch.setattr(
+            Ring, "neighbourhood", lambda *given: calls.append(given) or neighbourhood(*given)
+        )
+        await app.press(".")
+        await app.until("iter 31")
+        monkeypatch.delattr(Recording, "just_before")
+        for panel in ("tour", "neurons", "notes"):
+            painted(app, panel)
+        assert len(calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("net", "words"),
+    [("chaotic-search", "@ fired .* refractory .*rested"), ("annealing", "@ moved")],
+)
+async def test_the_searchs_raster_has_a_legend(net, words):
+    async with open_app("random:20", net, at=9, ascii_only=True) as app:
+        assert re.search(words, app.prose(app.app.screen.neurons))
 
 
 async def test_a_reduced_grid_says_so_and_names_both_cities_of_a_line():

@@ -72,7 +72,9 @@ async def test_choosing_a_network_and_the_papers_map():
     async with open_app() as app:
         await app.press("m", *["down"] * 6, "enter")
         assert "kohonen random:20" in app.status
-        assert re.search(r"\b7-0%", app.text) and "G-0%" in app.text
+        assert "share of wins" in app.text and "-0%" not in app.text
+        await app.press("%")
+        assert re.search(r"\b7-0%", app.text) and "40-0%" in app.text and "G-0%" in app.text
         await app.press("m", *["up"] * 4, "enter")
         assert "hopfield hopfield-tank-10" in app.status
         await app.press("u")
@@ -143,6 +145,9 @@ async def test_a_window_that_is_too_small_says_so_and_recovers():
 async def test_help_and_the_palette_list_the_keys():
     async with open_app(size=(100, 50)) as app:
         await app.press("?")
+        assert "Show the equations" in app.text and "Race two networks" not in app.text
+        assert sum(bool(re.match(r".*│ \S", line)) for line in app.text.splitlines()) == 12
+        await app.press("down")
         assert "Race two networks" in app.text and "A row for each city" in app.text
         await app.press("escape", "ctrl+p", *"sort rows")
         await app.until("(key: s)")

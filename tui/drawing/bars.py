@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
+from neurotour.engine.arrays import Floats, Ints
 from neurotour.tui.drawing.canvas import Canvas
 
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
-def draw_bars(canvas: Canvas, values: Floats, ink: int) -> None:
-    """A column for each value. The largest fills the height."""
-    eighths = np.ceil(values / (values.max() or 1) * canvas.height * 8).astype(int)
-    for y in range(canvas.height):
-        filled = (eighths - 8 * (canvas.height - 1 - y)).clip(0, 8)
-        canvas.text(0, y, "".join(EIGHTHS[each] for each in filled), ink)
+def draw_bars(canvas: Canvas, values: Floats, inks: Ints | int) -> None:
+    """Draw a column for each value, from the left. The largest fills the height."""
+    bars = canvas.part(0, 0, len(values))
+    eighths = np.ceil(values[: bars.width] / (values.max() or 1) * bars.height * 8).astype(int)
+    below = 8 * np.arange(bars.height)[::-1, None]
+    bars.chars[:] = np.array([ord(glyph) for glyph in EIGHTHS])[(eighths - below).clip(0, 8)]
+    bars.ink[:] = inks

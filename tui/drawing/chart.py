@@ -4,14 +4,16 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import SPACE, Canvas
+from neurotour.tui.drawing.heat import paint_half_blocks
 from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots
-from neurotour.tui.drawing.look import REVERSE, Ink
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 
 LARGEST = 1e100
 BEFORE, BEFORE_INK = "x", Ink.PATH  # how an earlier run's curve is drawn
@@ -32,10 +34,10 @@ class Level:
 class Series:
     curve: Curve
     ink: int
+    style: Literal["line", "dots", "area"] = "line"
+    """An area lies between the curve and 0, and covers the areas that come before it."""
     letter: str = ""
-    """Tells it from the others where colour cannot."""
-    points: bool = False
-    """Whether each value is a dot of its own, with no line to the next."""
+    """Fills an area where the terminal cannot show solid colours."""
 
 
 def draw_chart(
@@ -51,7 +53,7 @@ def draw_chart(
     anchors: Sequence[float] = (),
     ceiling: float = math.inf,
 ) -> bool:
-    """Draw the curves over the earlier run's. False if there is nothing to draw.
+    """Draw the curves over the earlier run's. Return False if there is nothing to draw.
 
     With `headroom`, the axis stops at that multiple of the levels and the latest values. With
     `anchors`, it takes those in and ends on round numbers, so that it seldom moves. It goes no
@@ -62,7 +64,6 @@ def draw_chart(
     earlier = reduce_curve(before, canvas.width // 2) if before else main[:, :0]
     if not (main[0].any() or earlier.size) or canvas.height < 3 or canvas.width < 16:
         return False
-    from textual_plotext import Plot  # the first frame has no curve, and need not wait for this
 
     values = [*np.hstack([*curves, earlier])[1], *anchors, *(level.value for level in levels)]
     highest, (low, high) = max(values), np.clip([min(values), max(values)], -ceiling, ceiling)
@@ -73,12 +74,54 @@ def draw_chart(
         high = min(high, headroom * max(latest))
     if high - low <= 1e-9 * abs(high):
         low, high = low - (abs(low) or 1) * 0.01, high + (abs(high) or 1) * 0.01
-    right = max([1, last_iteration, *earlier[0]])
-    # plotext sees only the unit square, where its arithmetic is safe at any magnitude.
-    origin, extent = np.array([[0], [low]]), np.array([[right], [high - low]])
-    heights = np.linspace(0, 1, 3 if canvas.height > 9 or canvas.height in (6, 8) else 2)
-    labels = _tick_labels(low + heights * (high - low), clipped=high < highest)
+    axes = _Axes(max([1, last_iteration, *earlier[0]]), low, high, clipped=high < highest)
 
+    marker = "*" if canvas.look.ascii else "braille"
+    lines = [(earlier, BEFORE, int(BEFORE_INK))]
+    for each, points in zip(series, curves, strict=True):
+        if each.style == "line":
+            lines.append((points, marker, int(each.ink)))
+    field = _plot_lines(canvas, axes, lines)
+    if field.width:
+        for each in series:
+            if each.style == "dots":  # plotext takes too long over thousands
+                x, y = axes.scaled(np.stack([each.curve.iterations, each.curve.values]))
+                size = DOTS_PER_CELL * (field.width, field.height) - 1
+                draw_dots(field, np.column_stack([x, 1 - y]) * size + 0.5, each.ink)
+        if areas := [each for each in series if each.style == "area"]:
+            _fill_areas(field, axes, areas)
+        _draw_levels(field, axes, levels)
+        _draw_marks(field, axes, marks)
+        if cursor is not None:
+            column = field.part(axes.column(cursor, field), 0, 1)
+            column.chars[:], column.ink[:] = ord("│"), Ink.TEXT
+    return True
+
+
+class _Axes(NamedTuple):
+    """A chart runs from iteration 0 to `right`, and from the value `low` to `high`."""
+
+    right: float
+    low: float
+    high: float
+    clipped: bool
+    """Whether some values lie above `high`."""
+
+    def scaled(self, points: Floats) -> Floats:
+        """Rows x and y of points, each as a share of its axis."""
+        return np.stack([points[0] / self.right, (points[1] - self.low) / (self.high - self.low)])
+
+    def column(self, iteration: int, field: Canvas) -> int:
+        return round(min(1, iteration / self.right) * (field.width - 1))
+
+
+def _plot_lines(canvas: Canvas, axes: _Axes, lines: Sequence[tuple[Floats, str, int]]) -> Canvas:
+    """Draw the axes, and each line with its marker and ink. Return the field inside the axes."""
+    from textual_plotext import Plot  # the first frame has no curve, and need not wait for this
+
+    right, low, high, clipped = axes
+    heights = np.linspace(0, 1, 3 if canvas.height > 9 or canvas.height in (6, 8) else 2)
+    labels = _tick_labels(low + heights * (high - low), clipped)
     plot = Plot()
     # plot_size alone would clip to the size of the process's terminal.
     plot.plot_size(canvas.width, canvas.height)
@@ -86,48 +129,44 @@ def draw_chart(
     plot.theme("clear")
     plot.frame(False)
     plot.yaxes(True, False)
+    # plotext sees only the unit square, where its arithmetic is safe at any magnitude.
     plot.xlim(0, 1)
     plot.ylim(0, 1)
     plot.xticks([0, 0.5, 1], ["0", f"{right / 2:.10g}" if right % 2 == 0 else "", f"{right:.0f}"])
     plot.yticks(heights.tolist(), labels)
-    ascii_only = canvas.look.ascii
-    x, y = ((earlier - origin) / extent).clip(0, 1).tolist()
-    plot.plot(x, y, marker=BEFORE, color=int(BEFORE_INK))
-    scaled = [((points - origin) / extent).clip(0, 1) for points in curves]
-    lettered = ascii_only or canvas.look.depth == "none"
-    markers = [each.letter * lettered or ("*" if ascii_only else "braille") for each in series]
-    for each, points, marker in zip(series, scaled, markers, strict=True):
-        if not each.points:  # plotext takes too long over thousands
-            plot.plot(*points.tolist(), marker=marker, color=int(each.ink))
-    if len(series) > 1 and scaled[0].size:  # the first shows through, where another runs along it
-        x = np.arange(0, scaled[0][0, -1], 2.5 / canvas.width)
-        y = np.interp(x, *scaled[0])
-        plot.scatter(x.tolist(), y.tolist(), marker=markers[0], color=int(series[0].ink))
+    plot.scatter([0], [0], marker=" ")  # with no data it would draw no axes
+    for points, marker, ink in lines:
+        plot.plot(*axes.scaled(points).clip(0, 1).tolist(), marker=marker, color=ink)
     _copy_plot(plot.build(), canvas)
+    return canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
 
-    field = canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
-    if not field.width:
-        return True
-    for each in (each for each in series if each.points):
-        x, y = (np.stack([each.curve.iterations, each.curve.values]) - origin) / extent
-        dots = np.column_stack([x, 1 - y]) * (DOTS_PER_CELL * (field.width, field.height) - 1)
-        draw_dots(field, dots + 0.5, each.ink)
-    _draw_levels(field, levels, low, high)
-    previous = -2, ""
+
+def _fill_areas(field: Canvas, axes: _Axes, areas: Sequence[Series]) -> None:
+    rows = field.height * field.look.rows_per_cell
+    x = np.linspace(0, axes.right, field.width)
+    y = axes.high - (np.arange(rows)[:, None] + 0.5) / rows * (axes.high - axes.low)
+    inks, letters = np.full((rows, field.width), Ink.PAPER), np.full((rows, field.width), SPACE)
+    for each in areas:
+        edge = np.interp(x, each.curve.iterations, each.curve.values, right=0)
+        inside = (np.minimum(edge, 0) < y) & (y < np.maximum(edge, 0))
+        inks[inside], letters[inside] = each.ink, ord(each.letter)
+    if field.look.rows_per_cell == 2:
+        paint_half_blocks(field, inks % BOLD)
+    else:
+        field.chars[:], field.ink[:] = letters, inks
+
+
+def _draw_marks(field: Canvas, axes: _Axes, marks: Mapping[int, str]) -> None:
+    """Draw a dotted line at each iteration, with its letter on top. A drag gets one line."""
+    last_x, last_letter = 0, ""
     for iteration, letter in marks.items():
-        place = round(min(1, iteration / right) * (field.width - 1))
-        trailing, previous = letter == previous[1] and place - previous[0] <= 1, (place, letter)
-        if trailing:  # a drag gets one mark
-            continue
-        column = field.part(place, 0, 1)
-        blank = column.chars == ord(" ")
-        column.chars[blank], column.ink[blank] = ord("┊"), Ink.MUTED
-        column.text(0, 0, letter, Ink.TEXT | REVERSE)
-    if cursor is not None:
-        x_cursor = round(min(1, cursor / right) * (field.width - 1))
-        for row in range(field.height):
-            field.text(x_cursor, row, "│", Ink.TEXT)
-    return True
+        x = axes.column(iteration, field)
+        if letter != last_letter or x > last_x + 1:
+            column = field.part(x, 0, 1)
+            blank = column.chars == SPACE
+            column.chars[blank], column.ink[blank] = ord("┊"), Ink.MUTED
+            column.text(0, 0, letter, Ink.TEXT | REVERSE)
+        last_x, last_letter = x, letter
 
 
 def reduce_curve(curve: Curve, buckets: int) -> Floats:
@@ -183,11 +222,11 @@ def _copy_plot(built: str, canvas: Canvas) -> None:
         canvas.spans(0, y, zip(pieces[::2], inks, strict=True))
 
 
-def _draw_levels(field: Canvas, levels: Sequence[Level], low: float, high: float) -> None:
+def _draw_levels(field: Canvas, axes: _Axes, levels: Sequence[Level]) -> None:
     """Draw each level behind the curves, with its label where that hides the least of them."""
-    clear = field.chars == SPACE
-    rows = [round((high - level.value) / (high - low) * (field.height - 1)) for level in levels]
-    rows = np.clip(rows, 0, field.height - 1).astype(int).tolist()
+    clear = (field.chars == SPACE) & (field.paper == Ink.PAPER)
+    depths = [(axes.high - level.value) / (axes.high - axes.low) for level in levels]
+    rows = [round(min(1, max(0, depth)) * (field.height - 1)) for depth in depths]
     for y in rows:
         field.chars[y, clear[y]], field.ink[y, clear[y]] = ord("╌"), Ink.FAINT
     cost = np.where(clear, 0.0, 1.0)

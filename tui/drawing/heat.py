@@ -1,6 +1,9 @@
 """Numbers as coloured cells."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.phrases import short_number
@@ -22,7 +25,12 @@ def levels_of(values: Floats, low: float, high: float, look: Look) -> Ints:
     return np.fmin(np.fmax(levels, 0), len(look.heat) - 1).astype(np.intp)
 
 
-def resample(values: Floats, size: int, axis: int = 0) -> Floats:
+def whole_share(room: int, count: int) -> int:
+    """The most of `room` that `count` things can share equally, or all if it is too little."""
+    return room if room < count else room - room % count
+
+
+def resample(values: NDArray[Any], size: int, axis: int = 0) -> NDArray[Any]:
     """Stretch or reduce to `size` along an axis. Reducing keeps the largest, so peaks survive."""
     return np.fmax.reduceat(values, np.arange(size) * values.shape[axis] // size, axis=axis)
 
@@ -36,15 +44,20 @@ def paint_levels(canvas: Canvas, levels: Ints) -> None:
     cells = canvas.part(0, 0, levels.shape[1], len(levels) // look.rows_per_cell)
     inks = np.where(levels == BLANK, Ink.PAPER, Ink.HEAT + levels)
     if look.rows_per_cell == 2:
-        upper, lower = inks[::2], inks[1::2]
-        cells.chars[:] = np.where(upper == lower, SPACE, UPPER_HALF)
-        cells.ink[:], cells.paper[:] = upper, lower
+        paint_half_blocks(cells, inks)
         return
     cells.chars[:] = np.where(levels == BLANK, SPACE, look.shades[levels])
     if look.many_colours:
         cells.ink[:], cells.paper[:] = look.contrast[levels], inks
     else:
         cells.ink[:] = np.where(levels == BLANK, Ink.TEXT, inks)
+
+
+def paint_half_blocks(canvas: Canvas, inks: Ints) -> None:
+    """Fill the canvas with solid colours, two rows of `inks` to a line."""
+    upper, lower = inks[::2], inks[1::2]
+    canvas.chars[:] = np.where(upper == lower, SPACE, UPPER_HALF)
+    canvas.ink[:], canvas.paper[:] = upper, lower
 
 
 def write_on_heat(canvas: Canvas, x: int, y: int, text: str, level: int) -> None:
@@ -57,8 +70,12 @@ def write_on_heat(canvas: Canvas, x: int, y: int, text: str, level: int) -> None
         canvas.text(x, y, text, Ink.TEXT | (REVERSE if level >= len(look.heat) / 2 else 0))
 
 
+def swatches(values: Floats, look: Look) -> list[Span]:
+    """For each value from 0 to 1, a character that looks like a cell of that value."""
+    levels, solid = levels_of(values, 0, 1, look).tolist(), look.rows_per_cell == 2
+    return [("■" if solid else chr(look.shades[level]), Ink.HEAT + level) for level in levels]
+
+
 def legend(low: float, high: float, look: Look, width: int = 6) -> list[Span]:
-    levels = np.linspace(0, len(look.heat) - 1, width).round().astype(int).tolist()
-    solid = look.rows_per_cell == 2
-    swatches = [("■" if solid else chr(look.shades[level]), Ink.HEAT + level) for level in levels]
-    return [(f"{short_number(low)} ", Ink.MUTED), *swatches, (f" {short_number(high)}", Ink.MUTED)]
+    scale = swatches(np.linspace(0, 1, width), look)
+    return [(f"{short_number(low)} ", Ink.MUTED), *scale, (f" {short_number(high)}", Ink.MUTED)]

@@ -14,7 +14,7 @@ Depth = Literal["true", "256", "16", "none"]
 
 
 class Ink(IntEnum):
-    """The roles that a colour can play. The heat scale's levels are numbered from HEAT."""
+    """The roles that a colour can play. Equations' terms count from TERM, heat levels from HEAT."""
 
     PAPER = 0
     TEXT = 1
@@ -27,7 +27,8 @@ class Ink(IntEnum):
     BLACK = 8
     WHITE = 9
     BAND = 10
-    HEAT = 16
+    TERM = 11
+    HEAT = 18
 
 
 BOLD, REVERSE = 1 << 6, 1 << 7  # flags that add to an ink
@@ -37,6 +38,10 @@ DARK = "#121212 #e4e4e4 #9e9e9e #4e4e4e #ffaf00 #5fd7ff #ff5f5f #5fd7af #000000 
 LIGHT = "#ffffff #1c1c1c #585858 #bcbcbc #af5f00 #005faf #d70000 #00875f #000000 #ffffff #ffd787"
 ANSI_DARK = "default default default bright_black yellow cyan red green black white yellow"
 ANSI_LIGHT = "bright_white black black bright_black magenta blue red green black white yellow"
+DARK += " #ffaf00 #ff5f5f #af87ff #5fd7ff #87d75f #ffafd7 #d7d7af"  # the terms
+LIGHT += " #d77800 #d7005f #5f00af #0087d7 #008700 #875f5f #5f5f00"
+ANSI_DARK += " yellow red magenta cyan green blue default"
+ANSI_LIGHT += " green red magenta blue cyan yellow black"
 
 # Lightness rises all along each heat scale, so it also reads without hue.
 HEAT_STOPS = np.array(

@@ -20,4 +20,4 @@ class ChaoticView(GridView):
             return
         city, stop = neuron = scene.neuron or scene.recording.liveliest_neuron()
         title = f"neuron: {scene.snapshot.network.cities.label(city)} at stop {stop + 1}"
-        chart_panel.paint_activation(canvas, scene, title, neuron, points=True)
+        chart_panel.paint_activation(canvas, scene, title, neuron, dots=True)

@@ -6,11 +6,12 @@ import numpy as np
 
 from neurotour.tui.drawing.bars import EIGHTHS
 from neurotour.tui.drawing.canvas import Canvas, shorten
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.families.grid_panel import GridScene
 from neurotour.tui.text import spelt_out
+from neurotour.tui.widgets.equations import term_inks
 
-NAME, FIGURE, FORMULA = 10, 11, 18  # widths
+NAME, FIGURE, FORMULA = 9, 10, 19  # the widths of the columns
 SPARKS, PLAIN_SPARKS = EIGHTHS[1:], "_.-~*^"
 
 
@@ -18,41 +19,46 @@ def paint_grid_neuron(canvas: Canvas, scene: GridScene) -> None:
     network, state, (city, stop) = scene.snapshot.network, scene.snapshot.state, scene.neuron
     held = scene.snapshot.phase.held.get(city)
     note = "" if held is None else "held" if held == stop else f"held at {held + 1}"
-    title = f"city {network.cities.label(city)} at stop {stop + 1}"
-    area = canvas.heading(title, *[(note, Ink.GOOD | BOLD)] * bool(note))
+    notes = [(note, Ink.GOOD | BOLD)] if note else []
+    area = canvas.heading(f"city {network.cities.label(city)} at stop {stop + 1}", *notes)
+    x = area.text(0, 0, f"activation {state.a[city, stop]:>8.4g} ", Ink.TEXT | BOLD)
+    _paint_sparkline(area.part(x, 0, 40, 1), scene)
+
     with np.errstate(all="ignore"):
         terms = network.input_terms(state, city, stop)
-    net = float(state.net[city, stop])
-    area.text(0, 0, f"{'activation':<{NAME}}{state.a[city, stop]:>{FIGURE}.4g}", Ink.TEXT | BOLD)
-    _paint_sparkline(area.part(NAME + FIGURE + 1, 0, 40, 1), scene)
+    net, inks = float(state.net[city, stop]), term_inks(scene, terms)
+    rows = [
+        (name, value, network.equation_terms.get(name, [""])[0], inks[name])
+        for name, value in terms.items()
+    ]
+    rows.append(("net input", net, "their sum", Ink.TEXT | BOLD))
     largest = max(map(abs, [net, *terms.values()]))
-    for y, (name, value) in enumerate([*terms.items(), ("net input", net)], 1):
-        ink = Ink.TEXT | BOLD if y > len(terms) else Ink.TEXT
-        area.text(0, y, f"{' ' * (y <= len(terms)) + name:<{NAME}}{value:>+z{FIGURE}.4g}", ink)
-        formula = network.equation_terms.get(name, [""])[0] if y <= len(terms) else "their sum"
-        room = area.part(NAME + FIGURE + 1, y, None, 1)
-        room.text(
-            0, 0, shorten(spelt_out(formula) if area.look.ascii else formula, room.width), Ink.MUTED
-        )
+    for y, (name, value, formula, ink) in enumerate(rows, 1):
+        formula = spelt_out(formula) if area.look.ascii else formula
+        line = f"{name:<{NAME}}{value:>+z{FIGURE}.4g} {formula}"
+        area.text(0, y, shorten(line, area.width), ink)
         if 0 < largest < math.inf and math.isfinite(value):
-            _paint_bar(room.part(FORMULA, 0, 31), value / largest)
+            _paint_bar(area.part(NAME + FIGURE + FORMULA + 5, y, 31, 1), value / largest, ink)
+    area.text(0, len(rows) + 1, _hint(scene, net, held is not None), Ink.MUTED)
+
+
+def _hint(scene: GridScene, net: float, held: bool) -> str:
     if "weights" in scene.view:
-        hint = "Each cell: its weight to this one."
-    elif held is not None:
-        hint = "Held, whatever its net input."
-    else:  # in other grids a leak or a normalisation may outweigh it
-        pushed = net and network.step_name
-        hint = "The net input is pushing it " + ("up." if net > 0 else "down.") if pushed else ""
-    area.text(0, len(terms) + 2, hint, Ink.MUTED)
+        return "Each cell: its weight to this one."
+    if held:
+        return "Held, whatever its net input."
+    if net and scene.snapshot.network.step_name:  # in other grids a leak or scaling may outweigh it
+        return f"The net input is pushing it {'up' if net > 0 else 'down'}."
+    return ""
 
 
-def _paint_bar(line: Canvas, share: float) -> None:
+def _paint_bar(line: Canvas, share: float, ink: int) -> None:
+    """A bar to the right of the middle for a positive share, and to the left for a negative one."""
     half = (line.width - 1) // 2
     if half >= 3:
         size = round(half * abs(share))
         line.text(half, 0, "│", Ink.FAINT)
-        x, ink = (half + 1, Ink.ACCENT) if share > 0 else (half - size, Ink.TOUR)
-        line.text(x, 0, "█" * size, ink)
+        line.text(half + 1 if share > 0 else half - size, 0, "█" * size, ink & ~REVERSE)
 
 
 def _paint_sparkline(line: Canvas, scene: GridScene) -> None:

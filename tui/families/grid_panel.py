@@ -11,6 +11,7 @@ from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, shorten
+from neurotour.tui.drawing.heat import whole_share
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.scene import Scene
 
@@ -41,10 +42,10 @@ class GridShape:
         spare = canvas.width - 1 - n * min(2, max(1, (canvas.width - 6) // n))
         label_width = min(longest, max(5, min(12, spare)))
         columns = max(1, canvas.width - label_width - 1)
-        width, height = _whole(columns, n), _whole(lines * per_line, n)
+        width, height = whole_share(columns, n), whole_share(lines * per_line, n)
         # A cell is twice as tall as it is wide; keep the grid roughly square.
-        width = min(width, _whole(max(n, 3 * height // per_line), n))
-        height = min(height, _whole(max(width * per_line // 2, n * per_line), n))
+        width = min(width, whole_share(max(n, 3 * height // per_line), n))
+        height = min(height, whole_share(max(width * per_line // 2, n * per_line), n))
         left = label_width + 1 + (columns - width) // 2
         top = 1 + (lines - height // per_line) // 2 + (canvas.height >= ROOMY)
         return cls(n, left, top, width, height, per_line, label_width)
@@ -64,11 +65,6 @@ class GridShape:
         middle = (y - self.top) * self.per_line + self.per_line // 2
         row, stop = middle * self.n // self.height, (x - self.left) * self.n // self.width
         return (row, stop) if 0 <= row < self.n and 0 <= stop < self.n else None
-
-
-def _whole(room: int, n: int) -> int:
-    """All of `room` if the grid must be reduced; otherwise an equal share for each of n."""
-    return room if room < n else room - room % n
 
 
 def row_order(scene: GridScene) -> Ints:

@@ -21,7 +21,6 @@ from neurotour.tui.widgets import chart_panel
 from neurotour.tui.wording import describe_length
 
 Neuron = tuple[int, ...]
-NAME_WIDTH = 11
 WIDTH_FOR_TWO_CHARTS = 76
 
 
@@ -63,7 +62,7 @@ class View:
         draw_crowd(area, dots)
         if scene.snapshot.outcome != "diverged":
             self.draw_path(area, scene, view, dots)
-        label, ink = self.labels(area, scene)
+        label, ink = self.labels(scene)
         if "numbers" in scene.view:
             label, ink = (lambda city: str(city + 1)), Ink.TEXT
         unlabelled = "no-labels" in scene.view
@@ -75,6 +74,10 @@ class View:
             if key := caption_in_corner(area, "   optimal", Ink.ACCENT):
                 paint_band(key, np.arange(key.width)[None] < 2)
         self.draw_cursor(area, scene, view)
+
+    def shows_update(self, snapshot: Snapshot) -> bool:
+        """Whether the map can show the last update, if it is given `Scene.previous`."""
+        return False
 
     def map_heading(self, scene: Scene) -> tuple[str, Span]:
         return _title(scene), _length(scene)
@@ -88,7 +91,7 @@ class View:
             edges = snapshot.network.family.clear_edges(snapshot.network, snapshot.state)
             draw_lines(area, dots[edges[:, 0]], dots[edges[:, 1]], Ink.TOUR)
 
-    def labels(self, area: Canvas, scene: Scene) -> tuple[Callable[[int], str], int]:
+    def labels(self, scene: Scene) -> tuple[Callable[[int], str], int]:
         """Each city's label on the map, and their ink."""
         return scene.snapshot.network.cities.label, Ink.TEXT | BOLD
 
@@ -180,9 +183,11 @@ def counted_from_one(number: str, count: int) -> int:
     return int(number) - 1
 
 
-def paint_facts(canvas: Canvas, facts: Mapping[str, str]) -> None:
+def paint_facts(canvas: Canvas, facts: Mapping[str, str], inks: Mapping[str, int] = {}) -> None:
+    """A line for each fact, after its name. A name that is in `inks` has that ink."""
+    x = max(map(len, facts)) + 2
     for y, (name, fact) in enumerate(facts.items()):
-        x = canvas.text(0, y, f"{name:<{NAME_WIDTH + 2}}", Ink.MUTED)
+        canvas.text(0, y, name, inks.get(name, Ink.MUTED))
         canvas.text(x, y, shorten(fact, canvas.width - x), Ink.TEXT)
 
 

@@ -10,27 +10,29 @@ from neurotour.engine.arrays import Floats, as_pairs
 from neurotour.engine.networks.network import Network
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.cities import Viewport, draw_markers, has_room_for_labels
+from neurotour.tui.drawing.cities import Viewport, draw_markers
 from neurotour.tui.drawing.lines import draw_loop
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
 from neurotour.tui.families.plain import Neuron, View, counted_from_one, paint_facts
-from neurotour.tui.families.ring_panel import RingScene, paint_ring, share_label
-from neurotour.tui.families.ring_update import draw_ring, mark_update
+from neurotour.tui.families.ring_panel import RingScene, paint_ring, pull_of, share_label
+from neurotour.tui.families.ring_update import MAX_NEURONS, draw_ring, mark_update
+from neurotour.tui.widgets.equations import term_inks
 
-MOST_CITIES_WITH_SHARES = 40
+MAX_NAME = 9  # characters, which leaves room in a label for the share
 
 
 class RingView(View):
     map_leads = True
     premise = "Task: find the shortest round trip.\nThe cities pull a ring of neurons."
     panels = {
-        "Tour": "The red path joins the neurons (o), which brighten with their share of the last "
-        "pull. When you step, the city presented is marked, a line shows how it pulled the winner "
-        "(◆), and the faint path is where the ring just was. The read-out visits the cities in the "
-        "order of their nearest neurons. G-5% means that city G has had 5% of the presentations. "
-        "The gap is the length above the optimum.",
-        "Neighbourhood": "How hard the last update pulled each neuron round the winner (●). Below "
-        "it, 7-5% means that neuron 7 has had 5% of the wins.",
+        "Tour": "The red path joins the neurons (o), each in the colour of its bar in the "
+        "neighbourhood. When you step, the city presented is marked, a line shows how it pulled "
+        "the winner (◆), and the faint path is where the ring just was. The read-out visits the "
+        "cities in the order of their nearest neurons. The gap is the length above the optimum.",
+        "Neighbourhood": "A bar for each neuron: how hard the last update pulled it, from 0 to 1. "
+        "The winner (◆), or best-matching unit, is kept in the middle.",
+        "Share of wins": "A bar for each neuron. % gives the figures: 7-5% means that neuron 7 has "
+        "had 5% of the wins, and G-5% on the map that city G has had 5% of the presentations.",
     }
 
     def paint_neurons(self, canvas: Canvas, scene: RingScene) -> None:
@@ -44,13 +46,17 @@ class RingView(View):
         else:
             draw_ring(area, scene, view)
 
-    def labels(self, area: Canvas, scene: RingScene) -> tuple[Callable[[int], str], int]:
-        """With each city's share of the presentations, where there is room."""
-        cities, counts = scene.snapshot.network.cities, scene.snapshot.state.presented
-        n, total = len(cities), int(counts.sum())
-        if n > MOST_CITIES_WITH_SHARES or cities.names or not has_room_for_labels(area, 3 * n):
-            return super().labels(area, scene)
-        return (lambda city: share_label(cities.label(city), counts[city], total)), Ink.MUTED
+    def shows_update(self, snapshot: Snapshot) -> bool:
+        updated = snapshot.iteration > snapshot.phase.begins and not snapshot.outcome
+        return updated and len(snapshot.state.w) <= MAX_NEURONS
+
+    def labels(self, scene: RingScene) -> tuple[Callable[[int], str], int]:
+        name, ink = super().labels(scene)
+        if "shares" not in scene.view:
+            return name, ink
+        counts = scene.snapshot.state.presented
+        total = int(counts.sum())
+        return (lambda city: share_label(name(city)[:MAX_NAME], counts[city], total)), Ink.TEXT
 
     def draw_cursor(self, area: Canvas, scene: RingScene, view: Viewport) -> None:
         mark_update(area, scene, view)
@@ -84,14 +90,14 @@ class RingView(View):
         network, state = scene.snapshot.network, scene.snapshot.state
         (index,), count = scene.neuron, len(state.w)
         place, wins = state.w[index], int(state.wins[index])
-        pull = network.neighbourhood(state, scene.snapshot.clock)
+        pull = pull_of(scene.snapshot)
         facts = {
             "place": f"x {place.real:.4g}, y {place.imag:.4g}",
             "wins": f"{wins:,} ({wins / max(1, state.wins.sum()):.1%})",
             "nearest to": ", ".join(map(network.cities.label, scene.marked[:20])) or "no city",
             "neighbours": f"{(index - 1) % count + 1} and {(index + 1) % count + 1}",
-            "last winner": str(int(state.winner) + 1) if state.winner >= 0 else "none yet",
-            "pull here": f"{pull[index]:.3g}",
+            "winner": f"neuron {state.winner + 1}" if state.winner >= 0 else "none yet",
+            "neighbourhood": f"{pull[index]:.3g} here",
             "width": f"{np.count_nonzero(pull > 0.5)} pulled above 0.5",
         }
-        paint_facts(canvas.heading(f"neuron {index + 1} of {count}"), facts)
+        paint_facts(canvas.heading(f"neuron {index + 1} of {count}"), facts, term_inks(scene))

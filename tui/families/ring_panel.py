@@ -1,19 +1,33 @@
 """A ring network's neurons: the neighbourhood round the winner, and how often each wins."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.ring.ring import Ring
+from neurotour.engine.phrases import short_number
+from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.bars import draw_bars
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
 from neurotour.tui.scene import Scene
 
-LINES_FOR_LOOP = 8  # with fewer, the neighbourhood is drawn as a straight band
+MIN_HEAT = 0.4  # lower levels of the heat scale are too like the background for a thin mark
+MIN_PULL_LINES, MIN_WIN_LINES = 2, 4
 RingScene = Scene[Ring[Any]]
+
+
+@lru_cache(maxsize=2)  # for the two lanes of a race
+def pull_of(snapshot: Snapshot[Ring[Any]]) -> Floats:
+    """How hard, from 0 to 1, the last update pulled each neuron. Every panel shares the answer."""
+    return snapshot.network.neighbourhood(snapshot.state, snapshot.clock)
+
+
+def pull_inks(pull: Floats, look: Look) -> Ints:
+    return Ink.HEAT + heat.levels_of(np.maximum(pull, MIN_HEAT), 0, 1, look)
 
 
 def share_label(name: str, count: int, total: int) -> str:
@@ -21,74 +35,76 @@ def share_label(name: str, count: int, total: int) -> str:
 
 
 def paint_ring(canvas: Canvas, scene: RingScene) -> None:
-    snapshot = scene.snapshot
-    network, state = snapshot.network, snapshot.state
-    count = len(state.w)
-    label_width = len(str(count)) + 5
-    labelled_lines = -(-count // max(1, (canvas.width + 1) // label_width))
-    labelled = labelled_lines <= canvas.height - 3
-    win_lines = labelled_lines if labelled else (canvas.height - 2) // 3
-    pull_lines = canvas.height - win_lines - 2
-
-    pull = network.neighbourhood(state, snapshot.clock)
-    winner, cursor = int(state.winner), next(iter(scene.neuron), -1)
-    area = canvas.heading("neighbourhood", *heat.legend(0, 1, canvas.look))
-    paint_pull = _paint_loop if pull_lines >= LINES_FOR_LOOP else _paint_band
-    paint_pull(area.part(0, 0, None, pull_lines), pull, {winner: "●", cursor: "+"})
-    if pull_lines >= LINES_FOR_LOOP and winner >= 0:
-        area.centred(pull_lines // 2 - 1, f"● neuron {winner + 1}", Ink.TEXT)
-        area.centred(pull_lines // 2, f"won {network.cities.label(int(state.city))}", Ink.MUTED)
-
-    wins = state.wins
-    most = f"at most {wins.max() / max(1, wins.sum()):.1%}" * (not labelled)
-    area = area.part(0, pull_lines).heading("share of wins", (most, Ink.MUTED))
-    if labelled:
-        _paint_labelled_wins(area, wins, label_width, winner, cursor)
-    elif area.chars.size:
-        draw_bars(area, heat.resample(wins.astype(float), area.width), Ink.FAINT)
+    count = len(scene.snapshot.state.w)
+    if "shares" in scene.view:
+        wanted, paint_wins = 1 + -(-count // _labels_per_line(canvas, count)), _paint_win_labels
+    else:
+        wanted, paint_wins = max(MIN_WIN_LINES, canvas.height // 3), _paint_win_bars
+    pull_lines = max(MIN_PULL_LINES, canvas.height - wanted)
+    _paint_neighbourhood(canvas.part(0, 0, None, pull_lines), scene)
+    paint_wins(canvas.part(0, pull_lines), scene)
 
 
-def _paint_band(canvas: Canvas, pull: Floats, marks: dict[int, str]) -> None:
-    levels = heat.levels_of(heat.resample(pull, canvas.width), 0, 1, canvas.look)
-    heat.paint_levels(canvas, np.tile(levels, (canvas.height * canvas.look.rows_per_cell, 1)))
-    for neuron, glyph in marks.items():
-        if neuron >= 0:
-            firsts = np.arange(canvas.width) * len(pull) // canvas.width
-            columns = np.flatnonzero(firsts == firsts[firsts <= neuron][-1])
-            x = int(columns[len(columns) // 2])
-            heat.write_on_heat(canvas, x, canvas.height // 2, glyph, levels[x])
+def _paint_neighbourhood(canvas: Canvas, scene: RingScene) -> None:
+    """The winner is kept in the middle, so that the bell holds still while it narrows."""
+    state, label = scene.snapshot.state, scene.snapshot.network.cities.label
+    count, winner = len(state.w), int(state.winner)
+    neurons = np.roll(np.arange(count), count // 2 - winner if winner >= 0 else 0)
+    won = f"neuron {winner + 1} won {label(int(state.city))[:8]}" if winner >= 0 else "no pull yet"
+    area = canvas.heading("neighbourhood", (won, Ink.MUTED))
+    pull = pull_of(scene.snapshot)[neurons]
+    _paint_neuron_bars(area, scene, neurons, pull, pull_inks(pull, canvas.look))
 
 
-def _paint_loop(canvas: Canvas, pull: Floats, marks: dict[int, str]) -> None:
-    """The neurons clockwise from the top."""
-    rows = canvas.height * canvas.look.rows_per_cell
-    radius = min(canvas.width / 2, 1.5 * canvas.height)
-    x = (np.arange(canvas.width) + 0.5 - canvas.width / 2) / radius
-    y = (np.arange(rows)[:, None] + 0.5) / (rows / 2) - 1
-    arcs = min(len(pull), 64)
-    levels = heat.levels_of(heat.resample(pull, arcs), 0, 1, canvas.look)
-    arc = (np.arctan2(x, -y) / (2 * np.pi) * arcs % arcs).astype(np.intp)
-    on_ring = np.abs(np.hypot(x, y) - 0.8) < 0.18
-    # The faintest level would be blank where shades stand in for colour.
-    heat.paint_levels(canvas, np.where(on_ring, np.maximum(levels, 1)[arc], heat.BLANK))
-    for neuron, glyph in marks.items():
-        if neuron >= 0:
-            angle = 2 * np.pi * (neuron + 0.5) / len(pull)
-            column = int(canvas.width / 2 + 0.8 * radius * np.sin(angle))
-            line = int(canvas.height / 2 * (1 - 0.8 * np.cos(angle)))
-            heat.write_on_heat(canvas, column, line, glyph, levels[neuron * arcs // len(pull)])
+def _paint_win_bars(canvas: Canvas, scene: RingScene) -> None:
+    state = scene.snapshot.state
+    neurons, most = np.arange(len(state.w)), state.wins.max()
+    scale = f"up to {short_number(100 * most / max(1, state.wins.sum()))}%"
+    area = canvas.heading("share of wins", (scale, Ink.MUTED))
+    inks = np.where(neurons == state.winner, Ink.TOUR, Ink.MUTED)
+    _paint_neuron_bars(area, scene, neurons, state.wins.astype(float), inks)
 
 
-def _paint_labelled_wins(
-    canvas: Canvas, wins: Ints, label_width: int, winner: int, cursor: int
+def _paint_neuron_bars(
+    canvas: Canvas, scene: RingScene, neurons: Ints, heights: Floats, inks: Ints
 ) -> None:
-    across = max(1, (canvas.width + 1) // label_width)
-    pitch, total = (canvas.width + 1) // across, int(wins.sum())
-    for neuron, count in enumerate(wins.tolist()):
-        y, column = divmod(neuron, across)
-        label = share_label(str(neuron + 1), count, total).rjust(pitch - 1)
-        if neuron == cursor:
-            canvas.text(column * pitch, y, ">" + label.lstrip(), Ink.TOUR | BOLD | REVERSE)
-        else:
-            ink = Ink.MUTED if count else Ink.FAINT
-            canvas.text(column * pitch, y, label, Ink.TOUR if neuron == winner else ink)
+    """A bar for each of these neurons, over the numbers of the first, the last and the winner."""
+    if not canvas.chars.size:
+        return
+    count = len(neurons)
+    width = heat.whole_share(canvas.width, count)
+    area, pitch = canvas.part((canvas.width - width) // 2, 0, width), max(1, width // count)
+    heights, bottom = heat.resample(heights, width), max(1, area.height - 1)
+    if pitch > 1:
+        heights[pitch - 1 :: pitch] = 0
+    draw_bars(area.part(0, 0, None, bottom), heights, heat.resample(inks, width))
+    order, winner = neurons.tolist(), int(scene.snapshot.state.winner)
+    labels = [(neuron, "+", Ink.TOUR | BOLD | REVERSE) for neuron in scene.neuron]
+    if winner >= 0:
+        labels.append((winner, "◆", Ink.TOUR | BOLD))
+    free = np.ones(width, bool)
+    for neuron, mark, ink in [*labels, (order[0], "", Ink.MUTED), (order[-1], "", Ink.MUTED)]:
+        text = f"{mark}{neuron + 1}"
+        x = max(0, min(order.index(neuron) * width // count, width - len(text)))
+        if free[max(0, x - 1) : x + len(text) + 1].all():
+            free[x : area.text(x, bottom, text, ink)] = False
+
+
+def _labels_per_line(canvas: Canvas, count: int) -> int:
+    return max(1, (canvas.width + 1) // len(f"{count}-10% "))
+
+
+def _paint_win_labels(canvas: Canvas, scene: RingScene) -> None:
+    """If they do not all fit, the page of labels that holds the cursor."""
+    state, across = scene.snapshot.state, _labels_per_line(canvas, len(scene.snapshot.state.w))
+    count, page = len(state.w), across * max(1, canvas.height - 1)
+    first = scene.neuron[0] // page * page if scene.neuron else 0
+    shown = range(first, min(count, first + page))
+    some = f"{first + 1:,} to {shown.stop:,} of {count:,}" if len(shown) < count else "by neuron"
+    area = canvas.heading("share of wins", (some, Ink.MUTED))
+    pitch, total = (canvas.width + 1) // across, int(state.wins.sum())
+    for neuron in shown:
+        y, column = divmod(neuron - first, across)
+        label = share_label(str(neuron + 1), state.wins[neuron], total).rjust(pitch - 1)
+        ink = Ink.TOUR | BOLD if neuron == state.winner else Ink.MUTED
+        area.text(column * pitch, y, label, ink | REVERSE if neuron in scene.neuron else ink)

@@ -2,29 +2,21 @@
 
 import numpy as np
 
-from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_markers, in_sight
 from neurotour.tui.drawing.lines import draw_lines, draw_loop
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
-from neurotour.tui.families.ring_panel import RingScene
+from neurotour.tui.families.ring_panel import RingScene, pull_inks, pull_of
 
-MOST_NEURONS = 2000  # beyond that, single neurons cannot be made out
+MAX_NEURONS = 2000  # beyond that, single neurons cannot be made out
 APART = 3  # columns, from which neurons can have markers and still leave a path between them
-DIMMEST = 0.4  # of the heat scale: darker would vanish against the background
-
-
-def _shows_update(scene: RingScene) -> bool:
-    now = scene.snapshot
-    updated = now.iteration > now.phase.begins and not now.outcome
-    return scene.stepping and updated and len(now.state.w) <= MOST_NEURONS
 
 
 def draw_ring(area: Canvas, scene: RingScene, view: Viewport) -> None:
     now = scene.snapshot
     dots = view.dots(now.output)
-    if _shows_update(scene):
-        before = view.dots(scene.recording.just_before(now).output)
+    if scene.previous:
+        before = view.dots(scene.previous.output)
         draw_loop(area, before, Ink.FAINT)
         if len(before) == len(dots):  # unless the ring has just grown
             city = view.dots(now.network.cities.points[[now.state.city]])
@@ -34,15 +26,14 @@ def draw_ring(area: Canvas, scene: RingScene, view: Viewport) -> None:
     draw_loop(sheet, dots, Ink.PATH)
     path = sheet.chars != ord(" ")
     area.chars[path], area.ink[path] = sheet.chars[path], Ink.PATH
-    if len(dots) <= MOST_NEURONS:
+    if len(dots) <= MAX_NEURONS:
         _colour_neurons(area, scene, view.cells(now.output))
 
 
 def _colour_neurons(area: Canvas, scene: RingScene, cells: np.ndarray) -> None:
     """Crowded neurons only tint the path, and only where they were pulled hard."""
-    now = scene.snapshot
-    pull = now.network.neighbourhood(now.state, now.clock)
-    inks = Ink.HEAT + heat.levels_of(np.maximum(pull, DIMMEST), 0, 1, area.look)
+    pull = pull_of(scene.snapshot)
+    inks = pull_inks(pull, area.look)
     gaps = np.abs(cells - np.roll(cells, 1, axis=0)) @ (1, 2)
     alone = np.minimum(gaps, np.roll(gaps, -1)) >= APART
     shown = np.flatnonzero(in_sight(area, cells) & (alone | (pull > 0.5)))
@@ -54,7 +45,7 @@ def _colour_neurons(area: Canvas, scene: RingScene, cells: np.ndarray) -> None:
 
 def mark_update(area: Canvas, scene: RingScene, view: Viewport) -> None:
     """The city presented and its winner, over everything else."""
-    if not _shows_update(scene):
+    if not scene.previous:
         return
     now, cities = scene.snapshot, scene.snapshot.network.cities
     city, winner = int(now.state.city), int(now.state.winner)

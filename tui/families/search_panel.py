@@ -5,8 +5,8 @@ from rich.cells import cell_len
 
 from neurotour.engine.networks.search.search import Search
 from neurotour.tui.drawing import heat
-from neurotour.tui.drawing.canvas import Canvas, shorten
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten
+from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
 from neurotour.tui.scene import Scene
 
 LONGEST_NAME = 6
@@ -16,10 +16,13 @@ SearchScene = Scene[Search]
 def paint_moves(canvas: Canvas, scene: SearchScene) -> None:
     network, look = scene.snapshot.network, canvas.look
     shown, pitch = _columns(canvas, scene)
-    some = f"{shown.start + 1:,}-{shown.stop:,} of {network.n:,}" * (len(shown) < network.n)
-    area = canvas.heading(network.family.panel, (some or "latest on top", Ink.MUTED))
-    if area.height < 2:
+    some = f"{shown.start + 1:,}-{shown.stop:,} of {network.n:,}"
+    note = some if len(shown) < network.n else "latest on top"
+    area = canvas.heading(network.family.panel, (note, Ink.MUTED))
+    if area.height < 3:
         return
+    area.spans(0, area.height - 1, _legend(network, look))
+    area = area.part(0, 0, None, area.height - 1)
     glow = network.recent_moves(scene.snapshot.state, np.s_[shown.start : shown.stop]).astype(float)
     for age in reversed(range(len(glow) - 1)):
         glow[age] = np.maximum(glow[age], network.afterglow * glow[age + 1])
@@ -34,6 +37,17 @@ def paint_moves(canvas: Canvas, scene: SearchScene) -> None:
             area.text(place * pitch, 0, names[place], Ink.MUTED)
     for city in scene.neuron:
         area.text((city - shown.start) * pitch, 0, "v".center(pitch), Ink.TOUR | BOLD | REVERSE)
+
+
+def _legend(network: Search, look: Look) -> list[Span]:
+    """Each word after the colours that stand for it. Only neurons have a refractory trail."""
+    meanings: dict[str, list[float]] = {network.family.verb: [1], "did not": [0]}
+    if network.afterglow:
+        meanings = {network.family.verb: [1], "refractory": [0.7, 0.5, 0.3], "rested": [0]}
+    spans: list[Span] = []
+    for word, values in meanings.items():
+        spans += [*heat.swatches(np.array(values), look), (f" {word}  ", Ink.TEXT)]
+    return spans
 
 
 def city_at(canvas: Canvas, scene: SearchScene, x: int) -> int:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from textual.binding import Binding
@@ -13,16 +14,18 @@ from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
 from neurotour.tui.families.plain import View
-from neurotour.tui.scene import LABELS, PANELS, Scene
+from neurotour.tui.scene import LABELS, PANELS, Scene, term_switch
 from neurotour.tui.screens.page import LivePage
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
+from neurotour.tui.widgets.equations import equation_lines, paint_equations
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import status_painter
 
 CHART_SECONDS = 0.25  # plotext is the dearest part of a frame, and a curve grows slowly
 STRIDES_IN_A_RUN = 10
-FEWEST_CHART_LINES, LINES_FOR_TERMS, FEWEST_PANEL_LINES = 6, 12, 12
+MIN_CHART_LINES, LINES_FOR_TERMS, MIN_PANEL_LINES, ROOMY_LINES = 6, 12, 12, 22
+MIN_MAIN_WIDTH = 36  # what a grid's heading needs
 
 
 def key(keys: str, action: str, name: str, tooltip: str, display: str | None = None) -> Binding:
@@ -46,6 +49,9 @@ VIEW_KEYS = [
     key("f", "switch('fixed')", "fix scale", "Fix the colour scale"),
     key("c", "switch('length')", "other chart", "Chart energy or length"),
     key("E", "switch('terms')", "energy's terms", "Chart the energy's terms"),
+    key("M", "switch('equations')", "equations", "Show the equations"),
+    key("T", "cycle_terms", "light a term", "Light each term in turn"),
+    key("percent_sign", "switch('shares')", "shares", "A ring's shares as figures", "%"),
     key("o", "switch('optimal')", "optimal tour", "Overlay the optimal tour"),
     key("a", "cycle_labels", "labels", "Names, numbers or no labels"),
     key("F", "cycle_panels", "fill the screen", "Fill the screen with a panel"),
@@ -63,10 +69,9 @@ class RunPage(LivePage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.neurons, self.tour, self.chart, self.notes = map(
-            Picture, ("neurons", "tour", "chart", "notes")
-        )
-        self.board = Board(self.neurons, self.tour, self.chart, self.notes, plan=self.plan)
+        pictures = [Picture(name) for name in ("equations", "neurons", "tour", "chart", "notes")]
+        self.equations, self.neurons, self.tour, self.chart, self.notes = pictures
+        self.board = Board(*pictures, plan=self.plan)
         self._plan: dict[Widget, Region] = {}
         self._charted_at = 0.0
 
@@ -85,7 +90,9 @@ class RunPage(LivePage):
         yield self.board
 
     def scene(self) -> Scene:
-        return self.session.scene()
+        terms, view = self.session.network.equation_terms, self.session.view
+        lit = next((term for term in terms if term_switch(term) in view), None)
+        return replace(self.session.scene(), term=lit)
 
     def note_lines(self, room: Size) -> int:
         """How many lines of the right-hand column the notes should get."""
@@ -96,9 +103,9 @@ class RunPage(LivePage):
 
     def chart_lines_needed(self) -> int:
         """If these leave too few for the panel above it, the chart takes that place too."""
-        view = self.session.view
-        terms = "terms" in view and self.session.recording.has_terms
-        return LINES_FOR_TERMS if terms else FEWEST_CHART_LINES * ("chart" in view)
+        if "terms" in self.session.view and self.session.recording.has_terms:
+            return LINES_FOR_TERMS
+        return MIN_CHART_LINES if "chart" in self.session.view else 0
 
     def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
         self.family.paint_charts(canvas, scene)
@@ -109,41 +116,48 @@ class RunPage(LivePage):
         return next((panels[view] for view in PANELS if view in self.session.view), None)
 
     def plan(self, size: Size) -> dict[Widget, Region]:
-        """The main panel on the left; on the right the other, the chart and the notes."""
-        width, height = size
+        """Where each picture goes: the equations across the top, if shown, and the rest below."""
+        top, rest = size.region.split_horizontal(self._equation_lines(size))
         if (lone := self.lone_panel()) is not None:
-            upper, lower = size.region.split_horizontal(max(0, height - self.note_lines(size)))
-            return {lone: upper, self.notes: lower}
-        wide = self.family.map_leads
-        main, other = (self.tour, self.neurons) if wide else (self.neurons, self.tour)
-        left = min(round(0.53 * width), 2 * height + (12 if wide else -2))
-        right = Region(left + 1 + (width > 100), 0, 0, height)
-        right = right._replace(width=width - right.x)
-        notes = min(self.note_lines(right.size), height)
-        chart = round(0.3 * height)
-        if height - notes - chart < 0.5 * height:
-            chart = height - notes - round(0.5 * height)
-        chart *= chart >= FEWEST_CHART_LINES - (height < 22)
-        if chart < (needed := self.chart_lines_needed()):
-            chart = needed if height - notes - needed >= FEWEST_PANEL_LINES else height - notes
-        upper, lower = right.split_horizontal(height - notes)
-        upper, middle = upper.split_horizontal(upper.height - chart)
-        first = Region(0, 0, left, height)
+            upper, notes = rest.split_horizontal(max(0, rest.height - self.note_lines(rest.size)))
+            return {self.equations: top, lone: upper, self.notes: notes}
+        map_leads = self.family.map_leads
+        main, other = (self.tour, self.neurons) if map_leads else (self.neurons, self.tour)
+        square = max(MIN_MAIN_WIDTH, 2 * rest.height + (12 if map_leads else -2))
+        left, right = rest.split_vertical(min(round(0.53 * size.width), square))
+        _, right = right.split_vertical(2 if size.width > 100 else 1)
+        upper, notes = right.split_horizontal(max(0, right.height - self.note_lines(right.size)))
         if self.family.chart_leads:
-            first, middle = first.split_horizontal(max(height // 2 + 1, 2 * height // 3 - 2))
-            upper = right._replace(height=height - notes)
-        return {
-            main: first,
-            other: upper,
-            self.chart: middle,
-            self.notes: lower,
-        }
+            left, chart = left.split_horizontal(max(left.height // 2 + 1, 2 * left.height // 3 - 2))
+        else:
+            upper, chart = upper.split_horizontal(upper.height - self._chart_lines(upper, right))
+        return {self.equations: top, main: left, other: upper, self.chart: chart, self.notes: notes}
+
+    def _equation_lines(self, size: Size) -> int:
+        if "equations" not in self.session.view:
+            return 0
+        lines = len(equation_lines(self.session.network, size.width, self.look.ascii))
+        spacing = 2 if size.height - 2 * lines > ROOMY_LINES else 1
+        return min(1 + spacing * lines, max(size.height // 3, size.height - MIN_PANEL_LINES))
+
+    def _chart_lines(self, room: Region, column: Region) -> int:
+        """How much of the room above the notes the chart gets. The panel above it comes first."""
+        lines = min(round(0.3 * column.height), room.height - round(0.5 * column.height))
+        if lines < (MIN_CHART_LINES if column.bottom >= ROOMY_LINES else MIN_CHART_LINES - 1):
+            lines = 0
+        if lines >= (needed := self.chart_lines_needed()):
+            return lines
+        return needed if room.height - needed >= MIN_PANEL_LINES else room.height
 
     def draw(self) -> None:
         scene, now = self.scene(), time.monotonic()
         if (plan := self.plan(self.board.size)) != self._plan:
             self._plan = plan
             self.board.replan()
+        if scene.stepping and self.family.shows_update(scene.snapshot):
+            scene = replace(scene, previous=scene.recording.just_before(scene.snapshot))
+        if "equations" in scene.view:
+            self.equations.show(partial(paint_equations, scene=scene))
         self.title_line.show(status_painter(self.stepper))
         self.neurons.show(partial(self.family.paint_neurons, scene=scene))
         self.tour.show(partial(self.family.paint_map, scene=scene))
@@ -193,6 +207,12 @@ class RunPage(LivePage):
             )
         if view == "terms" and view in session.view and not session.recording.has_terms:
             self.tell(f"The energy of {session.network.name} has no terms to chart.")
+        self.redraw()
+
+    def action_cycle_terms(self) -> None:
+        session = self.session
+        session.cycle([term_switch(term) for term in session.network.equation_terms])
+        session.show(session.view | {"equations"})
         self.redraw()
 
     def action_cycle_labels(self) -> None:

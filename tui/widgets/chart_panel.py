@@ -3,16 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from neurotour.engine.phrases import short_number
-from neurotour.tui.drawing.canvas import Canvas, Span, width_of
+from neurotour.engine.runs.recording import Curve
+from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.chart import Level, Series, draw_chart, round_up
 from neurotour.tui.drawing.look import Ink
 from neurotour.tui.scene import Scene
+from neurotour.tui.widgets.equations import term_inks
 from neurotour.tui.wording import DIGITS
 
 HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
-TERM_INKS = {"row": Ink.ACCENT, "column": Ink.PATH, "global": Ink.GOOD, "distance": Ink.TOUR}
 EVENT_LETTERS = {"shake": "k", "clamp": "h", "release": "r", "set": "p", "move": "d"}
+LEGEND_PITCH = 19
 WAITING = "drawn as the run goes"
 
 
@@ -30,19 +34,27 @@ def paint_energy(
 
 
 def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
+    """The energy's terms as layers, with the first on top. Negative terms hang below 0."""
     snapshot, network = scene.snapshot, scene.snapshot.network
     area = canvas.heading("energy, term by term", (_figure(snapshot.energy), Ink.TEXT))
     now = {} if snapshot.energy is None else network.family.energy_terms(network, snapshot.state)
     curves = scene.recording.term_curves()
-    inks = {name: TERM_INKS.get(name, Ink.TEXT) for name in curves}
-    series = [Series(curves[name], ink, name[0]) for name, ink in inks.items()]
-    legend = [(f"{name:<9}{_figure(now.get(name), 3):>8}", ink) for name, ink in inks.items()]
-    pitch = max(width_of([entry]) for entry in legend) + 2
-    across = max(1, (area.width + 2) // pitch)
-    for place, entry in enumerate(legend):
-        area.text(place % across * pitch, place // across, *entry)
-    area, ceiling = area.part(0, -(-len(legend) // across)), network.family.energy_ceiling(network)
-    _draw(area, scene, series, WAITING, anchors=[0, *anchors], ceiling=ceiling)
+    inks, across = term_inks(scene, curves), max(1, (area.width + 2) // LEGEND_PITCH)
+    for index, name in enumerate(curves):
+        y, column = divmod(index, across)
+        entry = f"{name:<9}{_figure(now.get(name), 3):>8}"
+        area.text(column * LEGEND_PITCH, y, entry, inks[name])
+    layers: list[Series] = []
+    above = below = np.zeros(1)
+    for name, curve in reversed(curves.items()):
+        values = np.nan_to_num(curve.values)
+        above, below = above + values.clip(min=0), below + values.clip(max=0)
+        edge = Curve(curve.iterations, np.where(values >= 0, above, below))
+        ink = Ink.FAINT if scene.term in curves and name != scene.term else inks[name]
+        layers.insert(0, Series(edge, ink, "area", letter=name[0]))
+    area, ceiling = area.part(0, -(-len(curves) // across)), network.family.energy_ceiling(network)
+    zero = [Level("0", 0, Ink.MUTED)] if below.any() else []
+    _draw(area, scene, layers, WAITING, levels=zero, anchors=[0, *anchors], ceiling=ceiling)
 
 
 def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
@@ -62,10 +74,11 @@ def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) 
 
 
 def paint_activation(
-    canvas: Canvas, scene: Scene, title: str, neuron: tuple[int, ...], points: bool = False
+    canvas: Canvas, scene: Scene, title: str, neuron: tuple[int, ...], dots: bool = False
 ) -> None:
-    series = [Series(scene.recording.activation_curve(neuron), Ink.TOUR, points=points)]
-    _draw(canvas.heading(title), scene, series, WAITING, anchors=(0, 1) * points)
+    """With `dots`, the values are not joined up, and the axis spans 0 to 1."""
+    series = Series(scene.recording.activation_curve(neuron), Ink.TOUR, "dots" if dots else "line")
+    _draw(canvas.heading(title), scene, [series], WAITING, anchors=(0, 1) if dots else ())
 
 
 def _draw(area: Canvas, scene: Scene, series: list[Series], waiting: str, **more: Any) -> None:
