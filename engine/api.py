@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.batch.runner import Batch, usable_cores
-from neurotour.engine.batch.sources import MapLike, gather
+from neurotour.engine.batch.sources import MapLike, gather, is_folder
 from neurotour.engine.batch.summary import Summary
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
@@ -83,7 +83,8 @@ def run_batch(
     listing = None
     if isinstance(optima, str | Path):
         optima = read_optima(listing := Path(optima).expanduser())
-    found, unread = gather([_map_like(each) for each in _several(maps)], listing)
+    sources = [_map_like(each) for each in _several(maps)]
+    found, unread = gather(sources, listing)
     batch = Batch(
         found,
         _several(nets),
@@ -94,6 +95,7 @@ def run_batch(
         _several(events),
         optima=optima,
         unread=unread,
+        from_folder=any(map(is_folder, sources)),
     )
     for _ in batch.run(executor, workers=usable_cores() if executor else 1):
         pass

@@ -2,18 +2,17 @@
 
 import math
 import os
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from functools import partial
+from functools import cached_property, partial
 from heapq import merge
-from itertools import groupby, repeat
-from typing import TYPE_CHECKING, Any
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from neurotour.engine.batch.plan import Plan
+from neurotour.engine.batch.plan import Case, Instance, plan_cases
 from neurotour.engine.batch.seeds import run_seeds
 from neurotour.engine.batch.sources import Skipped, labels_of, listed_optima
-from neurotour.engine.batch.study import Baselines, Row, measure_baselines, study_row
-from neurotour.engine.batch.summary import Summary, summarise
+from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_deviation, summarise
 from neurotour.engine.batch.tasks import Task, work_through
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
@@ -26,13 +25,16 @@ from neurotour.engine.runs.setup import Setup
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 SECONDS_A_PROOF = 0.03  # roughly
 
 
 class Batch(Drawn):
     """Every combination on every map and seed. Bad input is refused here, before any run.
 
-    The maps come in sets of `alike`. Several sets make a study, which skips what cannot run.
+    The maps come in sets of `alike`. Several sets, or a folder, make a study, which skips what
+    cannot run.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class Batch(Drawn):
         optima: Mapping[str, float] | None = None,
         unread: Sequence[Skipped] = (),
         alike: int = 1,
+        from_folder: bool = False,
     ) -> None:
         if not maps or not nets:
             raise InputError("A batch needs at least one map and one network.")
@@ -57,36 +60,33 @@ class Batch(Drawn):
                 "--optima takes a table of them."
             )
         self.maps, self.seeds, self.prove, self.events = maps, seeds, prove, events
-        self.alike, self.labels = alike, labels_of(maps)
-        self.is_study = len(maps) > alike or bool(unread)
-        self._plan = plan = Plan(maps, nets, settings, events, max(0, seeds.stop - seeds.start))
-        if plan.refusals and not self.is_study:
-            raise plan.refusals[0][2]
-        refused = (Skipped(self.labels[at], net, str(why)) for at, net, why in plan.refusals)
-        self.skipped = [*unread, *dict.fromkeys(refused)]
-        self.combinations = plan.combinations
-        self.total = sum(map(len, plan.pairs)) * len(seeds)
+        self.alike, self.is_study = alike, from_folder or len(maps) > alike or bool(unread)
+        self.instances = list(map(Instance, labels_of(maps), maps, maps))
+        runs = max(0, seeds.stop - seeds.start)  # len() would overflow on a huge range
+        self.cases, refused = plan_cases(self.instances, nets, settings, events, runs)
+        if refused and not self.is_study:
+            raise InputError(refused[0].reason)
+        self.skipped, self.total = [*unread, *refused], len(self.cases) * runs
         for seed in (seeds[0], seeds[-1]):
-            self.combinations[0].but(seed=seed)  # refuses a bad one
-        listed = zip(maps, plan.final_maps, listed_optima(maps, optima), strict=True)
-        self.optima = [
+            self.cases[0].setup.but(seed=seed)  # refuses a bad one
+        self.rough_seconds = sum(case.rough_seconds for case in self.cases)
+        for each, listed in zip(self.instances, listed_optima(maps, optima), strict=True):
             # What is listed for a map no longer holds once a city has moved.
-            find_optimum(last, own if optimum is None and last is first else optimum, prove=False)
-            for first, last, own in listed
-        ]
-        proofs = prove * sum(map(needs_proof, self.optima))
-        self.rough_seconds = plan.rough_seconds + SECONDS_A_PROOF * proofs
-        self._finished: list[tuple[int, int, Result]] = []
-        self._baselines: dict[int, Baselines] = {}
+            given = listed if optimum is None and each.final_cities is each.cities else optimum
+            each.optimum = find_optimum(each.final_cities, given, prove=False)
+            if prove and needs_proof(each.optimum):
+                self.rough_seconds += SECONDS_A_PROOF
+        self._count = 0
 
     def __repr__(self) -> str:
-        nets = ", ".join(dict.fromkeys(each.net.name for each in self.combinations))
-        where = counted(len(self.maps), "map") if self.maps[1:] else self.labels[0]
-        skipped = f", {len(self.skipped):,} skipped" * bool(self.skipped)
-        return f"<Batch of {counted(len(self._finished), 'run')}: {nets} on {where}{skipped}>"
+        nets = ", ".join(dict.fromkeys(case.setup.net.name for case in self.cases))
+        where = counted(len(self.maps), "map") if self.maps[1:] else self.instances[0].label
+        skipped = f", {len(self.skipped):,} skipped" if self.skipped else ""
+        return f"<Batch of {counted(self._count, 'run')}: {nets} on {where}{skipped}>"
 
-    def setup(self, combination: Setup, cities: CityMap, seed: int = 0) -> Setup:
-        return combination.but(cities=cities, seed=seed).with_events(self.events)
+    def setup_of(self, case: Case, seed: int = 0) -> Setup:
+        """The whole set-up of one of a case's runs."""
+        return case.setup.but(seed=seed).with_events(self.events)
 
     def run(
         self, executor: "Executor | None" = None, workers: int = 1, *, baselines: bool = False
@@ -96,51 +96,51 @@ class Batch(Drawn):
         Stopping early keeps those runs. `workers` only guides how the seeds are shared out, and
         `baselines` measures now what `study` would when first read.
         """
-        for setup in self.combinations:
-            setup.net.compile()  # here, or each worker would, and in silence
+        for net in {case.setup.net for case in self.cases}:
+            net.compile()  # here, or each worker would, and in silence
         for _ in work_through(self._tasks(workers, baselines), executor):
-            yield len(self._finished)
+            self._forget_views()
+            yield self._count
 
-    def by_pair(self) -> Iterator[tuple[int, int, list[Result]]]:
-        """The indices of each combination and map that has finished runs, with those by seed."""
-        self._finished.sort(key=lambda entry: (entry[0], entry[1], entry[2].seed))
-        for _, at, result in self._finished:
-            lengths = [result.length, *self._baselines.get(at, ())]
-            self.optima[at] = unless_beaten(self.optima[at], lengths)
-        for (combination, at), entries in groupby(self._finished, lambda entry: entry[:2]):
-            known = {"reference": self.optima[at], "scene": self._plan.final_maps[at]}
-            yield combination, at, [replace(result, **known) for *_, result in entries]
+    @cached_property
+    def finished(self) -> list[Case]:
+        """The cases that have runs, with those in the seeds' order and given their gaps."""
+        cases = [case for case in self.cases if case.results]
+        for case in cases:
+            lengths = [*(run.length for run in case.results), *(case.instance.baselines or ())]
+            case.instance.optimum = unless_beaten(case.instance.optimum, lengths)
+        for case in cases:
+            optimum, cities = case.instance.optimum, case.instance.final_cities
+            case.results = [replace(run, reference=optimum, scene=cities) for run in case.results]
+            case.results.sort(key=lambda run: run.seed)
+        return cases
 
-    def finished(self) -> Iterator[tuple[Setup, list[Result]]]:
-        """Each combination that has finished runs, with those runs by map and seed."""
-        for index, pairs in groupby(self.by_pair(), lambda pair: pair[0]):
-            yield self.combinations[index], [result for *_, some in pairs for result in some]
-
-    @property
+    @cached_property
     def runs(self) -> list[Result]:
-        return [result for *_, results in self.by_pair() for result in results]
+        """Every finished run, by combination, map and seed."""
+        return results_of(self.finished)
 
     @property
     def summary(self) -> list[Summary]:
-        return [summarise(results) for _, results in self.finished()]
+        """A summary for each combination, which pools its maps."""
+        groups = grouped(self.finished, lambda case: case.combination)
+        return [summarise(results_of(cases)) for cases in groups.values()]
 
     @property
-    def study(self) -> list[Row]:
+    def study(self) -> list[StudyRow]:
         """A row for each map, or set of like maps, and combination."""
-        for at in {at for _, at, _ in self._finished} - self._baselines.keys():
-            self._baselines[at] = measure_baselines(self._plan.final_maps[at])
-        groups: dict[tuple[int, int], dict[int, list[Result]]] = {}
-        for combination, at, results in self.by_pair():
-            groups.setdefault((at - at % self.alike, combination), {})[at] = results
-        return [
-            study_row(
-                self.labels[first],
-                dict(self.combinations[combination].settings),
-                [result for results in by_map.values() for result in results],
-                [(self.optima[at], self._baselines[at]) for at in by_map],
-            )
-            for (first, combination), by_map in sorted(groups.items())
-        ]
+        for instance in {case.instance for case in self.cases if case.results}:
+            if instance.baselines is None:
+                instance.baselines = _baseline_lengths(instance.final_cities)
+                self._forget_views()
+        return self.rows()
+
+    def rows(self) -> list[StudyRow]:
+        """The rows of `study`, with only the baselines that are measured already."""
+        first_in_set = {each: at - at % self.alike for at, each in enumerate(self.instances)}
+        by_set = sorted(self.finished, key=lambda case: first_in_set[case.instance])
+        groups = grouped(by_set, lambda case: (first_in_set[case.instance], case.combination))
+        return [_row(self.instances[at].label, cases) for (at, _), cases in groups.items()]
 
     def to_json(self) -> dict[str, Any]:
         record: dict[str, Any] = {
@@ -152,37 +152,82 @@ class Batch(Drawn):
             record["skipped"] = list(map(asdict, self.skipped))
         return record
 
+    def _forget_views(self) -> None:
+        for name in ("finished", "runs"):
+            vars(self).pop(name, None)
+
     def _tasks(self, workers: int, baselines: bool = False) -> Iterator[Task]:
-        for at, pairs in enumerate(self._plan.pairs):
-            final = self._plan.final_maps[at]
-            if pairs and self.prove and needs_proof(self.optima[at]):
-                keep = partial(self.optima.__setitem__, at)
-                yield Task(partial(_once, find_optimum, final), keep)
-            if pairs and baselines:
-                measured = partial(self._baselines.__setitem__, at)
-                yield Task(partial(_once, measure_baselines, final), measured)
+        by_instance = grouped(self.cases, lambda case: case.instance)
+        for instance in (each for each in self.instances if each in by_instance):
+            cases, cities = by_instance[instance], instance.final_cities
+            if self.prove and needs_proof(instance.optimum):
+                keep = partial(setattr, instance, "optimum")
+                yield Task(partial(_once, find_optimum, cities), keep)
+            if baselines:
+                keep = partial(setattr, instance, "baselines")
+                yield Task(partial(_once, _baseline_lengths, cities), keep)
             # Early seeds first, so that a batch stopped part-way still compares its combinations.
-            shares = [
-                zip(self._shares(size, workers), repeat(index)) for index, size in pairs.items()
-            ]
-            for seeds, index in merge(*shares, key=lambda share: share[0].start):
-                setup = self.combinations[index].but(cities=self.maps[at])
-                yield Task(partial(_run, setup, self.events, seeds), partial(self._keep, index, at))
+            stacks = [zip(self._stacks(case, workers), repeat(case)) for case in cases]
+            for seeds, case in merge(*stacks, key=lambda pair: pair[0].start):
+                yield Task(partial(_run, case.setup, self.events, seeds), partial(self._keep, case))
 
-    def _keep(self, combination: int, at: int, result: Result) -> None:
-        self._finished.append((combination, at, result))
+    def _keep(self, case: Case, result: Result) -> None:
+        case.results.append(result)
+        self._count += 1
 
-    def _shares(self, most: int, workers: int) -> Iterator[range]:
-        """The seeds in even stacks of up to `most`, and enough of them to go round the workers."""
-        count, set_ups = len(self.seeds), self.total // len(self.seeds)
-        rounds = math.ceil(set_ups * math.ceil(count / most) / workers)
-        stacks = min(count, math.ceil(rounds * workers / set_ups))
-        for place in range(stacks):
-            yield self.seeds[place * count // stacks : (place + 1) * count // stacks]
+    def _stacks(self, case: Case, workers: int) -> Iterator[range]:
+        """The seeds in even stacks, and enough of those to go round the workers."""
+        runs, cases = len(self.seeds), len(self.cases)
+        rounds = math.ceil(cases * math.ceil(runs / case.stack_size) / workers)
+        stacks = min(runs, math.ceil(rounds * workers / cases))
+        for index in range(stacks):
+            yield self.seeds[index * runs // stacks : (index + 1) * runs // stacks]
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """The items by their keys, in the order in which each key first appears."""
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def results_of(cases: Iterable[Case]) -> list[Result]:
+    return [result for case in cases for result in case.results]
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _row(label: str, cases: Sequence[Case]) -> StudyRow:
+    results, instances = results_of(cases), [case.instance for case in cases]
+    baselines: dict[str, Any] = {}
+    for index, name in enumerate(("nearest", "two_opt")):
+        pairs = [(each.optimum, each.baselines[index]) for each in instances if each.baselines]
+        gaps = (best.gap(length) for best, length in pairs if best and length is not None)
+        baselines[f"{name}_length"] = mean(length for _, length in pairs)
+        baselines[f"{name}_gap"] = mean(gaps)
+    optima = [case.results[0].optimum for case in cases]
+    return StudyRow(
+        map=label,
+        cities=results[0].cities,
+        settings=dict(cases[0].setup.settings),
+        **vars(summarise(results)),
+        sd_length=standard_deviation(result.length for result in results),
+        sd_gap=standard_deviation(result.gap for result in results),
+        maps=len(cases),
+        optimum=None if None in optima else mean(optima),
+        **baselines,
+    )
+
+
+def _baseline_lengths(cities: CityMap) -> tuple[float | None, ...]:
+    """The length of each baseline's tour, or None for one that needs a missing road."""
+    from neurotour.engine.reference.baselines import baselines
+
+    tours = baselines(cities).values()
+    return tuple(cities.real_length(cities.tour_length(tour)) for tour in tours)
 
 
 def _once(measure: Callable[[CityMap], object], cities: CityMap) -> list[object]:

@@ -12,6 +12,7 @@ from neurotour.engine.runs.setup import Setup
 
 STACK_BYTES = 512 * 1024  # with an update's temporary arrays, about what a core's cache holds
 SPARE_BYTES = 16 * 1024 * 1024
+SECONDS_AN_UPDATE, SECONDS_A_BYTE = 2e-5, 5e-10  # roughly
 
 
 def state_bytes(setup: Setup) -> int:
@@ -23,6 +24,12 @@ def stack_size(setup: Setup) -> int:
     return max(
         1, int(STACK_BYTES / (state_bytes(setup) + STACK_BYTES * setup.network.seconds_a_seed))
     )
+
+
+def rough_seconds(setup: Setup, runs: int) -> float:
+    """A guess at the time of these runs, good enough to tell whether workers are worth starting."""
+    an_update = SECONDS_AN_UPDATE + SECONDS_A_BYTE * state_bytes(setup) * runs
+    return setup.network.eventful_iterations * an_update + runs * setup.network.seconds_a_seed
 
 
 def run_seeds(setup: Setup, seeds: Iterable[int], at_once: int = sys.maxsize) -> Iterator[Result]:

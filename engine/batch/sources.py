@@ -45,8 +45,7 @@ def gather(
             maps.append(source)
             continue
         path, found = Path(os.path.expanduser(source)), []
-        is_path = source not in ("", "-") and not _is_generated(source)
-        if not (is_path and (os.path.isdir(path) or (sift and os.path.isfile(path)))):
+        if not (is_folder(source) or (sift and _is_path(source) and os.path.isfile(path))):
             maps.append(load_map(source, **options))
             continue
         for file in _files(path, optima):
@@ -63,11 +62,19 @@ def gather(
     return maps, skipped
 
 
-def _is_generated(source: str | Path) -> bool:
-    try:
-        return isinstance(source, str) and Recipe.parse(source) is not None
-    except InputError:  # a folder may be called "random"
+def is_folder(source: MapLike) -> bool:
+    """Whether a user's name for some maps is that of a folder."""
+    if isinstance(source, CityMap):
         return False
+    return _is_path(source) and os.path.isdir(os.path.expanduser(source))
+
+
+def _is_path(source: str | Path) -> bool:
+    """Whether the name is neither standard input nor a generated map."""
+    try:
+        return isinstance(source, Path) or (source not in ("", "-") and not Recipe.parse(source))
+    except InputError:  # a folder may be called "random"
+        return True
 
 
 def _files(path: Path, optima: Path | None) -> list[Path]:

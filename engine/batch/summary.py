@@ -1,8 +1,8 @@
-"""What many results add up to."""
+"""The statistics of many runs: a `Summary` of any, and a `StudyRow` of those on one map."""
 
 import math
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ Z_95 = 1.959963984540054
 
 
 def wilson_interval(count: int, runs: int) -> tuple[float, float]:
-    """The 95% interval for a share. It stays honest at none and at all."""
+    """The 95% Wilson interval of a share, which has a width even at 0 and at 1."""
     z2 = Z_95**2
     centre, spread = count + z2 / 2, Z_95 * math.sqrt(count * (runs - count) / runs + z2 / 4)
     low, high = (centre - spread) / (runs + z2), (centre + spread) / (runs + z2)
@@ -56,8 +56,37 @@ class Summary:
         return asdict(self) | {"intervals": {each: list(self.interval(each)) for each in OUTCOMES}}
 
 
+@dataclass(frozen=True)
+class _RowLabel:
+    """The first fields of a `StudyRow`. They are apart so that they lead a data frame's columns."""
+
+    map: str
+    """Its name or, where two share one, its path."""
+    cities: int
+    settings: dict[str, float]
+    """The values that the batch was given for this network."""
+
+
+@dataclass(frozen=True)
+class StudyRow(Summary, _RowLabel):
+    """One combination on one map, beside the classical baselines.
+
+    Where `maps` like maps share the row, the optimum and the baselines are their means.
+    """
+
+    sd_length: float | None
+    """The sample standard deviation, which takes two tours."""
+    sd_gap: float | None
+    maps: int
+    optimum: float | None
+    nearest_length: float | None
+    nearest_gap: float | None
+    two_opt_length: float | None
+    two_opt_gap: float | None
+
+
 def summarise(results: Sequence[Result]) -> Summary:
-    """`results` holds at least one run, all of one network."""
+    """The summary of one or more runs of one network."""
     outcomes = [result.outcome for result in results]
     lengths = [result.length for result in results if result.length is not None]
     gaps = [gap for result in results if (gap := result.gap) is not None]
@@ -72,11 +101,23 @@ def summarise(results: Sequence[Result]) -> Summary:
         ambiguous=outcomes.count("ambiguous"),
         diverged=outcomes.count("diverged"),
         tours=len(lengths),
-        mean_length=statistics.mean(lengths) if lengths else None,
+        mean_length=mean(lengths),
         best_length=min(lengths, default=None),
         gaps=len(gaps),
-        mean_gap=statistics.mean(gaps) if gaps else None,
+        mean_gap=mean(gaps),
         best_gap=min(gaps, default=None),
         median_iterations=statistics.median(result.iterations for result in results),
         mean_seconds=statistics.fmean(result.seconds for result in results),
     )
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    """The mean of the values that are known."""
+    known = [value for value in values if value is not None]
+    return statistics.mean(known) if known else None
+
+
+def standard_deviation(values: Iterable[float | None]) -> float | None:
+    """The sample standard deviation of the values that are known."""
+    known = [value for value in values if value is not None]
+    return statistics.stdev(known) if len(known) > 1 else None

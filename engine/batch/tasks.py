@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-MOST_PENDING = 2000  # tasks handed to an executor at once
+MAX_PENDING = 2000  # tasks handed to an executor at once
 
 
 class Task(NamedTuple):
+    """`work` may run in another process. `keep` runs in this one, on each item that it makes."""
+
     work: Callable[[], Iterable[Any]]
-    """It may go to another process."""
     keep: Callable[[Any], None]
-    """It stays here, and takes each thing that the work makes."""
 
 
 def work_through(tasks: Iterator[Task], executor: "Executor | None") -> Iterator[None]:
-    """Yields after each thing that is kept."""
+    """Do the tasks, and yield after each item that is kept."""
     done = _on(executor, tasks) if executor else ((task, task.work()) for task in tasks)
     for task, products in done:
         yield from map(task.keep, products)
@@ -35,7 +35,7 @@ def _on(executor: "Executor", tasks: Iterator[Task]) -> Iterator[tuple[Task, lis
     done: SimpleQueue[Future[list[Any]]] = SimpleQueue()
     try:
         while True:
-            for task in islice(tasks, MOST_PENDING - len(pending)):
+            for task in islice(tasks, MAX_PENDING - len(pending)):
                 future = executor.submit(_collect, task.work)
                 pending[future] = task
                 future.add_done_callback(done.put)

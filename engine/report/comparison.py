@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from neurotour.engine.batch.study import Row
+from neurotour.engine.batch.summary import StudyRow
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, spelt_for_font
 
@@ -18,13 +18,15 @@ LINEAR_UP_TO = 40  # percent. Beyond it, the good networks would lie flat on the
 
 
 class Dot(NamedTuple):
+    """One mean gap in the picture. With no optimum, the gap is to the shortest tour found."""
+
     cities: int
     seconds: float
     percent: float
     to_optimum: bool
 
 
-def comparison_picture(rows: Sequence[Row], kind: str = "png") -> bytes:
+def comparison_picture(rows: Sequence[StudyRow], kind: str = "png") -> bytes:
     """A dot for each row's mean. `kind` is a format that matplotlib writes."""
     networks, baselines = _dots(rows)
     dots = [dot for some in (*networks.values(), *baselines.values()) for dot in some]
@@ -32,13 +34,13 @@ def comparison_picture(rows: Sequence[Row], kind: str = "png") -> bytes:
     with canvas(7.6, 3.1 + 0.18 * key_rows) as figure:
         by_size, by_time = figure.subplots(1, 2, sharey=True)
         for (name, some), colour, marker in zip(networks.items(), cycle(COLOURS), cycle(MARKERS)):
-            look: dict[str, Any] = {"marker": marker, "linewidths": 0.8, "edgecolors": colour}
-            look |= {"s": 18, "alpha": 0.85, "zorder": 3}
+            style: dict[str, Any] = {"marker": marker, "linewidths": 0.8, "edgecolors": colour}
+            style |= {"s": 18, "alpha": 0.85, "zorder": 3}
             fills = [colour if dot.to_optimum else "white" for dot in some]
             sizes, times, gaps = ([dot[part] for dot in some] for part in range(3))
-            label = spelt_for_font(name) + " (no tour)" * (not some)
-            by_size.scatter(sizes, gaps, facecolors=fills, label=label, **look)
-            by_time.scatter(times, gaps, facecolors=fills, **look)
+            label = spelt_for_font(name if some else f"{name} (no tour)")
+            by_size.scatter(sizes, gaps, facecolors=fills, label=label, **style)
+            by_time.scatter(times, gaps, facecolors=fills, **style)
         for (name, some), marker in zip(baselines.items(), "+x", strict=True):
             sizes, gaps = [dot.cities for dot in some], [dot.percent for dot in some]
             by_size.scatter(sizes, gaps, 14, FAINT, marker=marker, lw=0.6, alpha=0.7, label=name)
@@ -56,8 +58,8 @@ def comparison_picture(rows: Sequence[Row], kind: str = "png") -> bytes:
         return file.getvalue()
 
 
-def _dots(rows: Sequence[Row]) -> tuple[dict[str, list[Dot]], dict[str, list[Dot]]]:
-    by_map: dict[str, list[Row]] = {}
+def _dots(rows: Sequence[StudyRow]) -> tuple[dict[str, list[Dot]], dict[str, list[Dot]]]:
+    by_map: dict[str, list[StudyRow]] = {}
     for row in rows:
         by_map.setdefault(row.map, []).append(row)
     networks: dict[str, list[Dot]] = {}

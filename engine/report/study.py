@@ -53,7 +53,7 @@ class Trial:
 
     on: MapSet
     setup: Setup
-    """With the set's first map and seed."""
+    """The set-up of its first run: the set's first map and seed."""
     results: list[Result] = field(default_factory=list)
 
     @property
@@ -61,12 +61,14 @@ class Trial:
         return self.setup.network
 
     def run(self, executor: "Executor | None", workers: int) -> Iterator[None]:
-        """Yields as each run finishes."""
+        """Make the runs, and yield as each one finishes."""
         settings = {name: [value] for name, value in self.network.changed.items()}
         batch = Batch(self.on.maps, [self.network.name], settings, self.on.seeds, prove=False)
-        batch.optima = self.on.optima
+        for instance, optimum in zip(batch.instances, self.on.optima, strict=True):
+            instance.optimum = optimum
         yield from (None for _ in batch.run(executor, workers))
         self.results = batch.runs
+        self.on.optima = [each.optimum for each in batch.instances]  # a run may have beaten one
 
     @cached_property
     def summary(self) -> Summary:
@@ -74,7 +76,7 @@ class Trial:
 
     @property
     def iterations_to_converge(self) -> float | None:
-        """The median over the runs that converged."""
+        """The median number of iterations among the runs that converged."""
         converged = [result for result in self.results if result.outcome == "converged"]
         return summarise(converged).median_iterations if converged else None
 
@@ -106,7 +108,7 @@ class Study:
 
     @cached_property
     def changes(self) -> dict[Trial, Change]:
-        """For each alternative to the usual settings, once all have run."""
+        """How each alternative compares with the usual settings. Read it once all have run."""
         others = (trial for trial in self.paces + self.relatives if trial is not self.base)
         return {trial: compare(trial, self.base) for trial in others}
 
@@ -124,7 +126,7 @@ class Study:
         return [trial for trial in trials if trial]
 
     def _trial(self, net: str, settings: Mapping[str, float]) -> Trial | None:
-        """None if a value is out of range, or the map is too large for that network."""
+        """The trial, or None if a value is out of range or the network cannot run the map."""
         try:
             setup = Setup.of(self.setup.cities, net, settings, self.setup.seed)
         except InputError:

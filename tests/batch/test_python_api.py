@@ -106,3 +106,10 @@ def test_a_batch_stopped_part_way_has_runs_of_every_combination():
     batch = Batch([load_map("random:40")], ["fuzzy"], settings, range(500), prove=False)
     next(count for count in batch.run() if count == 150)
     assert [40 <= each.runs <= 60 for each in batch.summary] == [True] * 3
+
+
+def test_the_runs_are_built_once_and_again_only_when_more_finish():
+    batch = Batch([load_map("circle:5")], ["kohonen"], {}, range(3), optimum=1)
+    for count in batch.run():
+        assert batch.runs is batch.runs and len(batch.runs) == count
+    assert [run.gap for run in batch.runs] == [run.length - 1 for run in batch.runs]

@@ -9,6 +9,7 @@ import pytest
 
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.networks.registry import NETWORKS
+from neurotour.tui.commands.output import matrix, table
 from neurotour.tui.main import COMMANDS
 from neurotour.tui.text import safe
 
@@ -75,8 +76,11 @@ def test_bad_usage_gets_one_plain_line(neurotour, line, words):
     ("line", "unwanted"),
     [
         ("--help", {"numpy", "rich"}),
-        ("nets", {"scipy", "rich"}),
-        ("run circle:5 --no-proof --set max_iterations=5", {"scipy", "rich", "multiprocessing"}),
+        ("nets", {"scipy"}),
+        (
+            "run circle:5 --no-proof --set max_iterations=5 --json",
+            {"scipy", "rich", "multiprocessing"},
+        ),
         ("batch circle:5 --no-proof --runs 2 --set max_iterations=5", {"multiprocessing"}),
         ("length --help", {"scipy", "rich"}),
         ("check --help", set()),
@@ -140,6 +144,19 @@ def test_ascii_output_stays_legible(launch):
     out, _ = process.communicate("name,x,y\nMühle,0,0\nŁódź,3,0\nTurm,3,4\n".encode())
     assert process.returncode == 0
     assert all(word in out.decode("ascii") for word in ("Muhle", "Lodz", " -> "))
+
+
+def test_tables_line_up_with_wide_characters_and_keep_markup_as_text(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    assert table([("東京", "1"), ("[b]:x:", "22")], "<>") == "東京     1\n[b]:x:  22"
+    assert matrix([("東京", [1, 0.5]), ("Ayr", [22, 3])]) == "東京    1  0.5\nAyr    22    3"
+
+
+def test_a_table_wraps_its_text_but_never_cuts_a_figure(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    lines = table([("x" * 50, "1" * 20)], "~>").splitlines()
+    assert lines == ["x" * 18 + "  " + "1" * 20, "x" * 18, "x" * 14]
+    assert table([("x" * 12, "1" * 50)], "~>") == "x" * 12 + "  " + "1" * 50
 
 
 def test_control_characters_never_reach_the_terminal(neurotour):

@@ -92,6 +92,17 @@ def test_a_shells_star_is_as_good_as_the_folder(neurotour, folder):
     assert len(rows) == 5 and {row["map"] for row in rows} == {"roads", "box", LONG}
 
 
+def test_a_folder_with_one_map_is_a_study(neurotour):
+    Path("one").mkdir()
+    Path("one/roads.txt").write_text("0 3 5\n3 0 4\n5 4 0\n")
+    printed = neurotour("batch", "one", *BOTH, "--json").json
+    assert [(row["net"], row["mean_length"]) for row in printed["study"]] == [("softassign", 12)]
+    assert [each["net"] for each in printed["skipped"]] == ["kohonen"]
+    assert neurotour("batch", "one", *BOTH).out.startswith("1 map (3 cities)")
+    assert run_batch("one", ["kohonen", "softassign"], runs=1).skipped[0].net == "kohonen"
+    assert neurotour("batch", "one/roads.txt", *BOTH).refused("no coordinates")
+
+
 def test_each_map_gets_its_own_default():
     names = ["random:5", "random:70"]
     batch = run_batch(names, runs=1, settings={"max_iterations": 2})
@@ -157,6 +168,8 @@ def test_a_plot_needs_neither_optima_nor_tours(neurotour, order):
         ("set/inner", "Found no map"),
         ("set/broken.csv", "line 4"),
         ("set nothing.tsp", "Cannot read nothing.tsp"),
+        ("set --csv runs.xlsx", "--csv writes CSV"),
+        ("set --table rows.json", "--table writes CSV"),
         ("set --plot gaps.doc", ".png, .svg or .pdf"),
         ("set --table set/roads.txt", "overwrite the input"),
         ("set --optima set/optima.csv --csv set/optima.csv", "overwrite the input"),

@@ -157,4 +157,4 @@ def test_a_moved_city_is_visited_in_its_new_place(net):
 
 def test_a_batch_of_long_searches_is_shared_out_one_by_one():
     batch = Batch([load_map("random:1000")], ["chaotic-search"], {}, range(20), prove=False)
-    assert batch.rough_seconds > 20 and stack_size(batch.combinations[0]) == 1
+    assert batch.rough_seconds > 20 and stack_size(batch.cases[0].setup) == 1

@@ -10,25 +10,23 @@ from pathlib import Path
 import click
 
 from neurotour.engine.batch.plan import check_size
-from neurotour.engine.batch.runner import Batch, usable_cores
-from neurotour.engine.batch.sources import listed_optima
+from neurotour.engine.batch.runner import Batch, grouped, results_of, usable_cores
+from neurotour.engine.batch.sources import is_folder, listed_optima
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.text import quote
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.registry import with_advice
-from neurotour.engine.runs.result import Result
 from neurotour.tui.commands import options, output
-from neurotour.tui.commands.batch_files import check_picture_name, write_files
+from neurotour.tui.commands.batch_files import check_endings, write_files
 from neurotour.tui.commands.batch_text import describe
 from neurotour.tui.commands.paths import check_outputs, open_maps
 from neurotour.tui.commands.run_text import reading_json, warn_if_beaten
-from neurotour.tui.commands.study_text import describe_study
 
 USUAL_RUNS = 100
 SECONDS_WORTH_WORKERS, SECONDS_WORTH_A_NOTE = 0.5, 10
-MOST_JOBS = 256
-MOST_JOBS_UNASKED = 8  # the machine may be a server that a whole class shares
+MAX_JOBS = 256
+MAX_JOBS_UNASKED = 8  # the machine may be a server that a whole class shares
 
 
 def _items(text: str) -> list[str]:
@@ -87,9 +85,9 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 )
 @click.option(
     "--jobs",
-    type=options.whole_number(1, MOST_JOBS),
+    type=options.whole_number(1, MAX_JOBS),
     metavar="J",
-    help=f"Processes to use. By default a long batch takes up to {MOST_JOBS_UNASKED} cores.",
+    help=f"Processes to use. By default a long batch takes up to {MAX_JOBS_UNASKED} cores.",
 )
 @options.do_option
 @options.optimum_option
@@ -133,7 +131,7 @@ def command(
 
     Several maps, or a folder of them, get a row for each map and network.
     """
-    check_picture_name(plot)
+    check_endings(csv, table, plot)
     named, unread = open_maps(sources, optima)
     outputs = {"--csv": csv, "--table": table, "--plot": plot}
     for cities in named:
@@ -151,6 +149,7 @@ def command(
         optima=listed,
         unread=unread,
         alike=maps,
+        from_folder=any(map(is_folder, sources)),
     )
     if listed and all(each is None for each in listed_optima(batch.maps, listed)):
         output.warn(
@@ -163,14 +162,8 @@ def command(
         )
     stopped = _work(batch, jobs, baselines=batch.is_study or bool(table or plot))
 
-    by_map: dict[int, list[Result]] = {}
-    for _, at, results in batch.by_pair():
-        by_map.setdefault(at, []).extend(results)
-    finished = sum(map(len, by_map.values()))
-    _warn_of_wide_maps(batch)
-    for at, results in by_map.items():
-        where = f"on {batch.labels[at]} " * (len(batch.maps) > 1)
-        warn_if_beaten(sorted(results, key=lambda result: result.gap or 0), where=where)
+    finished = len(batch.runs)
+    _warn_about_maps(batch)
     try:
         if finished:
             write_files(batch, csv, table, plot)
@@ -178,7 +171,7 @@ def command(
         if as_json:
             output.say(json.dumps({**batch.to_json(), **_readings(batch)}, allow_nan=False))
         elif finished:
-            output.say(describe_study(batch) if batch.is_study else describe(batch, stream), stream)
+            output.say(describe(batch, stream), stream)
     if stopped:
         output.warn(f"{stopped} after {finished:,} of {batch.total:,} runs.")
         raise click.exceptions.Exit(output.INTERRUPTED)
@@ -193,11 +186,12 @@ def _read_optima(path: Path) -> dict[str, float]:
 def _readings(batch: Batch) -> Mapping[str, object]:
     if not batch.is_study:
         return reading_json(batch.maps[0])
-    read = zip(batch.labels, batch.maps, strict=True)
-    return {"readings": {label: cities.reading for label, cities in read if cities.reading}}
+    read = (each for each in batch.instances if each.cities.reading)
+    return {"readings": {each.label: each.cities.reading for each in read}}
 
 
 def _alike(first: CityMap, count: int) -> list[CityMap]:
+    """A generated map, and those with the seeds after its own."""
     if count == 1:
         return [first]
     recipe = Recipe.parse(first.source)
@@ -211,7 +205,7 @@ def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
     from concurrent.futures import BrokenExecutor
 
     slow = batch.rough_seconds > SECONDS_WORTH_WORKERS
-    jobs = min(jobs or (min(usable_cores(), MOST_JOBS_UNASKED) if slow else 1), batch.total)
+    jobs = min(jobs or (min(usable_cores(), MAX_JOBS_UNASKED) if slow else 1), batch.total)
     try:
         with ExitStack() as stack:
             stack.enter_context(output.solver_silenced())
@@ -232,9 +226,11 @@ def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
     return ""
 
 
-def _warn_of_wide_maps(batch: Batch) -> None:
-    pairs = ((batch.combinations[which].net.family, at) for which, at, _ in batch.by_pair())
-    for family, at in dict.fromkeys(pairs):
-        if misfit := family.misfit(batch.maps[at]):
-            misfit = with_advice(misfit, batch.maps[at])
-            output.warn(f"Note{f' on {batch.labels[at]}' * (len(batch.maps) > 1)}: {misfit}")
+def _warn_about_maps(batch: Batch) -> None:
+    """Point out each map that does not suit a network, or whose given optimum has been beaten."""
+    for instance, cases in grouped(batch.finished, lambda case: case.instance).items():
+        where = f"on {instance.label} " if len(batch.maps) > 1 else ""
+        misfits = {case.setup.net.family.misfit(instance.cities) for case in cases}
+        for misfit in filter(None, misfits):
+            output.warn(f"Note {where}".strip() + f": {with_advice(misfit, instance.cities)}")
+        warn_if_beaten(sorted(results_of(cases), key=lambda run: run.gap or 0), where=where)

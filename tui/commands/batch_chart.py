@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TextIO
 
-from neurotour.engine.batch.summary import Summary
+from neurotour.engine.batch.summary import StudyRow, Summary
 from neurotour.engine.networks.parameters import format_settings, format_value
-from neurotour.engine.runs.setup import Setup
-from neurotour.tui.commands.output import WIDEST_PROSE, width, wrap
+from neurotour.tui.commands.output import MAX_PROSE_WIDTH, width, wrap
 
 HEIGHT = 11
 MARKERS = "ox*#@%&$"
@@ -24,24 +23,23 @@ FIGURES: dict[str, Callable[[Summary], float | None]] = {
 Curves = dict[str, dict[int, Summary]]
 
 
-def sweep_chart(rows: Sequence[tuple[Setup, Summary]], swept: Sequence[str], stream: TextIO) -> str:
-    """Across is the parameter with the most values; the other choices each get a curve."""
+def sweep_chart(rows: Sequence[StudyRow], swept: Sequence[str], stream: TextIO) -> str:
+    """Two charts against the parameter with the most values, with a curve for each other choice."""
     values = {
-        name: sorted({each.settings[name] for each, _ in rows if name in each.settings})
-        for name in swept
+        name: sorted({row.settings[name] for row in rows if name in row.settings}) for name in swept
     }
     across = max(swept, key=lambda name: len(values[name]))
     curves: Curves = {}
-    for combination, summary in rows:
-        given = combination.settings
+    for row in rows:
+        given = row.settings
         if across in given:
             rest = {name: given[name] for name in swept if name != across and name in given}
-            curve = curves.setdefault(f"{summary.net} {format_settings(rest)}".strip(), {})
-            curve[values[across].index(given[across])] = summary
+            curve = curves.setdefault(f"{row.net} {format_settings(rest)}".strip(), {})
+            curve[values[across].index(given[across])] = row
     if len(values[across]) < 2 or len(curves) > len(MARKERS):
         return ""
     ticks = [format_value(value) for value in values[across]]
-    summaries = [summary for curve in curves.values() for summary in curve.values()]
+    summaries = [row for row in rows if across in row.settings]
     all_converged = all(each.converged == each.runs for each in summaries)
     titles = (
         "ms/run" if all_converged else CONVERGED,
@@ -60,7 +58,7 @@ def _panel(curves: Curves, ticks: list[str], title: str, across: str) -> list[st
 
     plotext.clear_figure()
     plotext.limit_size(False, False)
-    plotext.plot_size((min(width(), WIDEST_PROSE) - 3) // 2, HEIGHT)
+    plotext.plot_size((min(width(), MAX_PROSE_WIDTH) - 3) // 2, HEIGHT)
     heights: list[float] = []
     for marker, curve in zip(MARKERS, curves.values(), strict=False):
         points = [(x, y) for x in sorted(curve) if (y := FIGURES[title](curve[x])) is not None]

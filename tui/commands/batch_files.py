@@ -5,6 +5,7 @@ from pathlib import Path
 
 from neurotour.engine.batch.runner import Batch
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.endings import check_ending
 from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.files.writing import write_whole
 from neurotour.tui.text import safe
@@ -13,7 +14,10 @@ RUN_FIGURES = ("outcome", "iterations", "energy", "length", "optimum", "gap", "s
 PICTURE_KINDS = (".png", ".svg", ".pdf")
 
 
-def check_picture_name(plot: Path | None) -> None:
+def check_endings(csv: Path | None, table: Path | None, plot: Path | None) -> None:
+    """Refuse a name whose ending promises a format that is not written."""
+    check_ending("--csv", csv, "CSV")
+    check_ending("--table", table, "CSV")
     if plot and plot.suffix.lower() not in PICTURE_KINDS:
         raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}.")
 
@@ -30,21 +34,23 @@ def write_files(batch: Batch, csv: Path | None, table: Path | None, plot: Path |
 
 
 def _parameters(batch: Batch) -> list[str]:
-    return list({name: None for each in batch.combinations for name in each.net.parameters()})
+    nets = dict.fromkeys(case.setup.net for case in batch.cases)
+    return list(dict.fromkeys(name for net in nets for name in net.parameters()))
 
 
 def _runs(batch: Batch) -> Iterator[list[object]]:
-    names = _parameters(batch)
-    roads = ["missing_roads"] * any(cities.has_missing_roads for cities in batch.maps)
-    yield ["map", "cities", "net", "seed", *RUN_FIGURES, *roads, *names, "command"]
-    for combination, at, results in batch.by_pair():
-        setup = batch.setup(batch.combinations[combination], batch.maps[at])
-        for run in results:
+    names, figures = _parameters(batch), list(RUN_FIGURES)
+    if any(cities.has_missing_roads for cities in batch.maps):
+        figures.append("missing_roads")
+    yield ["map", "cities", "net", "seed", *figures, *names, "command"]
+    for case in batch.finished:
+        setup = batch.setup_of(case)
+        for run in case.results:
             yield [
                 *(safe(run.map), run.cities, run.net, run.seed),
-                *(getattr(run, figure) for figure in (*RUN_FIGURES, *roads)),
+                *(getattr(run, figure) for figure in figures),
                 *map(run.params.get, names),
-                safe(setup.but(seed=run.seed).command("run", optimum=run.reference)),
+                safe(setup.but(seed=run.seed).command("run", optimum=case.instance.optimum)),
             ]
 
 

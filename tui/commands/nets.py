@@ -44,18 +44,14 @@ def _equations(network: type[Network[Any]]) -> str:
 
 
 def _parameters(network: type[Network[Any]]) -> str:
-    declared = network.parameters()
-    rows = [(name, format_value(each.default), each.range) for name, each in declared.items()]
-    leads = table([("parameter", "default", "range"), *rows], "<<<").splitlines()
-    meanings = ["meaning", *(each.meaning for each in declared.values())]
-    indent = max(map(len, leads))
-    return "\n".join(
-        wrap(meaning, f"  {lead:{indent}}  ") for lead, meaning in zip(leads, meanings, strict=True)
-    )
+    rows = [("  parameter", "default", "range", "meaning")]
+    for name, each in network.parameters().items():
+        rows.append((f"  {name}", format_value(each.default), each.range, each.meaning))
+    return table(rows, "<<<~")
 
 
 def _overview() -> str:
-    """It comes last, because that is what stays on a short screen."""
+    """A line for each network. It is printed last, so that it stays on a short screen."""
     networks = NETWORKS.values()
     rows = table(
         ((f"  {each.name}", f"{each.most_cities:,}", each.title) for each in networks), "<><"

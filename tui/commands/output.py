@@ -12,14 +12,18 @@ import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.writing import STDOUT
 from neurotour.tui.text import safe, spelt_out
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
-WIDEST_PROSE = 100
+MAX_PROSE_WIDTH = 100
+COLUMN_GAP, MIN_WRAPPED_WIDTH = 2, 12
 QUIET_SECONDS = 0.5  # shorter work shows no progress bar
 REDRAW_SECONDS = 0.1
 TIDYING_SECONDS = 3
@@ -43,6 +47,7 @@ def warn(message: str) -> None:
 
 
 def width() -> int:
+    """The screen's width in columns."""
     return max(40, shutil.get_terminal_size().columns)
 
 
@@ -50,7 +55,7 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> str:
     """A paragraph fitted to the terminal. Its first line starts with `first`, and others align."""
     return textwrap.fill(
         _as_printed(text),
-        min(width(), WIDEST_PROSE) - 1,
+        min(width(), MAX_PROSE_WIDTH) - 1,
         initial_indent=first,
         subsequent_indent=" " * len(first) if rest is None else rest,
         break_long_words=False,
@@ -59,29 +64,49 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> str:
 
 
 def table(rows: Iterable[Sequence[str]], align: str) -> str:
-    """Columns as wide as their cells. `align` has a < or a > for each."""
-    cells = [[_as_printed(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    columns = [(place, f"{align[place]}{size}") for place, size in enumerate(widths) if size]
-    lines = ("  ".join(format(row[place], form) for place, form in columns) for row in cells)
-    return "\n".join(line.rstrip() for line in lines)
+    """Rows of plain text, in columns. It runs past the screen's edge rather than cut a figure.
+
+    `align` has a character for each column: < for left, > for right, or ~ for text that wraps.
+    """
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    rows = list(rows)
+    grid = Table.grid(padding=(0, COLUMN_GAP, 0, 0))
+    for how in align:
+        grid.add_column(
+            justify="right" if how == ">" else "left", no_wrap=how != "~", overflow="fold"
+        )
+    for row in rows:
+        grid.add_row(*(Text(_as_printed(cell)) for cell in row))
+    text, room = io.StringIO(), max(width(), min_width(rows, align))
+    Console(file=text, width=room, color_system=None, force_jupyter=False).print(grid)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
-def fitted_tables(
-    labels: Sequence[Sequence[str]], figures: Sequence[Sequence[str]], words: int = 1
-) -> str:
-    """`figures` beside `labels`, split to fit the screen. The first `words` columns align left."""
+def min_width(rows: Iterable[Sequence[str]], align: str) -> int:
+    """The narrowest screen that this table fits."""
+    from rich.cells import cell_len
 
-    def part(first: int, last: int) -> str:
-        lines = [[*label, *row[first:last]] for label, row in zip(labels, figures, strict=True)]
-        return table(lines, "<" * words + ">" * (len(lines[0]) - words))
+    total = -COLUMN_GAP
+    for how, column in zip(align, zip(*rows, strict=True), strict=True):
+        widest = max(1, *(cell_len(_as_printed(cell)) for cell in column))
+        total += COLUMN_GAP + (min(widest, MIN_WRAPPED_WIDTH) if how == "~" else widest)
+    return total
 
-    parts, first = [], 0
-    for last in range(2, len(figures[0]) + 1):
-        if max(map(len, part(first, last).splitlines())) > width():
-            parts.append(part(first, last - 1))
-            first = last - 1
-    return "\n\n".join([*parts, part(first, len(figures[0]))])
+
+def matrix(rows: Iterable[tuple[str, Iterable[float]]]) -> str:
+    """Labelled rows of numbers. There can be a million, for which `table` would take a minute."""
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [(_as_printed(label), [f"{each:.4g}" for each in row]) for label, row in rows]
+    label_width = max(cell_len(label) for label, _ in cells)
+    number_width = COLUMN_GAP + max(len(each) for _, row in cells for each in row)
+    return "\n".join(
+        set_cell_size(label, label_width) + "".join(each.rjust(number_width) for each in row)
+        for label, row in cells
+    )
 
 
 @contextmanager
@@ -92,50 +117,47 @@ def progress(label: str, *, at_once: bool = False) -> Iterator[Callable[[float, 
     """
     delay = 0 if at_once else QUIET_SECONDS
     due = time.monotonic() + delay if sys.stderr.isatty() else float("inf")
-    draw: Callable[[float, float], None] | None = None
+    bar: Progress | None = None
 
     def show(done: float, total: float) -> None:
-        nonlocal due, draw
+        nonlocal due, bar
         if time.monotonic() >= due:
-            draw = draw or stack.enter_context(_bar(safe(label)))
-            draw(done, total)
+            bar = bar or stack.enter_context(_progress_bar(label))
+            bar.update(bar.task_ids[0], completed=done, total=total, visible=True, refresh=True)
             due = time.monotonic() + REDRAW_SECONDS
 
     with ExitStack() as stack:
         yield show
 
 
-@contextmanager
-def _bar(label: str) -> Iterator[Callable[[float, float], None]]:
+def _progress_bar(label: str) -> "Progress":
     from rich import progress as parts
     from rich.console import Console
 
-    with parts.Progress(
+    bar = parts.Progress(
         parts.TextColumn("{task.description}", markup=False),
         parts.BarColumn(),
         parts.MofNCompleteColumn(),
         parts.TimeRemainingColumn(),
         console=Console(stderr=True),
-        auto_refresh=False,  # a drawing thread would be unsafe beside a batch's forks
+        auto_refresh=False,
         transient=True,
         redirect_stdout=False,
         redirect_stderr=False,
-    ) as bar:
-        task = bar.add_task(label, visible=False)
-        yield lambda done, total: bar.update(
-            task, completed=done, total=total, visible=True, refresh=True
-        )
+    )
+    bar.add_task(safe(label), visible=False)
+    return bar
 
 
 @contextmanager
 def terminate_as_interrupt() -> Iterator[None]:
     """Let `kill` or a hang-up end the work as tidily as ctrl+c. A quick repeat counts as one."""
-    deaf_until = 0.0
+    ignore_until = 0.0
 
     def interrupt(*_: object) -> None:
-        nonlocal deaf_until
-        if time.monotonic() > deaf_until:
-            deaf_until = time.monotonic() + TIDYING_SECONDS
+        nonlocal ignore_until
+        if time.monotonic() > ignore_until:
+            ignore_until = time.monotonic() + TIDYING_SECONDS
             raise KeyboardInterrupt
 
     with ExitStack() as stack:
@@ -145,7 +167,7 @@ def terminate_as_interrupt() -> Iterator[None]:
         try:
             yield
         except ImportError as error:  # how scipy's compiled parts report ctrl+c while they load
-            if deaf_until:
+            if ignore_until:
                 raise KeyboardInterrupt from error
             raise
 
@@ -181,7 +203,7 @@ codecs.register_error("spell", _spell)
 
 
 def _as_printed(text: str) -> str:
-    """Layout must count the characters that will really appear."""
+    """The text as it will appear, with escapes and spelt-out letters, for measuring its width."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return safe(text).encode(encoding, "spell").decode(encoding)
 

@@ -30,13 +30,14 @@ def open_map(source: str, *other_inputs: str | None) -> CityMap:
 
 
 def open_maps(sources: Sequence[str], optima: Path | None) -> tuple[list[CityMap], list["Skipped"]]:
-    """The same for several maps or folders, with the files among them that are no maps."""
+    """The maps of several files or folders, and the files among them that are no maps."""
     from neurotour.engine.batch.sources import gather
 
     _check_one_stdin(*sources, str(optima))
     maps, unread = gather(sources, optima, sift=len(sources) > 1, **given_for_map())
     for cities in (each for each in maps if each.warning):
-        warn(f"Note{f' on {cities.name}' * (len(maps) > 1)}: {cities.warning}")
+        where = f" on {cities.name}" if len(maps) > 1 else ""
+        warn(f"Note{where}: {cities.warning}")
     return maps, unread
 
 

@@ -11,7 +11,7 @@ from neurotour.engine.report.pack import write_pack
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import is_input, open_map
 
-MOST_WORKERS = 5  # a table's row is too little work to share among more
+MAX_WORKERS = 5  # a table's row is too little work to share among more
 
 
 @click.command()
@@ -50,7 +50,7 @@ def command(
     if any(options.given_for_map().values()) and source is None:
         raise click.UsageError("--columns, --encoding and --average need a file, given by --map.")
     cities = None if source is None else open_map(source)
-    workers = min(MOST_WORKERS, usable_cores())
+    workers = min(MAX_WORKERS, usable_cores())
     pool = ProcessPool(workers) if workers > 1 else nullcontext()
     with (
         output.terminate_as_interrupt(),

@@ -14,7 +14,7 @@ from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.commands.length import own_length, rounding_note
-from neurotour.tui.commands.output import solver_silenced, table, warn, wrap
+from neurotour.tui.commands.output import matrix, solver_silenced, table, warn, wrap
 from neurotour.tui.text import safe
 
 MAX_STOPS_SHOWN, STOPS_AT_EACH_END = 60, 8
@@ -157,9 +157,8 @@ def _route(cities: CityMap, tour: Ints, heading: str, whole: str = "--tour-out o
 def _state(last: Snapshot) -> list[str]:
     family = last.network.family
     state = family.table(last.network, last.state)
-    rows = ([label, *(f"{each:.4g}" for each in row)] for label, row in state.rows())
     heading = f"Final {family.values_name}, a row per {state.row} (--json gives every digit):"
-    return [heading, table(rows, "<" + ">" * state.values.shape[1])]
+    return [heading, matrix(state.rows())]
 
 
 def _advice(why: Explanation) -> Iterator[str]:
