@@ -41,10 +41,18 @@ class Stepper:
         self._due = self._pace = 0.0
         self._hurries = True
         self._preparing: asyncio.Task[None] | None = None
+        self.recording = recording
+        self.changed: set[str] = set()
+        """The parameters that differed when this network was last given other settings."""
         self.load(recording)
         self.set_pace()
 
     def load(self, recording: Recording, at: int | None = None) -> None:
+        old, new = self.recording.setup, recording.setup
+        if new.net is not old.net or new.cities is not old.cities:
+            self.changed = set()
+        elif new.settings != old.settings:
+            self.changed = {name for name, _ in new.settings.items() ^ old.settings.items()}
         self.recording = recording
         self.pause_at = MOST_ITERATIONS
         self._goal = at

@@ -1,8 +1,10 @@
 """The short phrases that several screens use."""
 
+from collections.abc import Set
+
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.phrases import counted, percent
+from neurotour.engine.phrases import counted, percent, short_number
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.setup import Setup
@@ -33,11 +35,33 @@ def describe_setup(setup: Setup, unlike: Setup) -> str:
     return " ".join(words + [f"seed {setup.seed}"] * (setup.seed != unlike.seed)) or "the same"
 
 
-def describe_network(setup: Setup, phase: Phase | None = None) -> str:
-    """With the settings in force in `phase`, or at the start."""
-    settings = format_settings({**setup.settings, **(phase.settings if phase else {})})
+def describe_network(
+    setup: Setup, phase: Phase | None = None, changed: Set[str] = frozenset()
+) -> str:
+    """The network with its settings, in `phase` or at the start.
+
+    The latest changes come first, since a narrow screen cuts off the end. A `changed` parameter
+    is named even if it is back at its default.
+    """
+    by_events = phase.settings if phase else {}
+    values = {**setup.network.params, **by_events}
+    names = [
+        *reversed(list(by_events)),
+        *(name for name in setup.settings if name in changed),
+        *(name for name in values if name in changed),
+        *setup.settings,
+    ]
+    settings = format_settings({name: values[name] for name in names})
     events = f"+{counted(len(setup.events), 'event')}" if setup.events else ""
-    return " ".join(filter(None, [setup.net.name, events, settings]))
+    return " ".join(filter(None, [setup.net.name, settings, events]))
+
+
+def describe_energy(energy: float | None, digits: int = DIGITS) -> str:
+    if energy is None:
+        return ""
+    if 10**digits <= abs(energy) < 1e7:
+        return f"{energy:.0f}"
+    return f"{energy:.{digits}g}" if abs(energy) > 1e-3 else short_number(energy)
 
 
 def describe_gap(length: float | None, optimum: Optimum | None) -> str:

@@ -1,10 +1,11 @@
 """A lesson: a TOML file of set-ups and captions, checked in full before it starts."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from neurotour.engine.errors import InputError, unknown_name
@@ -13,8 +14,9 @@ from neurotour.engine.files.text import read_text
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import coursework_default
+from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
-from neurotour.tui.scene import VIEWS
+from neurotour.tui.scene import LABELS, PANELS, VIEWS, term_switch
 
 VERSION = 2
 HOPFIELD_IN_VERSION_1 = {"dt": 1e-5, "max_iterations": 1000}
@@ -47,6 +49,7 @@ STEP_KEYS: dict[str, Any] = {
     "until": int | str,
     "pace": int | float,
     "inspect": int | str,
+    "term": str,
     "race": str,
     "count": bool,
     "ask": str,
@@ -54,12 +57,15 @@ STEP_KEYS: dict[str, Any] = {
     "result": str,
 }
 TEXTS = ("ask", "caption", "result")
+FIGURES = ("iteration", "length", "gap", "energy")  # what a $name in a text can stand for
 READING_KEYS = ("columns", "encoding", "average")
 SETUP_KEYS = ("map", *READING_KEYS, "net", "seed", "set")
 
 
 @dataclass(frozen=True)
 class Step:
+    """One slide: the part of a run from iteration `begins` to `until`, and how it is shown."""
+
     setup: Setup
     begins: int = 0
     until: int = MOST_ITERATIONS
@@ -79,6 +85,12 @@ class Lesson:
     title: str
     summary: str
     steps: list[Step]
+
+    def warnings(self) -> Iterator[str]:
+        """Sentences about whatever the steps ask for that will have no effect."""
+        for number, step in enumerate(self.steps, 1):
+            for warning in _warnings(step):
+                yield f"Step {number}: {warning}"
 
 
 def lesson_path(name: str) -> Path:
@@ -113,8 +125,27 @@ def load_lesson(name: str) -> Lesson:
     return Lesson(table.get("title", path.stem), table.get("summary", ""), steps)
 
 
+def _warnings(step: Step) -> Iterator[str]:
+    from neurotour.tui.families import view_of
+
+    text = Template(f"{step.ask} {step.caption} {step.result}")
+    for name in text.get_identifiers():
+        if name not in FIGURES:
+            known = ", ".join(f"${each}" for each in FIGURES)
+            yield f"${name} is shown as written, since it is none of {known}."
+    network = step.setup.network
+    lacking = set() if view_of(network).has_weights else {"sorted", "fixed"}
+    if "terms" in step.show and not Recording(step.setup).has_terms:
+        lacking.add("terms")
+    for view in sorted(step.show & lacking):
+        yield f"{network.name} has no {view} view."
+    for group in (LABELS, PANELS):
+        if len(clash := sorted(step.show.intersection(group))) > 1:
+            yield f"only one of {' and '.join(clash)} can be shown."
+
+
 def _from_version_1(step: Step) -> Step:
-    """Its line breaks were spaces, and its figures are for the step that hopfield then had."""
+    """In version 1, a line break in a text is a space, and hopfield has other defaults."""
     texts: dict[str, Any] = {name: " ".join(getattr(step, name).split()) for name in TEXTS}
     step, setup = replace(step, **texts), step.setup
     if setup.net.name != "hopfield":
@@ -154,7 +185,7 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
 
 
 def _staging(entry: dict[str, Any], setup: Setup) -> dict[str, Any]:
-    """What holds for this step alone."""
+    """The fields of a `Step` that the next step does not inherit."""
     if not 1 <= entry.get("pace", 1) <= MOST_ITERATIONS:
         raise InputError(f"pace is in iterations a second, from 1 to {MOST_ITERATIONS:,}.")
     if "race" in entry and entry.get("count"):
@@ -163,6 +194,13 @@ def _staging(entry: dict[str, Any], setup: Setup) -> dict[str, Any]:
     staging |= {"pace": entry.get("pace"), "count": entry.get("count", False), "neuron": ()}
     staging["rival"] = setup.for_network(entry["race"]) if "race" in entry else None
     staging["show"] = frozenset(entry.get("show", ()))
+    if "term" in entry:
+        terms = setup.network.equation_terms
+        if not terms:
+            raise InputError(f"The equations of {setup.net.name} have no terms to light.")
+        if entry["term"] not in terms:
+            raise unknown_name("term", entry["term"], terms)
+        staging["show"] |= {term_switch(entry["term"])}
     if "inspect" in entry or "weights" in staging["show"]:
         from neurotour.tui.families import view_of
 

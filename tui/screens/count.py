@@ -27,7 +27,6 @@ class CountPage(LivePage):
         Binding("enter", "open_run", "watch it", key_display="enter"),
         Binding("f", "next_failure", "next failure"),
         Binding("b", "dismiss", show=False),
-        Binding("pagedown,pageup", "dismiss", show=False),  # a clicker, in a lesson
         BACK,
     ]
 

@@ -2,44 +2,68 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from string import Template
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from textual.binding import Binding
 from textual.content import Content
+from textual.events import Resize
 from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.drawing.zoom import WHOLE_MAP
 from neurotour.tui.lessons.lesson import BUILT_IN, CLASSES, FOLDER, Lesson, Step, load_lesson
-from neurotour.tui.scene import Scene
+from neurotour.tui.scene import VIEWS, Scene
 from neurotour.tui.screens.count import CountPage
-from neurotour.tui.screens.page import Dialog
+from neurotour.tui.screens.page import Dialog, LivePage
 from neurotour.tui.screens.race import RacePage
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
+from neurotour.tui.stepper import Stepper
 from neurotour.tui.text import safe
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
-from neurotour.tui.wording import DIGITS, describe_gap
+from neurotour.tui.widgets.picture import Picture
+from neurotour.tui.wording import DIGITS, describe_energy, describe_gap
+
+NEXT = Binding("enter,pagedown", "onward", "next", key_display="enter")
+COUNT_LINES = 17  # what a count needs to show its outcomes, with the header and the footer
+WARNING_SECONDS = 10
+RESUME = "resume"  # the id of the option that returns to an unfinished lesson
+
+
+class Bookmark(NamedTuple):
+    """Where a lesson was left. A finished lesson's `step` is its number of steps."""
+
+    lesson: Lesson
+    step: int
+    asking: bool = False
+
+
+_bookmarks: WeakKeyDictionary[Session, Bookmark] = WeakKeyDictionary()
 
 
 class LessonPage(WatchPage):
     BINDINGS = [
-        Binding("enter,pagedown", "onward", "next", key_display="enter"),
+        NEXT,
         Binding("backspace,pageup", "back", "back", key_display="bksp"),
-        Binding("escape", "dismiss", "leave", key_display="esc"),
+        Binding("escape", "leave", "leave", key_display="esc"),
         *(replace(each, show=False) for each in (*SETUP_KEYS, INSPECT_KEY)),
     ]
 
-    def __init__(self, session: Session, lesson: Lesson) -> None:
+    def __init__(self, session: Session, lesson: Lesson, resume: Bookmark | None = None) -> None:
         super().__init__(session)
-        self.lesson, self.index, self.asking = lesson, 0, False
+        self.lesson, self._resume = lesson, resume
+        self.index, self.asking = (resume.step, resume.asking) if resume else (0, False)
 
     @property
     def step(self) -> Step:
@@ -52,49 +76,73 @@ class LessonPage(WatchPage):
         return within and self.session.setup == self.step.setup
 
     def arrived(self, snapshot: Snapshot) -> bool:
-        elsewhere = self.step.rival or self.step.count
-        return bool(elsewhere or snapshot.outcome) or snapshot.iteration >= self.step.until
+        return bool(snapshot.outcome) or snapshot.iteration >= self.step.until
 
     def on_mount(self) -> None:
-        self.enter_step(0)
+        _bookmarks.pop(self.session, None)
+        self.app.clear_notifications()
+        if self._resume and self.on_script:
+            self._stage()
+        else:
+            self.enter_step(self.index)
+        if not self._resume and (warnings := "\n".join(self.lesson.warnings())):
+            self.notify(warnings, severity="warning", timeout=WARNING_SECONDS, markup=False)
+            self.session.keepsakes.say_later("lesson", warnings)
 
     def enter_step(self, index: int) -> None:
         self.index = index
-        step, session = self.step, self.session
+        step = self.step
         if index == 0 or not self.on_script:
-            session.start(step.setup, chosen=True, afresh=index == 0)
-        session.show(step.show)
-        session.look_at(WHOLE_MAP)
+            self.session.start(step.setup, chosen=True, afresh=index == 0)
+        self._stage()
         self.stepper.jump(step.begins)
-        self.stepper.set_pace(step.pace)
         self.asking = bool(step.ask or step.rival or step.count)
         if not self.asking:
             self._play()
         self.redraw()
 
+    def next_step(self) -> None:
+        if self.index + 1 < len(self.lesson.steps):
+            self.enter_step(self.index + 1)
+        else:
+            _bookmarks[self.session] = Bookmark(self.lesson, self.index + 1)
+            self.app.switch_screen(LessonDialog(self.session))
+
+    def _stage(self) -> None:
+        self.session.show(self.step.show)
+        self.session.look_at(WHOLE_MAP)
+        self.stepper.set_pace(self.step.pace)
+        self.stepper.pause_at = self.step.until
+
     def _play(self) -> None:
-        self.asking = False
+        """A race or a count leaves the question open, so that escape comes back to it."""
+        self.stepper.jump(self.step.begins)
         if self.step.rival:
-            self.app.push_screen(RacePage(self.session, self.step.rival))
+            self.app.push_screen(LessonRace(self, self.step.rival))
         elif self.step.count:
-            self.app.push_screen(CountPage(self.session))
-        elif self.step.until > self.step.begins:
-            self.stepper.play()
-            self.stepper.pause_at = self.step.until
+            self.app.push_screen(LessonCount(self))
+        else:
+            self.asking = False
+            if self.step.until > self.step.begins:
+                self.stepper.play()
 
     def action_onward(self) -> None:
+        self.session.look_at(WHOLE_MAP)
         if not self.on_script:
             self.enter_step(self.index)
         elif self.asking:
             self._play()
         elif not self.arrived(self.session.recording.now):
             self.stepper.jump(self.step.until)
-        elif self.index + 1 < len(self.lesson.steps):
-            self.enter_step(self.index + 1)
         else:
-            self.app.switch_screen(LessonDialog(self.session, after=self.lesson))
-            return
+            self.next_step()
         self.redraw()
+
+    def action_leave(self) -> None:
+        self.stepper.pause()
+        _bookmarks[self.session] = Bookmark(self.lesson, self.index, self.asking)
+        self.tell(f"To return to step {self.index + 1} of the lesson, press L and then enter.")
+        self.dismiss()
 
     def action_back(self) -> None:
         self.enter_step(max(0, self.index - 1))
@@ -108,7 +156,7 @@ class LessonPage(WatchPage):
     def on_unmount(self) -> None:
         self.stepper.pause_at = MOST_ITERATIONS
         self.stepper.set_pace()
-        self.session.show(self.session.view - {"weights", "chart"})
+        self.session.show(self.session.view.intersection(VIEWS))
 
     def scene(self) -> Scene:
         scene = super().scene()
@@ -129,41 +177,132 @@ class LessonPage(WatchPage):
     def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
         (self.family.paint_details if self.inspecting else super().paint_chart)(canvas, scene)
 
+    def text_lines(self, width: int) -> int:
+        """The most lines that the step's texts take at once."""
+        step = self.step
+        together = [(text, 0) for text in (step.caption or step.ask, step.result) if text]
+        return max(len(wrap_notes(notes, width)) for notes in ([(step.ask, 0)], together))
+
     def note_lines(self, room: Size) -> int:
-        texts = [self.step.ask, self.step.caption, self.step.result]
-        longest = max(len(wrap_notes([(text, 0)], room.width)) for text in texts)
         least = 7 if self.lone_panel() is None else 4
-        return min(max(longest + 3, least), room.height - 8)
+        return min(max(self.text_lines(room.width) + 3, least), room.height - 8)
+
+    def paint_heading(self, canvas: Canvas, prompt: str = "") -> Canvas:
+        place = f"{prompt}  {self.index + 1}/{len(self.lesson.steps)}".strip()
+        return canvas.heading(safe(self.lesson.title), (place, Ink.MUTED))
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
-        count = f"{self.index + 1}/{len(self.lesson.steps)}"
-        area = canvas.heading(safe(self.lesson.title), (count, Ink.MUTED))
-        note: Span
+        area = self.paint_heading(canvas)
+        above = area.part(0, 0, None, area.height - 1)
         if not self.on_script:
-            super().paint_notes(area.part(0, 0, None, area.height - 1), scene)
-            area.text(0, area.height - 1, "enter: back to the lesson", Ink.MUTED)
-            return
-        if self.asking:
-            note, prompt = (self.step.ask, Ink.ACCENT | BOLD), "Predict, then press enter"
-            if not self.step.ask:
-                note = self.step.caption, Ink.TEXT
-                prompt = "enter: race" if self.step.rival else "enter: count"
-        elif self.arrived(scene.snapshot):
-            note, prompt = (self.step.result or self.step.caption, Ink.TEXT), "enter: next"
+            super().paint_notes(above, scene)
+            prompt = "enter: back to the lesson"
+        elif self.asking and self.step.ask:
+            paint_notes(above, self._lines(self.step.ask, Ink.ACCENT | BOLD, scene, area.width))
+            prompt = "Predict, then press enter"
+        elif self.asking:
+            self.paint_texts(above, scene, arrived=False)
+            prompt = "enter: race" if self.step.rival else "enter: count"
         else:
-            note, prompt = (self.step.caption or self.step.ask, Ink.TEXT), "enter: skip ahead"
-        lines = fill_in(note[0], scene, self.session.optima.now.proving).expandtabs(4).split("\n")
-        paint_notes(area, [(safe(line), note[1]) for line in lines], (prompt, Ink.MUTED))
+            self.paint_texts(above, scene, arrived := self.arrived(scene.snapshot))
+            prompt = "enter: next" if arrived else "enter: skip ahead"
+        area.text(0, area.height - 1, prompt, Ink.MUTED)
+
+    def paint_texts(self, canvas: Canvas, scene: Scene, arrived: bool) -> None:
+        """The caption and, on arrival, the result under it. The result has first call on space."""
+        step, width = self.step, canvas.width
+        caption = self._lines(step.caption or step.ask, Ink.TEXT, scene, width)
+        result = self._lines(step.result if arrived else "", Ink.TEXT | BOLD, scene, width)
+        kept = min(len(caption), max(0, canvas.height - len(result)))
+        paint_notes(canvas.part(0, 0, None, kept), caption)
+        paint_notes(canvas.part(0, kept), result)
+
+    def _lines(self, text: str, ink: int, scene: Scene, width: int) -> list[Span]:
+        filled = fill_in(text, scene, self.session.optima.now.proving).expandtabs(4)
+        return wrap_notes([(safe(line), ink) for line in filled.split("\n")], width) if text else []
 
 
 def fill_in(text: str, scene: Scene, proving: bool = False) -> str:
+    """The text, with the scene's figures in place of $iteration, $length, $gap and $energy."""
     snapshot = scene.snapshot
     length = snapshot.length
     return Template(text).safe_substitute(
         iteration=f"{snapshot.iteration:,}",
         length="none" if length is None else snapshot.network.cities.format_length(length, DIGITS),
         gap=describe_gap(length, scene.optimum) or ("…" if proving else "unknown"),
+        energy=describe_energy(snapshot.energy) or "none",
     )
+
+
+class Conclusion(LivePage):
+    """Mixed into a race or a count, to show a step's texts below it and go on from there."""
+
+    BINDINGS = [NEXT, Binding("backspace,pageup", "dismiss", show=False)]
+
+    def __init__(self, page: LessonPage, *arguments: Any) -> None:
+        super().__init__(page.session, *arguments)
+        self.page, self.notes = page, Picture("notes")
+        self.skipping = False
+
+    @property
+    def finished(self) -> bool:
+        return all(stepper.recording.outcome for stepper in self.steppers())
+
+    def panels(self) -> Iterable[Widget]:
+        yield from super().panels()
+        yield self.notes
+
+    def on_resize(self, event: Resize) -> None:
+        width, height = event.size
+        self.notes.styles.height = min(
+            self.page.text_lines(width) + 1, max(5, height - COUNT_LINES)
+        )
+
+    def draw(self) -> None:
+        super().draw()
+        run = self.steppers()[0].recording
+        scene = Scene(run, run.now, self.session.optimum)
+        self.notes.show(partial(self._paint_notes, scene=scene, finished=self.finished))
+
+    def _paint_notes(self, canvas: Canvas, scene: Scene, finished: bool) -> None:
+        waiting = "not finished; enter: go on anyway" if self.skipping else "enter: skip ahead"
+        area = self.page.paint_heading(canvas, "enter: next" if finished else waiting)
+        same_seed = scene.snapshot.seed == self.page.step.setup.seed
+        self.page.paint_texts(area, scene, arrived=finished and same_seed)
+
+    def action_onward(self) -> None:
+        if self.finished or self.skipping:
+            self.dismiss()
+            self.page.next_step()
+            return
+        self.skipping = True
+        for stepper in self.steppers():
+            stepper.jump(MOST_ITERATIONS)
+        self.draw()
+
+
+class LessonRace(Conclusion, RacePage):
+    """A race as a step of a lesson."""
+
+    BINDINGS = [Binding("end,G", "finish", show=False)]  # makes room in the footer
+
+
+class LessonCount(Conclusion, CountPage):
+    """A count as a step of a lesson. The step's own seed runs unseen, for its texts' figures."""
+
+    BINDINGS = [Binding("space", "open_run", "watch it")]
+
+    def __init__(self, page: LessonPage) -> None:
+        super().__init__(page)
+        self.own_run = Stepper(Recording(page.step.setup))
+        self.own_run.jump(MOST_ITERATIONS)
+
+    def steppers(self) -> list[Stepper]:
+        return [self.own_run]
+
+    @property
+    def finished(self) -> bool:
+        return super().finished and len(self.tally.results) == len(self.tally.seeds)
 
 
 class LessonDialog(Dialog):
@@ -173,10 +312,6 @@ class LessonDialog(Dialog):
         Binding("pagedown", "clicker('select')", priority=True),
         Binding("pageup", "clicker('cursor_up')", priority=True),
     ]
-
-    def __init__(self, session: Session, after: Lesson | None = None) -> None:
-        super().__init__(session)
-        self.after = after
 
     async def action_clicker(self, action: str) -> None:
         await self.query_one(OptionList).run_action(action)
@@ -188,14 +323,22 @@ class LessonDialog(Dialog):
             options.append(Option(Content(heading), disabled=True))
             titles = enumerate((self.lessons[name].title for name in names), 1)
             options += [Option(Content(f"  {k}  {title}"), names[k - 1]) for k, title in titles]
+        following = {self.lessons[done].title: name for done, name in pairwise(BUILT_IN)}
+        first_choice = BUILT_IN[0]
+        if (left := _bookmarks.get(self.session)) and left.step < len(left.lesson.steps):
+            first_choice, self.lessons[RESUME] = RESUME, left.lesson
+            label = f"Return to step {left.step + 1} of {safe(left.lesson.title)}"
+            options.insert(0, Option(Content(label), RESUME))
+        elif left:
+            first_choice = following.get(left.lesson.title, first_choice)
         listing = OptionList(*options)
-        for done, following in pairwise(BUILT_IN):
-            if self.after and self.lessons[done].title == self.after.title:
-                listing.highlighted = listing.get_option_index(following)
+        listing.highlighted = listing.get_option_index(first_choice)
         yield listing
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.say(self.lessons[str(event.option.id)].summary)
+        self.say(safe(self.lessons[str(event.option.id)].summary))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.app.switch_screen(LessonPage(self.session, self.lessons[str(event.option.id)]))
+        name = str(event.option.id)
+        resume = _bookmarks[self.session] if name == RESUME else None
+        self.app.switch_screen(LessonPage(self.session, self.lessons[name], resume))

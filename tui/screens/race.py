@@ -15,9 +15,10 @@ from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.registry import NETWORKS, counterpart
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.recording import Recording
+from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.background import computed
-from neurotour.tui.drawing.canvas import Canvas, shorten
+from neurotour.tui.drawing.canvas import Canvas, whole_words
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.families import view_of
 from neurotour.tui.scene import Scene
@@ -30,6 +31,7 @@ from neurotour.tui.widgets.status import paint_title, progress_spans
 from neurotour.tui.wording import DIGITS, OUTCOME_INKS, describe_gap, describe_network
 
 TABLE_LINES = 6
+MAX_TIMINGS, TIMING_SECONDS = 5, 0.5  # a short run is timed again, as a busy machine upsets it
 
 
 class RacePage(LivePage):
@@ -39,7 +41,6 @@ class RacePage(LivePage):
         Binding("minus", "speed(-1)", "slower", key_display="-"),
         Binding("end,G", "finish", "finish"),
         Binding("r", "next_seed", "next seed"),
-        Binding("pagedown,pageup", "dismiss", show=False),  # a clicker, in a lesson
         BACK,
     ]
 
@@ -51,6 +52,8 @@ class RacePage(LivePage):
         for lane in self.lanes:
             lane.speed = session.stepper.speed
         self.baselines: dict[str, float] = {}
+        self.seconds: dict[Stepper, float] = {}
+        """How long each lane's whole run takes with no screen."""
         self.tracks, self.table = [Picture(), Picture()], Picture()
 
     def steppers(self) -> list[Stepper]:
@@ -69,16 +72,24 @@ class RacePage(LivePage):
         }
 
     def on_mount(self) -> None:
-        self.run_worker(self._measure_baselines)  # type: ignore[arg-type]
+        self._start_measuring()
 
-    async def _measure_baselines(self) -> None:
+    def _start_measuring(self) -> None:
+        self.seconds = {}
+        self.run_worker(self._measure, "measure", "measure", exclusive=True)  # type: ignore[arg-type]
+
+    async def _measure(self) -> None:
         cities = self.session.setup.final_cities
         try:
-            tours = await computed(partial(baselines, cities))
-            self.baselines = {name: cities.tour_length(tour) for name, tour in tours.items()}
+            if not self.baselines:
+                tours = await computed(partial(baselines, cities))
+                self.baselines = {name: cities.tour_length(tour) for name, tour in tours.items()}
+                self.want_frame()
+            for lane in self.lanes:
+                self.seconds[lane] = await _time_run(lane.recording.setup)
+                self.want_frame()
         except InputError as error:
             self.tell(error, error=True)
-        self.want_frame()
 
     def draw(self) -> None:
         racing = (lane.recording.now.length for lane in self.lanes)
@@ -97,7 +108,8 @@ class RacePage(LivePage):
         rows: list[tuple[str, float | None, str, int]] = []
         for lane in self.lanes:
             run = lane.recording
-            ending = f"{lane.status:<10}{run.iteration:>11}{run.seconds:>9.3f}"
+            seconds = f"{self.seconds[lane]:.4f}" if run.outcome and lane in self.seconds else "…"
+            ending = f"{lane.status:<10}{run.iteration:>11}{seconds:>9}"
             ink: int = OUTCOME_INKS[lane.status]
             rows.append((describe_network(run.setup), run.now.length, ending, ink))
         rows += [(name, length, "baseline", Ink.MUTED) for name, length in self.baselines.items()]
@@ -112,7 +124,9 @@ class RacePage(LivePage):
         canvas.text(x + 25, 0, header, Ink.TEXT | BOLD)
         for y, (name, length, ending, ink) in enumerate(rows, 1):
             shown = "-" if length is None else cities.format_length(length, DIGITS)
-            figures = f"{shorten(name, 20):<20}{shown:>13} {describe_gap(length, optimum):>7}   "
+            figures = (
+                f"{whole_words(name, 20):<20}{shown:>13} {describe_gap(length, optimum):>7}   "
+            )
             canvas.spans(x, y, [(figures, Ink.TEXT), (ending, ink)])
 
     def action_toggle_pause(self) -> None:
@@ -135,11 +149,27 @@ class RacePage(LivePage):
         for lane in self.lanes:
             lane.load(Recording(next_seed(lane.recording.setup)))
             lane.play()
+        self._start_measuring()
         self.draw()
 
 
+async def _time_run(setup: Setup) -> float:
+    """The seconds of a whole run in another process, where no pause for drawing can slow it."""
+
+    def job() -> float:
+        times: list[float] = []
+        while len(times) < MAX_TIMINGS and sum(times) < TIMING_SECONDS:
+            run = Stack(setup, [setup.seed])
+            run.advance()
+            times.append(run.seconds)
+        return min(times)
+
+    return await computed(job)
+
+
 def _paint_lane(canvas: Canvas, scene: Scene) -> None:
-    canvas.centred(0, describe_network(scene.snapshot.setup), Ink.ACCENT | BOLD)
+    name = whole_words(describe_network(scene.snapshot.setup), canvas.width)
+    canvas.centred(0, name, Ink.ACCENT | BOLD)
     area, family = canvas.part(0, 1), view_of(scene.snapshot.network)
     if area.height >= 30:
         lines = min(22, area.height // 2 + 3)

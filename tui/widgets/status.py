@@ -11,6 +11,7 @@ from neurotour.tui.widgets.picture import Painter
 from neurotour.tui.wording import OUTCOME_INKS, describe_network
 
 GAP = "  "
+MIN_PLACE_WIDTH = 6
 
 
 def progress_spans(stepper: Stepper) -> list[Span]:
@@ -29,16 +30,18 @@ def status_painter(stepper: Stepper) -> Painter:
     network, rate = stepper.recording.network, stepper.rate
     pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
     right = [*progress_spans(stepper), (f"{pace:>9}", Ink.MUTED)]
-    subject = describe_network(stepper.recording.setup, stepper.recording.phase)
+    subject = describe_network(stepper.recording.setup, stepper.recording.phase, stepper.changed)
     return partial(paint_title, subject=subject, place=network.cities.name, right=right)
 
 
 def paint_title(canvas: Canvas, subject: str, place: str, right: Sequence[Span]) -> None:
+    """When room is short, the program's name goes first, then the map's, then the subject's end."""
     room = canvas.width - width_of(right) - 3
     left: list[Span] = [("neurotour" + GAP, Ink.ACCENT | BOLD)]
     if width_of(left) + len(subject) + len(place) + len(GAP) > room:
         left = []
-    place = shorten(place, max(room // 2, room - len(subject) - len(GAP)))
-    subject = whole_words(subject, room - width_of([(place + GAP, 0)]))
+    subject = whole_words(subject, room)
+    spare = room - len(subject + GAP)
+    place = shorten(place, spare) if spare >= min(len(place), MIN_PLACE_WIDTH) else ""
     canvas.spans(1, 0, [*left, (subject + GAP, Ink.TEXT | BOLD), (place, Ink.TEXT)])
     canvas.spans(canvas.width - width_of(right) - 1, 0, right)
