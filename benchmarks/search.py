@@ -22,8 +22,8 @@ SIZES = {"under 1,000": range(1000), "1,000 to 10,000": range(1000, 10_001)}
 SIZES["over 10,000"] = range(10_001, 10**6)
 # The best published gaps on the whole of these test sets, in percent.
 UNIFORM = {50: "0.001% (PACE)", 500: "0.25% (NExCO)"}
-# With no tiredness to hold its neurons back, the search does better with a higher beta.
-RIVALS = {"Tiredness off": (NET, {"alpha": 0, "beta": 1}), "`annealing`": ("annealing", {})}
+# With no refractoriness to hold its neurons back, the search does better with a higher beta.
+RIVALS = {"Refractoriness off": (NET, {"alpha": 0, "beta": 1}), "`annealing`": ("annealing", {})}
 PLOT = Path(__file__).parents[1] / "screenshots" / "gap-against-time.png"
 
 
@@ -112,7 +112,7 @@ def map_by_map(public: list[Measured]) -> Table:
         [
             each.cities.name,
             *("{:z.2f}% in {:,.1f} s".format(*each.figures[solver]) for solver in solvers),
-            "lost" * (outcome(each) < 0),
+            "lost" if outcome(each) < 0 else "",
         ]
         for each in public
     ]

@@ -2,13 +2,18 @@
 
 import math
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Ints
 from neurotour.engine.networks.compiling import kernel
 from neurotour.engine.networks.parameters import Real
-from neurotour.engine.networks.search.chains import find_chain, make_chain
 from neurotour.engine.networks.search.family import BaselineFamily
-from neurotour.engine.networks.search.looks import NOBODY, Bench, chance, look, record
-from neurotour.engine.networks.search.search import Search
+from neurotour.engine.networks.search.search import (
+    Search,
+    Workspace,
+    draw_trial_move,
+    record_turn,
+    try_move,
+    uniform,
+)
 
 
 class Annealing(Search):
@@ -28,25 +33,25 @@ class Annealing(Search):
 
     temperature = Real(0.7, "as a wave begins", 0, 1000)
 
-    def schedule(self, warmth: float) -> dict[str, float]:
-        return {"temperature": self.temperature * warmth}
+    def schedule(self, relative_temperature: float) -> dict[str, float]:
+        return {"temperature": self.temperature * relative_temperature}
 
-    def outlook(self, zeta: float, warmth: float) -> dict[str, str]:
-        return {"even odds": f"at gain {self.temperature * warmth * math.log(0.5):z.3f}"}
+    def outlook(self, zeta: float, relative_temperature: float) -> dict[str, str]:
+        gain = self.temperature * relative_temperature * math.log(0.5)
+        return {"even odds": f"at gain {gain:z.3f}"}
 
-    def sweep(self, bench: Bench, zeta: Floats, turns: Ints, warmth: float) -> None:
-        _sweep(bench, turns, self.temperature * warmth)
+    def sweep(self, work: Workspace, turns: Ints, relative_temperature: float) -> None:
+        _sweep(work, turns, self.temperature * relative_temperature)
 
 
 @kernel
-def _sweep(bench: Bench, turns: Ints, temperature: float) -> None:
+def _sweep(work: Workspace, turns: Ints, temperature: float) -> None:
     for i in turns:
-        partner = NOBODY
-        for _ in range(bench.looks):
-            j, link, side, edge = look(bench, i)
-            least = temperature * math.log(1 - chance(bench.dice)) * edge  # Metropolis's rule
-            if find_chain(bench.atlas, bench.tour, bench.chain, i, side, link, least) > least:
-                make_chain(bench.tour, bench.chain, i, side)
-                partner = j
+        moved = False
+        for _ in range(work.looks):
+            _, link, side, cut_length = draw_trial_move(work, i)
+            threshold = temperature * math.log(1 - uniform(work)) * cut_length  # Metropolis's rule
+            moved = try_move(work, i, side, link, threshold)
+            if moved:
                 break
-        record(bench, i, partner)
+        record_turn(work, i, moved)

@@ -1,11 +1,15 @@
 """Chaotic neurons that steer a local search, after Hasegawa, Ikeguchi and Aihara."""
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Ints
 from neurotour.engine.networks.compiling import kernel
 from neurotour.engine.networks.parameters import Real
-from neurotour.engine.networks.search.chains import find_chain, make_chain
-from neurotour.engine.networks.search.looks import NOBODY, Bench, look, record
-from neurotour.engine.networks.search.search import Search
+from neurotour.engine.networks.search.search import (
+    Search,
+    Workspace,
+    draw_trial_move,
+    record_turn,
+    try_move,
+)
 
 
 class ChaoticSearch(Search):
@@ -14,7 +18,7 @@ class ChaoticSearch(Search):
     title = "Local search steered by chaotic neurons"
     about = (
         "Each city has a neuron that fires to make a Lin-Kernighan move, even a bad one, and is "
-        "then tired. The result is not the last tour but the shortest seen, region by region."
+        "then refractory. The result is not the last tour but the shortest seen, region by region."
     )
     equations = (
         "gain(i,j) = what a move linking i to j saves / length of the edge it cuts at i",
@@ -30,37 +34,35 @@ class ChaoticSearch(Search):
     }
 
     beta = Real(0.7, "weight of a move's gain as a wave begins", 1e-3, 1e6)
-    alpha = Real(0.2, "tiredness from one firing; 0 turns it off", 0, 100)
-    k = Real(0.7, "share of its tiredness that a neuron keeps each sweep", 0, 1)
-    theta = Real(1, "a rested neuron's urge to fire", 0, 100)
+    alpha = Real(0.2, "refractoriness from one firing; 0 turns it off", 0, 100)
+    k = Real(0.7, "share of refractoriness kept after each sweep", 0, 1)
+    theta = Real(1, "bias: a rested neuron's urge to fire", 0, 100)
 
-    def schedule(self, warmth: float) -> dict[str, float]:
-        return {"beta": self.beta / warmth}
+    def schedule(self, relative_temperature: float) -> dict[str, float]:
+        return {"beta": self.beta / relative_temperature}
 
     def prepare(self) -> None:
         super().prepare()
-        self.afterglow = self.k * (self.alpha > 0)
+        self.afterglow = self.k if self.alpha > 0 else 0.0
 
-    def outlook(self, zeta: float, warmth: float) -> dict[str, str]:
-        least = -(zeta + self.theta) * warmth / self.beta
-        return {"zeta": f"{zeta:z.3f}", "fires if": f"gain > {least:z.3f}, j rested"}
+    def outlook(self, zeta: float, relative_temperature: float) -> dict[str, str]:
+        gain = -(zeta + self.theta) * relative_temperature / self.beta
+        return {"zeta": f"{zeta:z.3f}", "fires if": f"gain > {gain:z.3f}, j rested"}
 
-    def sweep(self, bench: Bench, zeta: Floats, turns: Ints, warmth: float) -> None:
-        _sweep(bench, zeta, turns, self.beta / warmth, self.alpha, self.k, self.theta)
+    def sweep(self, work: Workspace, turns: Ints, relative_temperature: float) -> None:
+        _sweep(work, turns, self.beta / relative_temperature, self.alpha, self.k, self.theta)
 
 
 @kernel
-def _sweep(
-    bench: Bench, zeta: Floats, turns: Ints, beta: float, alpha: float, k: float, theta: float
-) -> None:
+def _sweep(work: Workspace, turns: Ints, beta: float, alpha: float, k: float, theta: float) -> None:
+    zeta = work.zeta
     for i in turns:
-        partner = NOBODY
-        for _ in range(bench.looks):
-            j, link, side, edge = look(bench, i)
-            least = -(zeta[i] + zeta[j] + theta) / beta * edge  # the saving at which y is 0
-            if find_chain(bench.atlas, bench.tour, bench.chain, i, side, link, least) > least:
-                make_chain(bench.tour, bench.chain, i, side)
-                partner = j
+        x = False
+        for _ in range(work.looks):
+            j, link, side, cut_length = draw_trial_move(work, i)
+            threshold = -(zeta[i] + zeta[j] + theta) / beta * cut_length  # the saving where y is 0
+            x = try_move(work, i, side, link, threshold)
+            if x:
                 break
-        x = record(bench, i, partner)
         zeta[i] = k * zeta[i] - alpha * x
+        record_turn(work, i, x)

@@ -14,11 +14,11 @@ from neurotour.engine.networks.network import Network
 PACKAGE = "neurotour.engine.networks."
 EQUATIONS = ("prepare", "start", "update", "sweep", "energy", "tour")
 # What only serves the run, or makes it fast.
-PLUMBING_MODULES = {"network", "parameters", "family", "plugins", "winners", "compiling", "atlas"}
-PLUMBING_MODULES |= {"candidates", "chains", "splicing", "start", "tours", "regions", "rewiring"}
+PLUMBING_MODULES = {"network", "parameters", "family", "plugins", "winners", "compiling", "graph"}
+PLUMBING_MODULES |= {"candidates", "moves", "crossover", "tours"}
 PLUMBING = {"constant", "dot", "flat", "_threshold", "_ones"}
-PLUMBING |= {"name", "record", "untrained", "next_cities", "fresh_fields"}
-PLUMBING |= {"compile", "ready", "get_ready", "_rehearse", "atlas", "wave_at", "_take_turns"}
+PLUMBING |= {"name", "record", "record_turn", "untrained", "next_cities", "fresh_fields"}
+PLUMBING |= {"compile", "ready", "get_ready", "_rehearse", "graph", "wave_at", "_take_turns"}
 
 
 def network_sources(network: Network[Any]) -> dict[str, str]:

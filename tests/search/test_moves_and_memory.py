@@ -8,13 +8,12 @@ import pytest
 from neurotour.engine import load_map, make_map
 from neurotour.engine.maps.checks import matrix_map
 from neurotour.engine.networks.search import candidates
-from neurotour.engine.networks.search.atlas import Ruler
-from neurotour.engine.networks.search.candidates import make_atlas
-from neurotour.engine.networks.search.chains import find_chain, make_chain, new_chain
-from neurotour.engine.networks.search.splicing import remember
-from neurotour.engine.networks.search.start import starting_tour
-from neurotour.engine.networks.search.tolls import OneTree, adjusted
-from neurotour.engine.networks.search.tours import Tour, tours_by
+from neurotour.engine.networks.search.candidates import candidate_graph
+from neurotour.engine.networks.search.crossover import partition_crossover
+from neurotour.engine.networks.search.graph import Distances
+from neurotour.engine.networks.search.moves import apply_chain, find_chain, new_chain
+from neurotour.engine.networks.search.one_tree import OneTree, subgradient_ascent
+from neurotour.engine.networks.search.tours import Tour, starting_tour, tours_by
 from neurotour.engine.reference.optimum import find_optimum
 
 
@@ -42,20 +41,20 @@ def random_matrix(n, rng):
 def test_a_chain_saves_what_it_says_and_makes_the_link(n, depth):
     rng, chain, made = np.random.default_rng(n), new_chain(n, depth), 0
     cities = random_matrix(n, rng)
-    atlas = make_atlas(cities, 6)
+    graph = candidate_graph(cities, 6)
     for _ in range(300):
         tour, i, side = tour_of(rng.permutation(n)), int(rng.integers(n)), int(rng.choice([-1, 1]))
-        link, old = int(rng.integers(*atlas.first[i : i + 2])), tour.cities.astype(int)
-        saving = find_chain(atlas, tour, chain, i, side, link, -1000.0)
+        link, old = int(rng.integers(*graph.first[i : i + 2])), tour.cities.astype(int)
+        saving = find_chain(graph, tour, chain, i, side, link, -1000.0)
         assert np.array_equal(tour.cities, old)
         if saving > -1000:
-            make_chain(tour, chain, i, side)
+            apply_chain(tour, chain, i, side)
             made, new = made + 1, tour.cities.astype(int)
             assert is_whole(tour)
             assert cities.tour_length(old) - cities.tour_length(new) == pytest.approx(
                 saving, abs=1e-9
             )
-            assert {i, atlas.candidates[link]} in edges(new) - edges(old)
+            assert {i, graph.candidates[link]} in edges(new) - edges(old)
             assert {i, old[(list(old).index(i) + side) % n]} in edges(old) - edges(new)
             assert len(edges(new) - edges(old)) <= depth + 1
     assert made > 20
@@ -65,7 +64,7 @@ def test_a_chain_saves_what_it_says_and_makes_the_link(n, depth):
 def test_the_memory_is_a_tour_of_edges_seen_and_no_longer_than_either(n):
     rng, beat_both = np.random.default_rng(n), 0
     cities = random_matrix(n, rng)
-    atlas = make_atlas(cities, 5)
+    distances = Distances.of(cities)
     for _ in range(400):
         one = rng.permutation(n)
         two = np.roll(one, rng.integers(n))
@@ -73,7 +72,7 @@ def test_the_memory_is_a_tour_of_edges_seen_and_no_longer_than_either(n):
             low, high = np.sort(rng.integers(n + 1, size=2))
             two[low:high] = two[low:high][::-1] if rng.integers(2) else np.roll(two[low:high], 2)
         shortest, working = tour_of(one), tour_of(two)
-        remember(atlas, shortest, working)
+        partition_crossover(distances, shortest, working)
         kept, better = shortest.cities.astype(int), min(map(cities.tour_length, (one, two)))
         assert is_whole(shortest) and np.array_equal(working.cities, two)
         assert edges(one) & edges(two) <= edges(kept) <= edges(one) | edges(two)
@@ -86,7 +85,7 @@ def test_two_tours_with_a_fault_each_give_one_with_none():
     cities, one, two = load_map("circle:20"), np.arange(20), np.arange(20)
     one[3:6], two[12:17] = [5, 4, 3], [16, 15, 14, 13, 12]
     shortest = tour_of(one)
-    remember(make_atlas(cities, 5), shortest, tour_of(two))
+    partition_crossover(Distances.of(cities), shortest, tour_of(two))
     assert edges(shortest.cities) == edges(np.arange(20))
 
 
@@ -94,7 +93,7 @@ def test_two_tours_with_a_fault_each_give_one_with_none():
 def test_kernels_measure_as_tsplib_does(shared, name):
     cities = load_map(shared / "tsplib" / f"{name}.tsp")
     pairs = np.column_stack(np.triu_indices(len(cities), 1))
-    assert np.array_equal(Ruler.of(cities).lengths(pairs), cities.between(*pairs.T))
+    assert np.array_equal(Distances.of(cities).lengths(pairs), cities.between(*pairs.T))
 
 
 def one_tree(n, pairs, costs, forced=None):
@@ -117,23 +116,23 @@ def test_alpha_is_the_cost_of_forcing_an_edge_into_the_one_tree():
     )
 
 
-def test_tolls_lift_the_one_tree_to_the_optimum_of_a_small_map():
+def test_penalties_lift_the_one_tree_to_the_optimum_of_a_small_map():
     cities, pairs = load_map("clusters:6:1"), np.array(list(combinations(range(6), 2)))
     lengths = cities.between(*pairs.T)
-    tolls = adjusted(np.zeros(6), pairs, lengths, np.geomspace(1, 0.01, 30))
-    bound = one_tree(6, pairs, lengths + tolls[pairs].sum(axis=1)) - 2 * tolls.sum()
+    penalties = subgradient_ascent(np.zeros(6), pairs, lengths, np.geomspace(1, 0.01, 30))
+    bound = one_tree(6, pairs, lengths + penalties[pairs].sum(axis=1)) - 2 * penalties.sum()
     optimum = min(cities.tour_length(np.array((0, *rest))) for rest in permutations(range(1, 6)))
     assert one_tree(6, pairs, lengths) < 0.99 * optimum < bound <= optimum + 1e-12
 
 
 @pytest.mark.parametrize("source", ["random:60:2", "clusters:60:2"])
-@pytest.mark.parametrize("most_paired", [0, 60])
-def test_the_candidates_hold_the_optimal_tour(source, most_paired, monkeypatch):
-    monkeypatch.setattr(candidates, "MOST_CITIES_PAIRED", most_paired)
+@pytest.mark.parametrize("max_paired", [0, 60])
+def test_the_candidates_hold_the_optimal_tour(source, max_paired, monkeypatch):
+    monkeypatch.setattr(candidates, "MAX_CITIES_PAIRED", max_paired)
     cities = load_map(source)
-    atlas = make_atlas(cities, 10)
-    origins = np.arange(60).repeat(np.diff(atlas.first))
-    links = set(map(frozenset, zip(origins.tolist(), atlas.candidates.tolist(), strict=True)))
+    graph = candidate_graph(cities, 10)
+    origins = np.arange(60).repeat(np.diff(graph.first))
+    links = set(map(frozenset, zip(origins.tolist(), graph.candidates.tolist(), strict=True)))
     assert edges(find_optimum(cities, most_cities=60).tour) <= links
 
 

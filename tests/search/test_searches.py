@@ -9,7 +9,7 @@ from neurotour.engine.batch.runner import Batch
 from neurotour.engine.batch.seeds import stack_size
 from neurotour.engine.maps.checks import matrix_map
 from neurotour.engine.networks.search import search
-from neurotour.engine.networks.search.chains import find_chain, make_chain, new_chain
+from neurotour.engine.networks.search.moves import apply_chain, find_chain, new_chain
 from neurotour.engine.networks.search.tours import Tour
 from neurotour.engine.runs.setup import Setup, Start
 
@@ -27,28 +27,28 @@ def test_a_sweep_is_its_equations_in_plain_python(net):
     run = steps("random:25:1", net, seed=3, settings={"max_iterations": 30, "wave": 12})
     first = next(run)
     network, tour = first.network, Tour(*first.state.working.copy())
-    atlas, chain, word = network.atlas, new_chain(25, network.depth), int(first.state.dice[0])
+    graph, chain, word = network.graph, new_chain(25, network.depth), int(first.state.rng_state[0])
     zeta, uphill, distance = np.zeros(25), 0, network.cities.between
 
-    def chance():
+    def uniform():
         nonlocal word
         word = (word * 6364136223846793005 + 1442695040888963407) % 2**64
         return (word >> 11) / 2**53
 
     for sweep, now in enumerate(run):
-        warmth, x = (1 - sweep % 12 / 12) ** 2, np.zeros(25, bool)
+        cooled, x = (1 - sweep % 12 / 12) ** 2, np.zeros(25, bool)
         for i in network.first_tour.tolist():
             for _ in range(network.looks):
-                rank, way = divmod(int(chance() * 2 * len(network.candidates_of(i))), 2)
+                rank, way = divmod(int(uniform() * 2 * len(network.candidates_of(i))), 2)
                 j, side = network.candidates_of(i)[rank], 2 * way - 1
                 edge = distance(i, tour.cities[(int(tour.stops[i]) + side) % 25])
                 if net == "annealing":
-                    least = network.temperature * warmth * math.log(1 - chance()) * edge
+                    least = network.temperature * cooled * math.log(1 - uniform()) * edge
                 else:
-                    least = -(zeta[i] + zeta[j] + network.theta) * warmth / network.beta * edge
-                saving = find_chain(atlas, tour, chain, i, side, int(atlas.first[i]) + rank, least)
+                    least = -(zeta[i] + zeta[j] + network.theta) * cooled / network.beta * edge
+                saving = find_chain(graph, tour, chain, i, side, int(graph.first[i]) + rank, least)
                 if saving > least:
-                    make_chain(tour, chain, i, side)
+                    apply_chain(tour, chain, i, side)
                     x[i], uphill = True, uphill + (saving < 0)
                     break
             if net == "chaotic-search":
@@ -73,8 +73,10 @@ def test_the_result_never_lengthens_and_holds_only_edges_that_moves_made(net):
 
 
 def test_with_no_firing_nothing_changes_the_tour():
-    tired = Start(np.column_stack([np.arange(30), np.full(30, -1e6)]))
-    last = Setup.of(load_map("random:30"), "chaotic-search", {"k": 1}, start=tired).run().finish()
+    refractory = Start(np.column_stack([np.arange(30), np.full(30, -1e6)]))
+    last = (
+        Setup.of(load_map("random:30"), "chaotic-search", {"k": 1}, start=refractory).run().finish()
+    )
     assert last.tour.tolist() == last.state.working[0].tolist() == list(range(30))
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.search.atlas import Cities
-from neurotour.engine.networks.search.looks import NOBODY, REMEMBERED
+from neurotour.engine.networks.search.graph import Cities
+from neurotour.engine.networks.search.search import NO_PARTNER, TURNS_RECORDED
 from neurotour.engine.phrases import counted
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
@@ -28,7 +28,7 @@ class SearchView(View):
         "and cut the faint ones. The length is that of the shortest tour seen, which is drawn "
         "at the end, and the gap is its length above the optimum.",
         "Firing": "A column for each city, and a row for each sweep, the latest on top. The "
-        "strongest cells made a move, and the trail above one is its neuron's tiredness fading.",
+        "strongest cells made a move, and the trail above one is its refractoriness fading.",
     }
 
     def paint_neurons(self, canvas: Canvas, scene: SearchScene) -> None:
@@ -85,18 +85,18 @@ class SearchView(View):
         beside = cities[(int(stops[city]) + np.array([-1, 1])) % network.n]
         candidates = network.candidates_of(city) if network.ready else []
         moves = network.recent_moves(state, np.s_[city : city + 1])[:, 0]
-        sweeps = min(REMEMBERED, scene.snapshot.iteration // len(network.turns))
+        sweeps = min(TURNS_RECORDED, scene.snapshot.iteration // len(network.turns))
         when = f"{counted(int(moves.argmax()), 'sweep')} ago" if moves.any() else "long ago"
         partner = state.partner[city]
-        _, warmth = network.wave_at(scene.snapshot.clock)
+        _, relative_temperature = network.wave_at(scene.snapshot.clock)
         facts = {
             "between": " and ".join(map(label, beside)),
             "may link to": " ".join(map(label, candidates)) or "being chosen",
             "last move": "none yet"
-            if partner == NOBODY
+            if partner == NO_PARTNER
             else f"to {label(partner)}, {'just now' if moves[0] else when}",
             network.family.verb: f"in {moves.sum()} of {counted(sweeps, 'sweep')}",
-            **network.outlook(state.zeta[city], warmth),
+            **network.outlook(state.zeta[city], relative_temperature),
         }
         paint_facts(canvas.heading(f"city {label(city)}"), facts)
 

@@ -17,15 +17,15 @@ FURTHEST_THROW = 2000  # stops; mending a longer one would take seconds an itera
 
 
 class SearchFamily(Family["Search"]):
-    state_name, values_name = "search", "stops and tiredness"
+    state_name, values_name = "search", "stops and refractoriness"
     picture = "The last working tour, and how often each city's neuron fired in 64 sweeps"
     approach = "a search starts from one rough tour, and changes a few of its edges at a time."
     converged = "the shortest seen, region by region"
     can_be_ambiguous = False
     samples = 150
     actions = ("shake", "set", "move")
-    units, verb, panel = "neurons", "fired", "firing and tiring"
-    """What takes turns, what it did when it made a move, and the title of a picture of that."""
+    units, verb, panel = "neurons", "fired", "firing and recovering"
+    """The words for what takes turns and for making a move, and the title of their panel."""
 
     def introduction(self, network: "Search") -> str:
         return "is a local search, steered by neurons."
@@ -33,8 +33,8 @@ class SearchFamily(Family["Search"]):
     def progress(self, network: "Search", state: Any, iteration: int) -> str:
         if iteration == 0:
             return "The search starts from this tour."
-        wave, warmth = network.wave_at(iteration - 1)
-        (name, value), *_ = network.schedule(warmth).items()
+        wave, relative_temperature = network.wave_at(iteration - 1)
+        (name, value), *_ = network.schedule(relative_temperature).items()
         moved = np.count_nonzero(state.moves & np.uint64(1))
         return (
             f"Wave {wave + 1:,}, {name} {short_number(value)}: {moved:,} of {network.n:,} "

@@ -1,10 +1,18 @@
-"""What the searches share: a working tour that moves change, and the shortest seen."""
+"""What the searches share: a working tour that moves change, and the shortest tour seen.
 
+An iteration is a sweep, in which each city has a turn. In its turn a city draws a trial move: one
+of its edges to cut, and a candidate to link to. The subclass's rule sets a threshold, and the move
+is made if a chain that begins so (see `moves.py`) saves more than that. A negative threshold lets
+the tour lengthen, and so leave a local minimum. Over each wave of sweeps the thresholds rise
+towards 0. After a sweep, `crossover.py` takes what is better in the working tour into the shortest.
+"""
+
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,26 +21,27 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.compiling import TRIANGLE, Compiled
+from neurotour.engine.networks.compiling import TRIANGLE, Compiled, part
 from neurotour.engine.networks.network import MOST_ITERATIONS, State, generator
 from neurotour.engine.networks.parameters import Rule, Whole
-from neurotour.engine.networks.search.atlas import Atlas, Cities
-from neurotour.engine.networks.search.candidates import make_atlas
-from neurotour.engine.networks.search.chains import new_chain
+from neurotour.engine.networks.search.candidates import candidate_graph
+from neurotour.engine.networks.search.crossover import partition_crossover
 from neurotour.engine.networks.search.family import SearchFamily
-from neurotour.engine.networks.search.looks import NOBODY, REMEMBERED, Bench, Words
-from neurotour.engine.networks.search.splicing import remember
-from neurotour.engine.networks.search.start import starting_tour
-from neurotour.engine.networks.search.tours import Tour, tours_by
+from neurotour.engine.networks.search.graph import CandidateGraph, Cities, length
+from neurotour.engine.networks.search.moves import Chain, apply_chain, find_chain, new_chain
+from neurotour.engine.networks.search.tours import Tour, beside, starting_tour, tours_by
 
+Words = NDArray[np.uint64]
+NO_PARTNER = -1
+TURNS_RECORDED = 64  # the bits of a word
 CITIES_AT_ONCE = 10_000  # a sweep of more takes several iterations, so that each stays short
 WAVE = 50
-# A large warm tour differs from the shortest in so many places that comparing costs several sweeps.
-MOST_CITIES_COMPARED_WARM, WARM = 4000, 0.25
+# A large hot tour differs from the shortest in so many places that a crossover costs many sweeps.
+MAX_CITIES_CROSSED_HOT, HOT = 4000, 0.25
 SECONDS_A_TURN = 5e-7
 WAVES_WATCHED = 3  # later ones look the same
 
-_atlases: WeakKeyDictionary[CityMap, dict[int, Atlas]] = WeakKeyDictionary()
+_graphs: WeakKeyDictionary[CityMap, dict[int, CandidateGraph]] = WeakKeyDictionary()
 
 
 @dataclass
@@ -43,15 +52,29 @@ class SearchState(State):
     """The same, one iteration ago."""
     shortest: Cities
     zeta: Floats
+    """Each neuron's refractoriness: 0 at rest, and negative after it has fired."""
     partner: NDArray[np.int32]
     """The candidate that each city linked to in its last move."""
     moves: Words
     """For each city, a bit for each turn, set if it made a move. The lowest is the latest."""
-    dice: Words
+    rng_state: Words
+
+
+class Workspace(NamedTuple):
+    """What a sweep works with. The last five are one seed's part of a `SearchState`."""
+
+    graph: CandidateGraph
+    chain: Chain
+    looks: int
+    tour: Tour
+    zeta: Floats
+    rng_state: Words
+    partner: NDArray[np.int32]
+    moves: Words
 
 
 def iterations_a_sweep(cities: CityMap) -> int:
-    return -(-len(cities) // CITIES_AT_ONCE)
+    return math.ceil(len(cities) / CITIES_AT_ONCE)
 
 
 def default_iterations(cities: CityMap) -> int:
@@ -81,6 +104,7 @@ class Search(Compiled[SearchState]):
 
     def prepare(self) -> None:
         self.first_tour = starting_tour(self.cities)
+        # The cities that have a turn in each iteration of a sweep.
         self.turns = np.array_split(self.first_tour, iterations_a_sweep(self.cities))
         self.energy_is_cheap = len(self.turns) == 1
 
@@ -92,7 +116,7 @@ class Search(Compiled[SearchState]):
 
     @property
     def ready(self) -> bool:
-        return self.candidates in _atlases.get(self.cities, ())
+        return self.candidates in _graphs.get(self.cities, ())
 
     def get_ready(self) -> None:
         if not self.ready:
@@ -100,68 +124,71 @@ class Search(Compiled[SearchState]):
             self._rehearse()
 
     def _rehearse(self) -> None:
-        """Choose the candidates, and take one turn, which loads or compiles every kernel."""
-        atlas, state = make_atlas(self.cities, self.candidates), self.start([0])
-        self._take_turns(atlas, state, self.first_tour[:1], 1.0, compare=True)
-        _atlases.setdefault(self.cities, {})[self.candidates] = atlas
+        """Choose the candidates, and run a sweep of one turn to load or compile every kernel."""
+        graph, state = candidate_graph(self.cities, self.candidates), self.start([0])
+        self._take_turns(graph, state, self.first_tour[:1], len(self.turns) - 1)
+        _graphs.setdefault(self.cities, {})[self.candidates] = graph
 
     @cached_property
-    def atlas(self) -> Atlas:
+    def graph(self) -> CandidateGraph:
         self.get_ready()
-        return _atlases[self.cities][self.candidates]
+        return _graphs[self.cities][self.candidates]
 
     def candidates_of(self, city: int) -> list[int]:
-        first, last = self.atlas.first[city : city + 2]
-        return self.atlas.candidates[first:last].tolist()
+        first, last = self.graph.first[city : city + 2]
+        return self.graph.candidates[first:last].tolist()
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> SearchState:
         shape = len(seeds), self.n
         stops = np.argsort(self.first_tour) if initial is None else initial[..., 0]
         tours = tours_by(np.broadcast_to(stops, shape))
+        rng_states = [generator(seed).integers(2**63, size=1) for seed in seeds]
         return SearchState(
             working=tours,
             before=tours.copy(),
             shortest=tours.copy(),
             zeta=np.zeros(shape) if initial is None else initial[..., 1].copy(),
-            partner=np.full(shape, NOBODY, np.int32),
+            partner=np.full(shape, NO_PARTNER, np.int32),
             moves=np.zeros(shape, np.uint64),
-            dice=np.array([generator(seed).integers(2**63, size=1) for seed in seeds], np.uint64),
+            rng_state=np.array(rng_states, np.uint64),
         )
 
     def wave_at(self, iteration: int) -> tuple[int, float]:
-        """The wave that the update from `iteration` is in, and a warmth that falls from 1 to 0."""
+        """This iteration's wave, and its relative temperature, which falls from 1 to 0 in each."""
         wave, sweep = divmod(iteration // len(self.turns), self.wave)
         return wave, (1 - sweep / self.wave) ** 2
 
     @abstractmethod
-    def schedule(self, warmth: float) -> dict[str, float]:
-        """The quantity that follows the waves, by name."""
+    def schedule(self, relative_temperature: float) -> dict[str, float]:
+        """The name and value of the parameter that changes over each wave."""
 
     @abstractmethod
-    def outlook(self, zeta: float, warmth: float) -> dict[str, str]:
-        """Facts about what a city with this tiredness will do in its next turn."""
+    def outlook(self, zeta: float, relative_temperature: float) -> dict[str, str]:
+        """For the inspector: what a city with this refractoriness needs in order to move."""
 
     @abstractmethod
-    def sweep(self, bench: Bench, zeta: Floats, turns: Ints, warmth: float) -> None:
+    def sweep(self, work: Workspace, turns: Ints, relative_temperature: float) -> None:
         """Give each of these cities its turn, in order."""
 
     def update(self, stack: SearchState, iteration: int) -> None:
-        turns, (wave, warmth) = self.turns[iteration % len(self.turns)], self.wave_at(iteration)
-        hopeless = self.n > MOST_CITIES_COMPARED_WARM and wave > 0 and warmth > WARM
-        compare = turns is self.turns[-1] and not hopeless
-        self._take_turns(self.atlas, stack, turns, warmth, compare)
+        self._take_turns(self.graph, stack, self.turns[iteration % len(self.turns)], iteration)
 
     def _take_turns(
-        self, atlas: Atlas, stack: SearchState, turns: Ints, warmth: float, compare: bool
+        self, graph: CandidateGraph, stack: SearchState, turns: Ints, iteration: int
     ) -> None:
+        wave, relative_temperature = self.wave_at(iteration)
+        ends_sweep = (iteration + 1) % len(self.turns) == 0
+        too_costly = self.n > MAX_CITIES_CROSSED_HOT and wave > 0 and relative_temperature > HOT
         chain = new_chain(self.n, self.depth)
         stack.before[:] = stack.working
         for seed in range(len(stack.working)):
             tour = Tour(stack.working[seed, 0], stack.working[seed, 1])
-            own = stack.dice[seed], stack.partner[seed], stack.moves[seed]
-            self.sweep(Bench(atlas, chain, self.looks, tour, *own), stack.zeta[seed], turns, warmth)
-            if compare:
-                remember(atlas, Tour(stack.shortest[seed, 0], stack.shortest[seed, 1]), tour)
+            own = stack.zeta[seed], stack.rng_state[seed], stack.partner[seed], stack.moves[seed]
+            work = Workspace(graph, chain, self.looks, tour, *own)
+            self.sweep(work, turns, relative_temperature)
+            if ends_sweep and not too_costly:
+                shortest = Tour(stack.shortest[seed, 0], stack.shortest[seed, 1])
+                partition_crossover(graph.distances, shortest, tour)
 
     def converged(self, stack: SearchState, iteration: int) -> list[int]:
         return list(range(len(stack.working))) if iteration >= self.max_iterations else []
@@ -176,7 +203,7 @@ class Search(Compiled[SearchState]):
     def recent_moves(self, state: SearchState, cities: slice = np.s_[:]) -> Bools:
         """Whether each city made a move: a row per sweep, the latest first."""
         bits = np.unpackbits(state.moves[cities].astype("<u8").view(np.uint8), bitorder="little")
-        return bits.reshape(-1, REMEMBERED).T > 0
+        return bits.reshape(-1, TURNS_RECORDED).T > 0
 
     @property
     def seconds_a_seed(self) -> float:
@@ -188,3 +215,37 @@ class Search(Compiled[SearchState]):
 
     def tour(self, state: SearchState) -> Ints:
         return state.shortest[0].astype(np.intp)
+
+
+@part
+def uniform(work: Workspace) -> float:
+    """A random number in [0, 1), from Knuth's linear congruential generator."""
+    state = work.rng_state
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return (state[0] >> np.uint64(11)) * 2.0**-53
+
+
+@part
+def draw_trial_move(work: Workspace, i: int) -> tuple[int, int, int, float]:
+    """A random candidate of i and its link's index; a random side of i and that edge's length."""
+    graph = work.graph
+    choice = int(uniform(work) * 2 * (graph.first[i + 1] - graph.first[i]))
+    link, side = graph.first[i] + choice // 2, 1 if choice % 2 else -1
+    cut_length = length(graph.distances, i, beside(work.tour, i, side))
+    return graph.candidates[link], link, side, cut_length
+
+
+@part
+def try_move(work: Workspace, i: int, side: int, link: int, threshold: float) -> bool:
+    """Make the trial move if it saves more length than `threshold`, and say whether it did."""
+    good = find_chain(work.graph, work.tour, work.chain, i, side, link, threshold) > threshold
+    if good:
+        apply_chain(work.tour, work.chain, i, side)
+        work.partner[i] = work.graph.candidates[link]
+    return good
+
+
+@part
+def record_turn(work: Workspace, i: int, moved: bool) -> None:
+    """Add a turn to the city's history, which is only for display."""
+    work.moves[i] = work.moves[i] << np.uint64(1) | np.uint64(moved)

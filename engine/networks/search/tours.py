@@ -1,4 +1,4 @@
-"""A tour that kernels can walk and change: the cities in order, and each one's stop."""
+"""A tour that compiled code can walk and change, and the tour that a search starts from."""
 
 from typing import Any, NamedTuple
 
@@ -6,17 +6,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Ints
+from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.compiling import part, signed, unsigned
-from neurotour.engine.networks.search.atlas import Cities
+from neurotour.engine.networks.search.graph import Cities
+
+HILBERT_BITS = 24
 
 
 class Tour(NamedTuple):
+    """The cities in order, and each city's stop, which is its index in that order."""
+
     cities: Cities
     stops: Cities
 
 
 def tours_by(keys: NDArray[Any]) -> Cities:
-    """For each row of keys, the two rows of the tour that visits the cities in their order."""
+    """For each row of keys, the two rows of the `Tour` that visits the cities in rising order."""
     cities = np.argsort(keys, kind="stable")
     return np.stack([cities, np.argsort(cities)], axis=1).astype(np.uint32, order="C")
 
@@ -57,21 +62,39 @@ def put(tour: Tour, stop: int, city: int) -> None:
 
 
 @part
-def rearrange(tour: Tour, runs: Ints, count: int, spare: Cities) -> int:
-    """Make the tour pass these runs of its stops in turn: rows of a first stop and a signed size.
+def rearrange(tour: Tour, segments: Ints, count: int, buffer: Cities) -> int:
+    """Rebuild the tour from `count` segments of itself, and return the number of cities moved.
 
-    The longest stays where it is, so a local change is quick. Returns the number of cities moved.
+    A segment is a row of its first stop and its size, which is negative if it segments backwards.
+    The longest stays where it is, so a local change is quick.
     """
     n, longest, size = len(tour.cities), 0, 0
-    for run in range(count):
-        longest = run if abs(runs[run, 1]) > abs(runs[longest, 1]) else longest
+    for row in range(count):
+        if abs(segments[row, 1]) > abs(segments[longest, 1]):
+            longest = row
     for each in range(1, count):
-        run = wrapped(longest + each, count)
-        stop, way = runs[run, 0], 1 if runs[run, 1] > 0 else -1
-        for step in range(abs(runs[run, 1])):
-            spare[unsigned(size + step)] = city_at(tour, stop + way * step)
-        size += abs(runs[run, 1])
-    stop, way = wrapped(runs[longest, 0] + runs[longest, 1], n), 1 if runs[longest, 1] > 0 else -1
+        row = wrapped(longest + each, count)
+        stop, way = segments[row, 0], 1 if segments[row, 1] > 0 else -1
+        for step in range(abs(segments[row, 1])):
+            buffer[unsigned(size + step)] = city_at(tour, stop + way * step)
+        size += abs(segments[row, 1])
+    stop = wrapped(segments[longest, 0] + segments[longest, 1], n)
+    way = 1 if segments[longest, 1] > 0 else -1
     for step in range(size):
-        put(tour, wrapped(stop + way * step, n), spare[step])
+        put(tour, wrapped(stop + way * step, n), buffer[step])
     return size
+
+
+def starting_tour(cities: CityMap) -> Ints:
+    """The cities along Hilbert's space-filling curve. A matrix's stay in their own order."""
+    if cities.coordinates is None:
+        return np.arange(len(cities))
+    x, y = (cities.points.T * (2**HILBERT_BITS - 1)).astype(np.int32)
+    along = np.zeros(len(cities), np.int64)
+    for bit in reversed(range(HILBERT_BITS)):
+        right, upper = x >> bit & 1, y >> bit & 1
+        along = 4 * along + (3 * right ^ upper)
+        # The curve is mirrored in each lower quarter: about one diagonal or the other.
+        mirror = (upper - 1) & (x ^ y ^ -right)
+        x, y = x ^ mirror, y ^ mirror
+    return np.argsort(along, kind="stable")

@@ -1,4 +1,4 @@
-"""A map in the form that kernels read: its distances, and each city's candidates."""
+"""A map in the form that compiled code reads: its distances, and its candidate graph."""
 
 import math
 from typing import NamedTuple, Self
@@ -16,27 +16,15 @@ Cities = NDArray[np.uint32]
 
 EUC_2D, PLANE, MATRIX, CEIL_2D, ATT, GEO, GLOBE = range(7)
 FORMULAS = {"EUC_2D": EUC_2D, "CEIL_2D": CEIL_2D, "ATT": ATT, "GEO": GEO, "great-circle": GLOBE}
-WIDEST_ROUNDED = 2.0**52  # beyond it every float is whole
+MAX_ROUNDED_SPAN = 2.0**52  # beyond it every float is whole
 
 
-class Atlas(NamedTuple):
+class Distances(NamedTuple):
+    """What compiled code needs to compute the distance between any two cities."""
+
     formula: int
     places: Floats
     """A row per city: its coordinates, its unit vector on the globe, or its row of the matrix."""
-    tolls: Floats
-    """Added to each edge at a city. Every tour pays the same, but good edges stand out."""
-    first: Cities
-    """City i's candidates are those from first[i] up to first[i + 1], cheapest first."""
-    candidates: Cities
-    costs: Floats
-    """Of the edge to each candidate, tolls included."""
-
-
-class Ruler(NamedTuple):
-    """The first two fields of an atlas, which measure rows of two cities."""
-
-    formula: int
-    places: Floats
 
     @classmethod
     def of(cls, cities: CityMap) -> Self:
@@ -48,24 +36,37 @@ class Ruler(NamedTuple):
             formula, places = MATRIX, cities.matrix.clip(max=len(cities) * longest)
         elif cities.metric.angles:
             places = on_globe(cities.metric.angles.to_radians(cities.coordinates))
-        elif formula == PLANE or cities.placement.span > WIDEST_ROUNDED:
+        elif formula == PLANE or cities.placement.span > MAX_ROUNDED_SPAN:
             formula, places = PLANE, cities.points  # whose squares cannot overflow
         else:
             places = cities.coordinates
         return cls(formula, np.array(places, dtype=np.float64, order="C"))
 
     def lengths(self, edges: Ints) -> Floats:
-        lengths = np.empty(len(edges))
-        _measure(self.formula, self.places, np.ascontiguousarray(edges), lengths)
-        return lengths
+        """The length of each edge, which is a row of two cities."""
+        return _lengths(self, np.ascontiguousarray(edges))
 
-    def costs(self, edges: Ints, tolls: Floats) -> Floats:
-        return self.lengths(edges) + tolls[edges[:, 0]] + tolls[edges[:, 1]]
+    def costs(self, edges: Ints, penalties: Floats) -> Floats:
+        return self.lengths(edges) + penalties[edges[:, 0]] + penalties[edges[:, 1]]
+
+
+class CandidateGraph(NamedTuple):
+    """For each city, the few others that a move may link it to. `candidates.py` chooses them."""
+
+    distances: Distances
+    penalties: Floats
+    """An edge costs its length plus the penalties of its ends, which adds the same to any tour."""
+    first: Cities
+    """City i's links have the indices from first[i] up to first[i + 1], cheapest first."""
+    candidates: Cities
+    costs: Floats
+    """With `candidates`, each link's cost and the city that it leads to."""
 
 
 @part
-def distance(formula: int, places: Floats, origin: int, destination: int) -> float:
-    """The map's own metric, for one pair. A plain plane's is scaled to the unit square."""
+def length(distances: Distances, origin: int, destination: int) -> float:
+    """The distance in the map's own metric. A plain plane's is scaled to the unit square."""
+    formula, places = distances
     a, b = unsigned(origin), unsigned(destination)
     if formula == MATRIX:
         return places[a, b]
@@ -84,16 +85,14 @@ def distance(formula: int, places: Floats, origin: int, destination: int) -> flo
 
 
 @part
-def length(atlas: Atlas, a: int, b: int) -> float:
-    return distance(atlas.formula, atlas.places, a, b)
-
-
-@part
-def cost(atlas: Atlas, a: int, b: int) -> float:
-    return length(atlas, a, b) + atlas.tolls[unsigned(a)] + atlas.tolls[unsigned(b)]
+def cost(graph: CandidateGraph, a: int, b: int) -> float:
+    penalties = graph.penalties
+    return length(graph.distances, a, b) + penalties[unsigned(a)] + penalties[unsigned(b)]
 
 
 @kernel
-def _measure(formula: int, places: Floats, edges: Ints, lengths: Floats) -> None:
+def _lengths(distances: Distances, edges: Ints) -> Floats:
+    lengths = np.empty(len(edges))
     for row in range(len(edges)):
-        lengths[row] = distance(formula, places, edges[row, 0], edges[row, 1])
+        lengths[row] = length(distances, edges[row, 0], edges[row, 1])
+    return lengths
