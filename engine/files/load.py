@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError, unknown_name
-from neurotour.engine.files.text import Document
+from neurotour.engine.files.text import Document, quote
 from neurotour.engine.maps.checks import LARGEST, check_count, check_latlon, tidy_names
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import GENERATORS, Recipe
@@ -69,25 +69,25 @@ def make_map(
     error = Document(name, "").error
     if (coordinates is None) == (distances is None):
         raise error("give either coordinates or distances=matrix.")
-    if latlon if coordinates is None else average:
+    if (latlon and coordinates is None) or (average and distances is None):
         raise error("latlon goes with coordinates, and average with distances.")
     if distances is not None:
         rows = _numbers(distances, "the distances must be rows of numbers", error)
         if rows.ndim != 2 or rows.shape[0] != rows.shape[1]:
             raise error(f"the distances must have shape (cities, cities), not {rows.shape}.")
         check_count(len(rows), error, matrix=True)
-        from neurotour.engine.files.tables.distances import read_array
+        from neurotour.engine.files.tables.distances import map_from_array
 
-        return read_array(name, rows, _labels(names, len(rows), error), average, error)
+        cities = map_from_array(rows, _labels(names, len(rows), error), average, error)
+        return replace(cities, name=name)
     rows = _numbers(coordinates, "the coordinates must be rows of two numbers", error)
     if rows.shape[1:] != (2,):
-        hint = " For a matrix, write make_map(distances=matrix)." * (
-            rows.shape == rows.shape[:1] * 2
-        )
+        is_square = rows.ndim == 2 and rows.shape[0] == rows.shape[1]
+        hint = " For a matrix, write make_map(distances=matrix)." if is_square else ""
         raise error(f"the coordinates must have shape (cities, 2), not {rows.shape}.{hint}")
     check_count(len(rows), error)
-    for city, _ in np.argwhere(~(abs(rows) <= LARGEST))[:1]:
-        raise error(f"city {city + 1} needs finite coordinates within ±{LARGEST:g}.")
+    if not (usable := (abs(rows) <= LARGEST).all(axis=1)).all():
+        raise error(f"city {usable.argmin() + 1} needs finite coordinates within ±{LARGEST:g}.")
     if latlon:
         check_latlon(rows, lambda city, cause: error(f"for city {city + 1}, {cause}"))
     labels = tidy_names(_labels(names, len(rows), error))
@@ -112,16 +112,17 @@ def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap
     # The readers load here, so that the app's first frame on a generated map need not wait.
     from neurotour.engine.files.tables.read import read_table
     from neurotour.engine.files.tsplib import read_tsplib
-    from neurotour.engine.files.tsplib_sections import is_tsplib
 
     document = Document.read(source, options.encoding)
-    if not is_tsplib(document):
+    if not document.is_tsplib:
         cities = read_table(document, name or "cities", options)
     elif options.columns:
         raise document.error("--columns is for a table, and this is a TSPLIB file.")
     else:
         cities = read_tsplib(document, name, options.average)
     parts = [f"Read {len(cities):,} cities {cities.reading}"]
+    if document.sheet:
+        parts.append(f"took the sheet {quote(document.sheet)}")
     if options.average and cities.matrix is not None:
         parts.append("took the mean of the two directions")
     if cities.has_missing_roads:
@@ -133,8 +134,8 @@ def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap
 
 def _missing_pairs(cities: CityMap) -> str:
     assert cities.matrix is not None
-    pairs = counted(int((cities.matrix >= cities.no_road).sum()) // 2, "pair")
-    marked = f" (marked {cities.no_road:.12g})" if cities.no_road < cities.penalty else ""
+    pairs = counted(int((cities.matrix >= cities.penalty).sum()) // 2, "pair")
+    marked = f" (marked {cities.marker:.12g})" if cities.marker < np.inf else ""
     return f"no road for {pairs}{marked}"
 
 
@@ -152,6 +153,6 @@ def _recipe(source: str, path: Path) -> Recipe | None:
 
 
 def _argument_for(path: Path) -> str:
-    """A file called random:20 or "-" must not be taken for something else on a replay."""
+    """The MAP argument for a file, with ./ before a name such as random:20 or "-"."""
     text = str(path)
     return f"./{text}" if text.lower().partition(":")[0] in (*GENERATORS, "-") else text

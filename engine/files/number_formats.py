@@ -32,6 +32,7 @@ HEMISPHERES = {
         ("S", "s south southern süd sud sur sul"),
         ("E", "e east eastern ost est este"),
         ("W", "w west western ouest oeste ovest"),
+        ("O", "o"),  # west in some languages, and east in others
     )
     for word in words.split()
 }
@@ -48,7 +49,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_value(cell: str) -> bool:
-    """A number, infinity, or an angle that could not be a label, as N1 or 4W could."""
+    """Whether a cell is a number, infinity or an angle. N1 and 4W count as labels."""
     if is_number(cell) or _INFINITY.fullmatch(cell):
         return True
     return any(mark in cell for mark in "°º.,") and _angle(cell) is not None
@@ -71,7 +72,8 @@ def in_degrees(cell: str, compass: str) -> str:
     if letter not in ("", *compass) or max(minutes, seconds) > 60 or contradicted:
         return cell
     negative = sign == "-" or letter == compass[1]
-    return "-" * negative + repr(degrees + minutes / 60 + seconds / 3600)
+    angle = degrees + minutes / 60 + seconds / 3600
+    return repr(-angle if negative else angle)
 
 
 def parse_numbers(
@@ -81,11 +83,12 @@ def parse_numbers(
     *,
     infinite: bool = False,
 ) -> Floats:
-    """Cells of one file. `error` takes the index of a bad one, and what is wrong with it.
+    """The numbers in one file's cells. `error` takes the index of a bad cell, and its fault.
 
     A cell such as 1,234 reads either way. The other cells decide, and failing them `usual_mark`.
     """
-    if infinite and (spellings := set(filter(_INFINITY.fullmatch, _words(cells)))):
+    words = {cell for cell in cells if not cell[-1:].isdigit()} if infinite else set()
+    if spellings := set(filter(_INFINITY.fullmatch, words)):
         endless = np.array([cell in spellings for cell in cells])
         finite = ["0" if cell in spellings else cell for cell in cells]
         return np.where(endless, np.inf, parse_numbers(finite, error, usual_mark))
@@ -103,7 +106,9 @@ def parse_numbers(
             raise error(
                 index, f"{quote(cells[index])} is not a number" if cells[index] else "no value"
             )
-    mark = marks.pop() if len(marks) == 1 else None if marks else _likely_mark(cells, usual_mark)
+    mark = None if marks else _likely_mark(cells, usual_mark)
+    if len(marks) == 1:
+        [mark] = marks
     numbers = np.empty(len(cells))
     for index, each in enumerate(readings):
         values = {each[mark]} if mark in each else set(each.values())
@@ -115,11 +120,6 @@ def parse_numbers(
         if not abs(numbers[index]) <= LARGEST:
             raise error(index, f"{quote(cells[index])} is beyond the limit of {LARGEST:g}")
     return numbers
-
-
-def _words(cells: Sequence[str]) -> set[str]:
-    """The cells that do not end in a digit."""
-    return {cell for cell in cells if not cell[-1:].isdigit()}
 
 
 def _readings(text: str) -> dict[str, float]:

@@ -7,21 +7,20 @@ from pathlib import Path
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import is_number, parse_numbers
 from neurotour.engine.files.spreadsheet import unguard
-from neurotour.engine.files.tables.read import USUAL_MARKS
-from neurotour.engine.files.tables.rows import SPACES, Row, split_rows
+from neurotour.engine.files.tables.rows import SPACES, split_rows
+from neurotour.engine.files.tables.table import DECIMAL_MARKS, MAX_TITLE_ROWS, InputRow
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.phrases import clean
 
 NAME_TITLES = ("name", "map", "instance")
-MOST_ROWS_ABOVE_HEADER = 20
 
 
 def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, float]:
-    """From the columns called name and optimum, or the only two. An empty cell is unknown."""
+    """Each map's optimum, from the columns called name and optimum, or from the only two."""
     document = Document.read(source, encoding)
     separator = _separator(document)
     rows = [row for row in split_rows(document, separator) if not row.is_comment]
-    header = next(filter(_is_header, rows), None)
+    header = next(filter(_is_header, rows[:MAX_TITLE_ROWS]), None)
     titles = _titles(header) if header else ["name", "optimum"]
     name = next((titles.index(title) for title in NAME_TITLES if title in titles), 0)
     length = titles.index("optimum")
@@ -37,7 +36,7 @@ def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, fl
     lengths = parse_numbers(
         [row.cell(length) for row in rows],
         lambda index, cause: document.error(f"for the optimum, {cause}.", rows[index].line),
-        USUAL_MARKS.get(separator),
+        DECIMAL_MARKS.get(separator),
     )
     optima: dict[str, float] = {}
     for row, optimum in zip(rows, lengths.tolist(), strict=True):
@@ -50,26 +49,27 @@ def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, fl
 
 
 def optima_titles(path: Path) -> list[str]:
-    """Its header, if the file lists optima. With two columns of numbers, it would read as a map."""
+    """The file's titles if it lists optima, so that it is not taken for a map; otherwise none."""
     with suppress(InputError, StopIteration):
         document = Document.read(path)
         rows = split_rows(document, _separator(document))
-        return _titles(next(filter(_is_header, islice(rows, MOST_ROWS_ABOVE_HEADER))))
+        return _titles(next(filter(_is_header, islice(rows, MAX_TITLE_ROWS))))
     return []
 
 
 def _separator(document: Document) -> str:
-    """That of the header or else the last row. With one number a row, counting them cannot tell."""
+    """The separator in the header, or else in the last row."""
+    document.check_size()
     lines = [line for line in document.text.strip().split("\n") if not line.startswith("#")] or [""]
-    headers = (line for line in lines[:MOST_ROWS_ABOVE_HEADER] if "optimum" in line.casefold())
+    headers = (line for line in lines[:MAX_TITLE_ROWS] if "optimum" in line.casefold())
     line = [lines[-1], *headers][-1]
     return next((each for each in "\t;|,:" if each in line), SPACES)
 
 
-def _titles(row: Row) -> list[str]:
+def _titles(row: InputRow) -> list[str]:
     return [cell.casefold() for cell in row.cells]
 
 
-def _is_header(row: Row) -> bool:
+def _is_header(row: InputRow) -> bool:
     titles = _titles(row)
     return "optimum" in titles and any(title in titles for title in NAME_TITLES)

@@ -37,7 +37,7 @@ def _as_tsplib(cities: CityMap) -> str:
     if cities.matrix is not None:
         shown = "NO_DISPLAY" if cities.display is None else "TWOD_DISPLAY"
         lines += ["EDGE_WEIGHT_FORMAT : UPPER_ROW", f"DISPLAY_DATA_TYPE : {shown}", WEIGHTS]
-        written = np.where(cities.matrix < cities.penalty, cities.matrix, np.inf)
+        written = np.where(cities.matrix < cities.penalty, cities.matrix, cities.marker)
         lines += [_spaced(row[city + 1 :]) for city, row in enumerate(written[:-1])]
     if cities.display is not None:
         lines += [DISPLAY, *_numbered(cities.display)]

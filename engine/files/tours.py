@@ -4,22 +4,24 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.limits import MAX_LINE_LENGTH
 from neurotour.engine.files.number_formats import is_number
 from neurotour.engine.files.spreadsheet import unguard
 from neurotour.engine.files.tables.rows import SEPARATORS, SPACES, split_rows
-from neurotour.engine.files.tables.titles import titled
 from neurotour.engine.files.text import Document, quote
-from neurotour.engine.files.tsplib_sections import Sections, is_tsplib
+from neurotour.engine.files.tsplib_sections import Sections
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import clean
 
-MOST_EXCHANGES_TRIED = 500_000
+MAX_EXCHANGES_TRIED = 500_000
+ROOM_FOR_A_STOP = 30  # characters besides its name, in a tour that is all on one line
 END = "-1"
 _BETWEEN_STOPS = re.compile(r"[,;\t\[\]]|→|-+>|\s-\s")
 
@@ -29,10 +31,11 @@ Stop = tuple[int, str]
 
 def read_tour(path: str | Path, cities: CityMap) -> Ints:
     """A TSPLIB tour, or a list of cities by name or by number from 1 or 0, as indices from 0."""
-    data, n = _tour_section(Document.read(path), cities), len(cities)
+    document, n = Document.read(path), len(cities)
     labels = [_key(cities.label(city)) for city in range(n)]
-    names = set(labels)
-    stops = _column(data) or _listed(data, names, n)
+    document.check_size(MAX_LINE_LENGTH + sum(len(label) + ROOM_FOR_A_STOP for label in labels))
+    data = _tour_section(document, cities)
+    stops = _column(data, n) or _listed(data, set(labels), n)
     spellings = [list(map(str, range(1, n + 1))), labels, list(map(str, range(n)))]
     words = {_key(word) for _, word in stops}
     spelling = max(spellings, key=lambda each: len(words.intersection(each)))
@@ -50,9 +53,8 @@ def read_tour(path: str | Path, cities: CityMap) -> Ints:
         if ended:
             raise data.error("a second tour starts here; give one tour a file.", line)
         if (city := numbers.get(key := _key(word))) is None:
-            span = f", which are numbered {spelling[0]} to {spelling[-1]}" * (
-                spelling is not labels
-            )
+            span = f", which are numbered {spelling[0]} to {spelling[-1]}"
+            span = "" if spelling is labels else span
             raise data.error(f"{quote(word)} is not a city of {cities.name}{span}.", line)
         if namesakes[key] > 1:
             raise data.error(f"several cities are called {quote(word)}. Use numbers.", line)
@@ -70,24 +72,24 @@ def read_tour(path: str | Path, cities: CityMap) -> Ints:
 
 
 def _key(word: str) -> str:
-    """A name in any letter case, or a whole number however it is spelt."""
+    """The form in which stops are compared: a name in lower case, or a number spelt one way."""
     if word[:1].isdigit():
         with suppress(ValueError):
             return repr(float(word)).removesuffix(".0")
     return clean(unguard(word.strip().strip('"')).strip("'")).casefold()
 
 
-def _column(data: Document) -> list[Stop]:
+def _column(data: Document, n: int) -> list[Stop]:
     """From a table with a row for each stop, the column that its header calls the city."""
     for separator in (each for each in SEPARATORS if each != SPACES and each in data.text[:200]):
         with suppress(InputError, StopIteration):
             header = next(rows := split_rows(data, separator))
-            found = titled(header, "name") + titled(header, "id")
+            found = header.titled("name") + header.titled("id")
             if found and len(header.cells) > 1 and not header.numbers:
-                table = [row for row in rows if len(row.cells) > 1]
+                table = [*islice((row for row in rows if len(row.cells) > 1), 2 * n + 2)]
                 # Of two such columns, the one that tells the stops apart.
                 best = max(found, key=lambda column: len({row.cell(column) for row in table}))
-                return [(row.line, row.cell(best)) for row in table if table[1:]]
+                return [(row.line, row.cell(best)) for row in table] if len(table) > 1 else []
     return []
 
 
@@ -103,31 +105,33 @@ def _listed(data: Document, names: set[str], n: int) -> list[Stop]:
                 break
         else:
             title = words
+            if match.end() > MAX_LINE_LENGTH:  # No titles are this long.
+                break
     if len(stops) > 1 and stops[0][0] < stops[1][0]:
         (line, count), listed = stops[0], sum(word != END for _, word in stops[1:])
         # One city a line, starting at the last one, looks the same, but is a line shorter.
         in_a_column = len({line for line, _ in stops}) == len(stops)
         if count == str(n):
-            return stops[not in_a_column or listed >= n :]
-        closed = stops[1][1] == stops[-1][1]
-        if count == str(listed - closed) and not in_a_column:
+            return stops if in_a_column and listed < n else stops[1:]
+        visited = listed - 1 if stops[1][1] == stops[-1][1] else listed
+        if count == str(visited) and not in_a_column:
             raise data.error(f"this is a tour of {count} cities, but the map has {n:,}.", line)
     return stops or title
 
 
 def _words(text: str, names: set[str]) -> list[str]:
-    """A name may hold spaces and commas."""
+    """The stops on one line. A city's name stays whole, even with spaces or commas in it."""
     if text.isdecimal() or _key(text) in names:
         return [text]
     text = re.sub(r"^[^\W\d]+: (?=\S+[\s,])", "", text)  # as in "Tour: A B C"
     parts = re.split(r"→|-+>", text)
     if not all(_key(part) in names for part in parts if part.strip()):
-        parts = _BETWEEN_STOPS.split(text)
+        parts = [*filter(str.strip, _BETWEEN_STOPS.split(text))]
     return [word for part in parts for word in ([part] if _key(part) in names else part.split())]
 
 
 def _tour_section(document: Document, cities: CityMap) -> Document:
-    if not is_tsplib(document):
+    if not document.is_tsplib:
         return document
     sections = Sections(document)
     if "TOUR_SECTION" not in sections:
@@ -165,10 +169,10 @@ def with_known_optimum(cities: CityMap, path: Path) -> CityMap:
 
 
 def _can_be_shortened(cities: CityMap, tour: Ints) -> bool:
-    """Tries every 2-opt move on up to 1,000 cities, and the shorter ones beyond that."""
+    """Whether a 2-opt move shortens the tour. Above 1,000 cities, only short moves are tried."""
     following = np.roll(tour, -1)
     edges = cities.between(tour, following)
-    for apart in range(2, min(len(tour) // 2, MOST_EXCHANGES_TRIED // len(tour)) + 1):
+    for apart in range(2, min(len(tour) // 2, MAX_EXCHANGES_TRIED // len(tour)) + 1):
         joins = cities.between(tour, np.roll(tour, -apart))
         if (joins + np.roll(joins, -1) < (edges + np.roll(edges, -apart)) * (1 - 1e-9)).any():
             return True

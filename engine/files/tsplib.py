@@ -41,7 +41,7 @@ NAME_COMMENT = "city {} is called {}"
 
 
 def read_tsplib(document: Document, name: str | None, average: bool) -> CityMap:
-    """`name` overrides the file's NAME, which is often that of the file it was copied from."""
+    """The file's map. `name` overrides its NAME, which is often that of another file."""
     sections = Sections(document)
     _refuse_other_problems(sections)
     metric = _metric(sections)
@@ -101,7 +101,7 @@ def _metric(sections: Sections) -> Metric:
 
 
 def _places(sections: Sections, keyword: str, *, on_globe: bool = False) -> Floats:
-    """Lines of "number x y", in any order."""
+    """The coordinates in a section whose lines are "number x y", in any order."""
     data, n = sections[keyword].data, sections.dimension
     lines, cells = [], []
     for line, match in islice(data.find(r"^[^\S\n]*[^\s#].*"), (n or MOST_CITIES) + 1):
@@ -119,7 +119,9 @@ def _places(sections: Sections, keyword: str, *, on_globe: bool = False) -> Floa
     numbers, places = table[::3], table.reshape(-1, 3)[:, 1:]
     _, firsts = np.unique(numbers, return_index=True)
     faulty = (numbers < 1) | (numbers > len(lines)) | (numbers % 1 != 0)
-    for row in np.flatnonzero(faulty | ~np.isin(np.arange(len(lines)), firsts))[:1]:
+    repeated = ~np.isin(np.arange(len(lines)), firsts)
+    if (faulty | repeated).any():
+        row = (faulty | repeated).argmax()
         fault = f"is not from 1 to {len(lines):,}" if faulty[row] else "is used twice"
         raise data.error(f"the city number {quote(cells[3 * row])} {fault}.", lines[row])
     if on_globe:
@@ -158,8 +160,8 @@ def _matrix(sections: Sections, name: str, average: bool) -> CityMap:
     return matrix_map(name, distances, error, _names(sections, n), average=average)
 
 
-def _weights(data: Document, most: int) -> Floats:
-    """A little over `most` numbers at the most, read a few thousand at a time."""
+def _weights(data: Document, enough: int) -> Floats:
+    """The section's numbers, read a few thousand at a time until there are `enough`."""
     batches, count = [np.empty(0)], 0
     for line, match in data.find(r"(?s)\S.{0,50000}\S*"):
         batch = Document(data.where, match[0], line)
@@ -168,7 +170,7 @@ def _weights(data: Document, most: int) -> Floats:
             return batch.error(f"{cause}.", next(islice(batch.find(r"\S+"), index, None))[0])
 
         batches.append(parse_numbers(batch.text.split(), error, ".", infinite=True))
-        if (count := count + len(batches[-1])) >= most:
+        if (count := count + len(batches[-1])) >= enough:
             break
     return np.concatenate(batches)
 

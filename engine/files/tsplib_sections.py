@@ -1,6 +1,5 @@
 """A TSPLIB file as its keywords, each with a value or a section of data."""
 
-import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,37 +9,32 @@ from neurotour.engine.maps.checks import MOST_CITIES
 
 _NEEDS_NO_COLON = r"(?<=_SECTION)|(?<=\bDIMENSION)|(?<=\bTYPE)|(?<=_TYPE)|(?<=_FORMAT)"
 _KEYWORD = rf"(?i)^[ \t]*([a-z]\w*)\b(?:[ \t]*[:=]|{_NEEDS_NO_COLON}|(?<=\bEOF)[ \t]*$)(.*)"
-_SIGNATURE = re.compile(
-    r"^[ \t]*(?:(?:NODE_COORD|EDGE_WEIGHT|EDGE_DATA|TOUR)_SECTION\b|EDGE_WEIGHT_TYPE[ \t]*:)",
-    re.IGNORECASE | re.MULTILINE,
-)
-MOST_KEYWORDS = MOST_CITIES + 1000
-
-
-def is_tsplib(document: Document) -> bool:
-    return bool(_SIGNATURE.search(document.text))
+_LINE_OF_NUMBERS = r"^[ \t]*[-+.\d][-+.\deE \t]*$"
+MAX_KEYWORDS = MOST_CITIES + 1000
 
 
 @dataclass(frozen=True)
 class Entry:
+    """What follows a keyword: a value on its line, and the data up to the next keyword."""
+
     line: int
     value: str
     data: Document
 
     @property
     def word(self) -> str:
-        """Some files follow the value with a remark."""
+        """The value's first word, in capitals: some files follow it with a remark."""
         return next(iter(self.value.upper().split(maxsplit=1)), "")
 
 
 class Sections(dict[str, Entry]):
-    """Keywords may come in any order and letter case."""
+    """A TSPLIB file's entries by keyword. They may come in any order and letter case."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self.comments: list[str] = []
-        found = list(islice(document.find(_KEYWORD), MOST_KEYWORDS + 1))
-        if len(found) > MOST_KEYWORDS:
+        found = list(islice(document.find(_KEYWORD), MAX_KEYWORDS + 1))
+        if len(found) > MAX_KEYWORDS:
             raise document.error("there are too many keyword lines.", found[-1][0])
         ends = [match.start() for _, match in found[1:]] + [len(document.text)]
         for (line, match), end in zip(found, ends, strict=False):
@@ -58,10 +52,9 @@ class Sections(dict[str, Entry]):
         elif keyword in self and (is_section or self[keyword].value != entry.value):
             cause = f"{quote(keyword)} was already given on line {self[keyword].line}."
             raise self.document.error(cause, entry.line)
-        if not is_section:
-            for line, _ in entry.data.find(r"^[ \t]*[-+.\d][-+.\deE \t]*$"):
-                cause = "numbers outside any section. Put NODE_COORD_SECTION above the cities."
-                raise self.document.error(cause, line)
+        if not is_section and (stray := next(entry.data.find(_LINE_OF_NUMBERS), None)):
+            cause = "numbers outside any section. Put NODE_COORD_SECTION above the cities."
+            raise self.document.error(cause, stray[0])
         self[keyword] = entry
 
     def error(self, keyword: str, cause: str) -> InputError:

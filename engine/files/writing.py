@@ -96,7 +96,7 @@ def _is_special(path: Path) -> bool:
 
 @contextmanager
 def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
-    """An empty file beside the one that `path` leads to, with its permissions, and that one."""
+    """An empty draft, and the target that `path` leads to, whose folder and mode it shares."""
     target = Path(os.path.realpath(path))
     if not target.parent.exists():
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")

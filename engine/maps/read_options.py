@@ -41,7 +41,8 @@ class ReadOptions:
         """These options on a command line."""
         columns = ["--columns", ",".join(self.columns)] if self.columns else []
         encoding = ["--encoding", self.encoding] if self.encoding else []
-        return columns + encoding + ["--average"] * self.average
+        average = ["--average"] if self.average else []
+        return columns + encoding + average
 
 
 def _check(words: tuple[str, ...]) -> None:

@@ -34,6 +34,8 @@ def test_the_sample_tables(neurotour, shared, row):
     if answer.status:
         assert row["outcome"] != "read" and answer.refused()
         assert re.search(row["says"], answer.err.partition(row["file"])[2], re.IGNORECASE)
+        for columns in re.findall(r"--columns (\S+)", answer.err):
+            assert len(load_map(command[1], columns=columns)) >= 3
     elif "naming the line is right too" in row["note"]:
         assert f"skipped {row['says']}" in answer.out and row["says"] in answer.err
     else:
@@ -63,6 +65,8 @@ def test_the_samples_that_need_more_than_one_command(neurotour, shared):
     for name, options, optimum in (
         ("gbk-header.csv", "--encoding gbk", 6218.691226),
         ("latlon-titles.csv", "--columns name,lon,lat", 3045.586038),
+        ("pairs-with-regions.csv", "--columns from,-,to,-,distance", 968),
+        ("edges-two-measures.tsv", "--columns from,to,distance", 175848),
         ("size-columns.csv", "--columns name,x,y", 2437.235841),
     ):
         result = neurotour("run", tables / name, *options.split(), *BRIEF, "--json").json
@@ -74,9 +78,9 @@ def test_results_say_how_the_file_was_read(neurotour, verb):
     Path("a.csv").write_text("Coast\n\n" + TOWNS, "utf-8")
     line = (
         "Read 4 cities on a plane (no header: name,x,y); skipped line 1; "
-        "for degrees, give --columns name,lat,lon."
+        "for degrees, give --columns name,lat,lon or --columns name,lon,lat."
     )
-    assert line in neurotour(verb, "a.csv", *BRIEF).out.splitlines()
+    assert line in neurotour(verb, "a.csv", *BRIEF).prose
     assert neurotour(verb, "a.csv", *BRIEF, "--json").json["reading"] == line
     assert "Read" not in neurotour(verb, "circle:4", *BRIEF).out
 

@@ -77,7 +77,7 @@ def test_a_hemisphere_in_the_title(load, title, cells, longitudes, columns):
             "'region' could hold",
             {"name,lat,lon,ns,ew": [-33.9, -151.2], "name,lat,lon,ns": [-33.9, 151.2]},
         ),
-        ("lat,lon (W)\n40,-74\n48,2\n34,-118\n", "both signs", {"lat,lon": [40, -74]}),
+        ("lat,lon (W)\n40,-74\n48,2\n34,-118\n", "signs in doubt", {"lat,lon": [40, -74]}),
         (
             "name,lat,min,lon,min\nA,50,54,7,12\nB,50,2,7,58\nC,51,30,7,42\nD,50,30,8,2\n",
             "degrees and minutes",
@@ -96,7 +96,7 @@ def test_a_hemisphere_in_the_title(load, title, cells, longitudes, columns):
         ("name,x,y,\nA,0,1,9\nB,3,4,8\nC,5,1,2\n", "no title", {"name,x,y": [0, 1]}),
         (
             "name,x,y,,name,x,y\nA,0,0,,D,7,7\nB,3,4,,E,1,9\nC,5,1,,F,4,4\n",
-            "two tables side by side",
+            "several columns could be x",
             {"name,x,y": [0, 0], "-,-,-,-,name,x,y": [7, 7]},
         ),
     ],
@@ -120,3 +120,46 @@ def test_a_hemisphere_stays_with_its_title_between_spaces(load):
 def test_two_columns_of_compass_words_beside_signed_degrees_could_be_regions(load):
     with pytest.raises(InputError, match="'a' could hold hemispheres or regions"):
         load("lat,lon,a,b\n33,-84,South,West\n40,-74,North,East\n45,-93,North,West\n")
+
+
+@pytest.mark.parametrize(
+    ("title", "sides", "longitudes"),
+    [
+        ("E/O", "O E O", [-77, 36.8, -6]),
+        ("E/O", "O O O", [-77, -36.8, -6]),
+        ("O/W", "W O W", [-77, 36.8, -6]),
+        ("O/W", "O O O", [77, 36.8, 6]),
+        ("lado", "O E O", [-77, 36.8, -6]),
+        ("Seite", "W O W", [-77, 36.8, -6]),
+    ],
+)
+def test_o_is_the_opposite_of_the_other_letter(load, title, sides, longitudes):
+    rows = "12.1,S,77,{}\n1.3,S,36.8,{}\n37.4,N,6,{}\n".format(*sides.split())
+    cities = load(f"lat,N/S,lon,{title}\n{rows}")
+    assert cities.coordinates.T.tolist() == [[-12.1, -1.3, 37.4], longitudes]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lat,NS,lon,lado\n12.1,S,77,O\n1.3,S,36.8,O\n37.4,N,6,O\n",
+        "lat,lon,lado\n12.1,77,O\n1.3,36.8,O\n37.4,6,O\n",
+        "lat,NS,lon,lado\n12.1,S,77,O\n1.3,S,36.8,L\n37.4,N,6,L\n",
+        "lat,a,lon,b\n12.1,Ю,77,З\n1.3,Ю,36.8,В\n37.4,С,6,З\n",
+        "lat,a,lon,b\n12.1,Güney,77,Batı\n1.3,Güney,36.8,Doğu\n37.4,Kuzey,6,Batı\n",
+        "lat,lon,Ø/V\n12.1,77,V\n1.3,36.8,Ø\n37.4,6,V\n",
+        "lat,lon,N/Z\n12.1,77,N\n1.3,36.8,Z\n37.4,6,N\n",
+        "Latitud,Longitud (O)\n12.1,77\n1.3,36.8\n37.4,6\n",
+    ],
+)
+def test_hemispheres_in_other_languages_are_not_dropped(load, text):
+    with pytest.raises(InputError, match=r"could hold hemispheres|in doubt") as refusal:
+        load(text)
+    for columns in re.findall(r"--columns (\S+) for", str(refusal.value)):
+        assert len(load(text, columns=columns)) == 3
+
+
+@pytest.mark.parametrize("cells", ["DE FR DE", "Y N Y", "A B A", "O D D", "O O O"])
+def test_another_column_of_few_values_is_no_hemisphere(load, cells):
+    cities = load("name,lat,lon,size,kind\n" + THREE.replace("{}", "5,{}").format(*cells.split()))
+    assert cities.coordinates.min() > 0 and "'kind'" in cities.reading

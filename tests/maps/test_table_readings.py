@@ -32,11 +32,24 @@ def pairs(template, labels="ABCD"):
         ),
         (
             TOWNS,
-            "on a plane (no header: name,x,y); for degrees, give --columns name,lat,lon.",
+            "on a plane (no header: name,x,y); for degrees, give --columns name,lat,lon "
+            "or --columns name,lon,lat.",
         ),
         (
             "a\nb\n3\n151 -33\n139 35\n2 48\n",
             "on a plane (no header: x,y); skipped lines 1-3; for degrees, give --columns lon,lat.",
+        ),
+        (
+            "id,town,x,y,load,\n1,A,0,0,5,\n2,B,1,5,6,late\n3,C,4,4,7,\n",
+            "on a plane (name in 'town', x, y); did not use columns 'id', 'load', 6.",
+        ),
+        (
+            "x,y" + ",a" * 30 + "".join(f"\n{x},{x * x}" + ",0" * 30 for x in range(3)),
+            "on a plane (x, y); did not use columns 3-32.",
+        ),
+        (
+            "A,Quay,0\nB,Mill,1,0\nC,Lock,2,3,0\n",
+            "from a matrix of distances; did not use column 2.",
         ),
         ("p,q\n500,1\n2,700\n3,4\n", "on a plane (x in 'p', y in 'q')."),
         ("0,1,inf\n1,0,2\ninf,2,0\n", "from a matrix of distances; no road for 1 pair."),
@@ -59,20 +72,23 @@ def test_a_skipped_line_that_could_be_a_city_gets_a_note(load, line):
 @pytest.mark.parametrize(
     ("text", "offered"),
     [
-        ("town,north,east\n" + TOWNS, ["name,x,y", "name,lat,lon"]),
+        ("town,north,east\n" + TOWNS, ["name,x,y", "name,lat,lon", "name,lon,lat"]),
         ("town,Längengrad,B\n" + TOWNS, ["name,x,y", "name,lon,lat"]),
         ("x;y;Länge;Breite\n100;200;10;5\n400;100;12;6\n700;800;8;4\n", ["x,y", "-,-,lon,lat"]),
-        ("0 3.5 1.5\n10 4.5 2.5\n25 1.5 9.5\n7 8.5 3.5\n", ["-,x,y", "x,y", "-,lat,lon"]),
+        (
+            "0 3.5 1.5\n10 4.5 2.5\n25 1.5 9.5\n7 8.5 3.5\n",
+            ["-,x,y", "x,y", "-,lat,lon", "-,lon,lat"],
+        ),
         ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", ["x,y", "-,y,x"]),
         ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n", ["x,y"]),
         (pairs("{},{},{},7"), ["from,to,distance", "from,to,-,distance"]),
         (
             "1 2 50\n1 3 70\n2 4 90\n3 4 40\n2 3 9\n",
-            ["x,y", "-,x,y", "from,to,distance", "lat,lon"],
+            ["from,to,distance", "x,y", "-,x,y", "lat,lon", "lon,lat"],
         ),
         ("lat,lon,area\n19,72,West\n22,88,East\n23,73,West\n", ["lat,lon,ew", "lat,lon,name"]),
         ("A,48.5° N,2.5° E\nB,40.7° N,74.1° W\nC,33.9° S,151.2° E\n", ["name,lat,lon"]),
-        ("5 9 9 8\n9 6 7 3\n9 7 2 1\n8 3 1 4\n", ["x,y", "-,x,y", "matrix", "lat,lon"]),
+        ("5 9 9 8\n9 6 7 3\n9 7 2 1\n8 3 1 4\n", ["x,y", "-,x,y", "lat,lon", "lon,lat", "matrix"]),
     ],
 )
 def test_a_refusal_offers_columns_for_each_reading_and_they_work(load, text, offered):
@@ -162,17 +178,20 @@ def test_hemispheres(load, text):
         ('"A,1,2\nB",3,4\n' + TOWNS, "line 1: a quotation mark"),
         ("A 1 2 B 3 4\nC 5 6\nD 7 8\nE 9 1\n", "line 1: 6 cells"),
         ('[{"x": 1, "y": 2}]', "this is JSON"),
-        ("[[1, 2], [3, 4], [5, 6]]", "a line for each city"),
-        (",A,B,C,D\nA,0\nB,13,0\nC,29,11,0\n", "line 1: there is a column for 'D'"),
+        ("[[1, 2], [3, 4], [5, 6]]", "a row for each city"),
+        (",A,B,C,D\nA,0\nB,13,0\nC,29,11,0\n", "line 1: the matrix has a column for 'D'"),
         ("5\n0\n13 0\n29 11 0\n17 31 23 0\n", "line 1: '5' is no part of the 4 × 4"),
         ("0,1,0,3\n1,0,4,5\n0,4,0,6\n3,5,6,0\n", "line 1: city 1 to city 3 is zero"),
         ("-1,1,-1,3\n1,-1,4,5\n-1,4,-1,6\n3,5,6,-1\n", "line 1: .*negative. Write inf"),
-        ("0,1,,3\n1,0,4,5\n,4,0,6\n3,5,6,0\n", "line 1: in distance 3, no value"),
+        ("0,1,,3\n1,0,4,5\n,4,0,6\n3,5,6,0\n", "line 1: in column 3, no value"),
         (pairs("{},{},{}") + "A,B,14\n", "line 1: 'A' to 'B' has another distance on line 7"),
         (pairs("{},{},{}") + "B,A,14\n", "line 1: 'A' to 'B' is 13 but the way back is 14"),
-        ("from,to,km\n" + pairs("{},{},{}").replace("13", "far"), "line 2: 'A B far' is neither"),
-        ("A,B,C,D\n?,13,29,17\n13,0,11,31\n29,11,0,23\n17,31,23,0\n", "matrix for distances"),
-        ("A,B,C,D\n0,13,29,17\n13,0,11,31\n29,11,0,23\n", "matrix would have as many rows, not 3"),
+        (
+            "from,to,km\n" + pairs("{},{},{}").replace("13", "far"),
+            "line 2: .*'far' is not a number",
+        ),
+        ("A,B,C,D\n?,13,29,17\n13,0,11,31\n29,11,0,23\n17,31,23,0\n", "square matrix of distances"),
+        ("A,B,C,D\n0,13,29,17\n13,0,11,31\n29,11,0,23\n", "square matrix of distances"),
         ("from,to,km\nA,B,1\nB,,2\nA,C,3\n", "line 3: a pair needs two cities"),
     ],
 )
@@ -207,7 +226,7 @@ def test_refusals(load, text, message):
         (pairs("{} {} {}", "1234"), None),
         (pairs("{};{};{}").replace(".", ","), "ABCD"),
         ("city 1\tcity 2\tdistance\n" + pairs("{}\t{}\t{}"), "ABCD"),
-        ("minutes,km,To,From\n" + pairs("9,{2},{0},{1}").replace("A,B", "B,A"), "ABCD"),
+        ("road,km,To,From\n" + pairs("M9,{2},{0},{1}").replace("A,B", "B,A"), "ABCD"),
         ("Roads\n\n" + pairs("{},{},{}") + pairs("{1},{0},{2}") + "A,A,0\n", "ABCD"),
     ],
 )
@@ -276,9 +295,122 @@ def test_a_matrix_that_lacks_a_row_names_it(load, labels, lost):
 @pytest.mark.parametrize("form", ["{} km", "0:{}", "{}km"])
 @pytest.mark.parametrize("separator", [",", ";"])
 @pytest.mark.parametrize(("top", "left"), [(0, 0), (1, 0), (1, 1)])
-def test_a_matrix_names_a_cell_that_is_no_number(load, form, separator, top, left):
+def test_a_matrix_of_cells_that_are_no_numbers_is_refused(load, form, separator, top, left):
     rows = [[form.format(round(far)) if far else "0" for far in row] for row in DISTANCES]
     rows = [[label] * left + row for label, row in zip("ABCD", rows, strict=True)]
     rows = [[""] * left + [*"ABCD"]] * top + rows
-    with pytest.raises(InputError, match=f"line {1 + top}: .*'{form.format(13)}' is not a number"):
+    with pytest.raises(InputError, match=f"square matrix|'{form.format('1[23]')}' is not a number"):
         load("\n".join(map(separator.join, rows)))
+
+
+def test_a_table_of_no_known_shape_is_shown_as_it_was_split(load):
+    with pytest.raises(InputError) as refusal:
+        load("Survey\nof towns\nTown;Height\nAyr;12\nBude;7\nDeal;30\n")
+    assert str(refusal.value).endswith(
+        "map.csv: cannot tell what this table holds. It needs a row for each city (name,x,y), "
+        "a row for each pair (from,to,km), or a square matrix of distances. "
+        "Line 3: [1] 'Town' [2] 'Height'. Line 4: [1] 'Ayr' [2] '12'. Line 5: [1] 'Bude' [2] '7'."
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "13 29 17 8\n11 31 9\n23 40\n6\n",
+        "0.6 0.4 0.5 0.1 0.3 0.9 0.1 0.2",
+        "Dear all,\nthe tour is due.\nSee you in\nroom 12 at 9\n",
+        ",,A,B,C\n1,A,0,5,7\n2,B,5,0,6\n3,C,7,6,0\n\n,Order,Leg\n1,A,5\n2,B,6\n3,C,7\n,Total,18\n",
+        "x,y,,,0,1\n308,160,,0,0,17\n15,112,,1,17,0\n100,206\n313,333\n",
+    ],
+)
+def test_no_columns_are_offered_that_would_not_read(load, text):
+    with pytest.raises(InputError, match="cannot tell what this table holds") as refusal:
+        load(text)
+    assert "--columns" not in str(refusal.value)
+
+
+def test_a_bad_cell_is_named_before_a_choice_that_it_would_spoil(load):
+    with pytest.raises(InputError, match="line 3: in the y column, 'far' is not a number"):
+        load("x,y,z\n1,2,3\n4,far,6\n7,8,9\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "first_city"),
+    [
+        ("21,8,4\n24,44,6\n22,19,2\n27,30,7\n25,11,5\n", None),
+        ("21,8,4\n22,44,6\n24,19,2\n25,30,7\n26,11,5\n", None),
+        ("23,8,4\n21,44,6\n24,19,2\n22,30,7\n25,11,5\n", None),
+        ("1,8,4\n2,44,6\n4,19,2\n5,30,7\n6,11,5\n", [8, 4]),
+        ("3,8,4\n1,44,6\n4,19,2\n2,30,7\n5,11,5\n", [8, 4]),
+        ("101,8,4\n102,44,6\n103,19,2\n104,30,7\n", [8, 4]),
+        ("21,A,8,4\n74,B,44,6\n22,C,19,2\n57,D,30,7\n", [8, 4]),
+    ],
+)
+def test_distinct_whole_numbers_are_not_city_numbers_for_that_alone(load, text, first_city):
+    if first_city:
+        assert load(text).coordinates[0].tolist() == first_city
+    else:
+        with pytest.raises(InputError, match="--columns x,y for"):
+            load(text)
+
+
+@pytest.mark.parametrize("header", ["from,to,km,minutes", "origin,destination,distance_m,toll"])
+def test_a_title_does_not_choose_between_two_measures(load, header):
+    with pytest.raises(InputError, match=r"several measures.*from,to,-,distance"):
+        load(f"{header}\n" + pairs("{},{},{},7"))
+
+
+def test_pairs_with_other_columns_between_them_get_their_columns(load):
+    text = pairs("{},Fife,{},Kent,{}")
+    with pytest.raises(InputError, match="Give --columns from,-,to,-,distance for"):
+        load(text)
+    assert load(text, columns="from,-,to,-,distance").matrix.tolist() == DISTANCES
+
+
+@pytest.mark.parametrize("counts", ["4\n", "6\n", "4\n6\n", "4 6\n"])
+@pytest.mark.parametrize("labels", ["ABCD", "0123", "1234"])
+def test_counts_above_pairs_are_skipped(load, counts, labels):
+    cities = load(counts + pairs("{} {} {}", labels))
+    assert cities.matrix.tolist() == DISTANCES and "skipped line" in cities.reading
+
+
+def test_two_counts_do_not_let_a_ring_of_roads_pass_for_numbered_cities(load):
+    with pytest.raises(InputError, match="line 1: '4 4'"):
+        load("4 4\n1 2 5\n2 3 9\n3 4 7\n4 1 2\n")
+
+
+@pytest.mark.parametrize("header", ["", "from,to,km\n", "a,b,c\n"])
+@pytest.mark.parametrize(("cell", "fault"), [("", "no value"), ("far", "'far' is not a number")])
+@pytest.mark.parametrize("first", ["A,B", "Z,B"])
+def test_a_bad_first_pair_gets_the_message_of_any_other(load, header, cell, fault, first):
+    line = header.count("\n") + 1
+    with pytest.raises(InputError, match=f"line {line}: in the distance column, {fault}"):
+        load(f"{header}{first},{cell}\nB,C,40\nA,C,50\nC,D,60\nD,A,10\n")
+
+
+def test_the_hint_for_degrees_heeds_every_row(load):
+    rows = "".join(f"{city % 80}.5,{city % 70}.5\n" for city in range(500))
+    assert load(rows + "3,170\n4,5\n").reading.endswith("give --columns lat,lon.")
+    assert "degrees" not in load(rows + "3,400\n4,5\n").reading
+
+
+def test_numbered_labels_need_no_corner(load):
+    assert load("11,14,17\n11,,79,43\n14,79,,90\n17,43,90,\n").names == ("11", "14", "17")
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ('<?xml version="1.0"?>\n<gpx version="1.1">\n<wpt lat="1" lon="2"/>', "GPX"),
+        ('<?xml version="1.0"?>\n<kml>', "KML"),
+        ('<?xml version="1.0"?>\n<graph>', "XML"),
+        ("<!DOCTYPE html>\n<html>", "a web page"),
+        (b"MATLAB 5.0 MAT-file\0\0\0\0", "a MATLAB file"),
+        (b"\x93NUMPY\x01\0", "a NumPy array"),
+        (b"%PDF-1.7\n1 0 obj\n2 0 obj\n3 0 obj\n", "a PDF"),
+        (bytes(range(256)) + bytes(9), "binary data"),
+    ],
+)
+def test_a_file_that_is_no_table_is_named_for_what_it_is(load, content, kind):
+    with pytest.raises(InputError, match=f"map.csv: this is {kind}"):
+        load(content)

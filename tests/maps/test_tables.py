@@ -116,22 +116,22 @@ def test_tables_of_distances(load, text, named):
         ("n/a,2\n3,4\n5,6\n7,8\n", "line 1: .*neither a city nor a header"),
         ("#N/A,#N/A\n3,4\n5,6\n7,8\n", "line 1: .*neither a city nor a header"),
         ("5\n3,4\n5,6\n7,8\n", "line 1: .*neither a city nor a header"),
-        ("id,x\n1,2\n2,4\n3,6\n", "line 1: there is a column for x but none for y"),
+        ("id,x\n1,2\n2,4\n3,6\n", "cannot tell what .* 'id'"),
         ("x,y\n1,5,2,5\n3,4\n5,6\n", "line 2: 4 cells, where 2"),
         ("x;y\n1.234;5\n3;4\n5;6\n", "line 2: .*could be 1.234 or 1234"),
-        ("10 20 5\n70 40 3\n30 90 8\n", "line 1: cannot tell which"),
-        ("city name lat lon\nA 1 2\nB 3 4\nC 5 6\n", "line 1: the header has 4 words"),
+        ("10 20 5\n70 40 3\n30 90 8\n", "cannot tell what this table holds"),
+        ("city name lat lon\nA 1 2\nB 3 4\nC 5 6\n", "Give --columns name,x,y for"),
         ("name\tx\ty\nA\tabout 1\t2\nB\t3\t4\nC\t5\t6\n", "line 2: .*'about 1' is not"),
-        ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", "could both be x"),
+        ("x,y,x\n1,2,3\n4,5,6\n7,8,9\n", "several columns could be x"),
         ("x,y,z\n1,2,3\n4,5,6\n7,8,9\n", "three-dimensional"),
-        ("x,1,3,5,7\ny,2,4,9,1\n", "line 1: the cities run across the page"),
+        ("x,1,3,5,7\ny,2,4,9,1\n", r"Line 1: \[1\] 'x' \[2\] '1'"),
         ("0,1\n1.5,2.5\n3.1,4.2\n5.5,9.1\n", "line 1: this could be a city, or a header"),
         ("lat,lon\n1,2\n3°75′N,4\n5,6\n", "line 3: in the latitude column"),
         ("lat,lon\n1,2\n3 E,4\n5,6\n", "line 3: in the latitude column"),
         ("lat,lon\n1,2\n95,4\n5,6\n", "line 3: latitude 95"),
         ('x,y,name\n1,2,A\n3,4,B\n5,6,"C\n7,8,D\n', "line 4: a quotation mark"),
         ("0,1,2,3\n1,0,4,5\n2,4,0,6\n3,5,7,0\n", "line 3: .*asymmetric"),
-        (b"PK\x03\x04", "Save the sheet as CSV"),
+        (b"PK\x03\x04", "cannot be read as a workbook"),
         (
             b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x03\xd8\0\0\x02\xdc\x08\x06\0\0\0\x81\x8d",
             "not text",
@@ -150,7 +150,7 @@ def test_distances_between_cities_called_x_and_y_are_not_coordinates(load):
 
 def test_too_many_cities_stop_the_reading_early(load, monkeypatch):
     monkeypatch.setattr("neurotour.engine.files.tables.rows.MOST_CITIES", 100)
-    with pytest.raises(InputError, match="line 151: a map holds at most"):
+    with pytest.raises(InputError, match="line 151: a table holds at most"):
         load("1,2\n" * 100_000)
 
 

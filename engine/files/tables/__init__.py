@@ -1,6 +1,6 @@
-"""CSV, TSV and plain lists, read in three steps that `read.py` takes in turn.
+"""CSV, TSV, plain lists and sheets, which `read.py` reads in three steps.
 
 1. `rows` splits the text into rows of cells.
-2. `square` and `layout` decide, once, what the `Table` is; `columns` says what each column means.
-3. `points` and `distances` parse it strictly. Every row that the table leaves out is reported.
+2. `matrix`, or else `layout` and `columns`, decide which rows and columns make the table.
+3. `points` or `distances` parses those strictly.
 """

@@ -1,155 +1,198 @@
 """Telling the rows of a list, of cities or of pairs, from its header, titles and notes."""
 
 import re
+from collections import Counter
 from dataclasses import replace
-from functools import partial
+from itertools import groupby
 from statistics import median_high
 
 from neurotour.engine.files.number_formats import is_number, is_value
-from neurotour.engine.files.tables.alignment import lined_up, over_row_numbers
-from neurotour.engine.files.tables.columns import TOO_FEW_NUMBERS, choose_columns
-from neurotour.engine.files.tables.contents import SAMPLE
-from neurotour.engine.files.tables.rows import COMMENT_OUT, MOST_TITLE_ROWS, SPACES, Row
-from neurotour.engine.files.tables.table import Columns, Table
-from neurotour.engine.files.tables.titles import GLOBE, PLANE, is_header
-from neurotour.engine.files.text import Document, quote
+from neurotour.engine.files.tables.columns import choose_columns, find_ends, possible_readings
+from neurotour.engine.files.tables.rows import SPACES
+from neurotour.engine.files.tables.table import (
+    MAX_TITLE_ROWS,
+    SAMPLE_ROWS,
+    InputRow,
+    InputTable,
+    UnclearTable,
+)
 from neurotour.engine.maps.checks import FEWEST_CITIES, check_count
 
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
 _MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|none|-?inf|[-?]", re.IGNORECASE)
-MOST_PAIRS_SEARCHED = 5000
+_NUMERIC_WORDS = ("x", "y", "lat", "lon", "distance")
 _PANDAS_HEADER = ["", "0", "1"]
 
 
-def find_list(document: Document, rows: list[Row], given: Columns, separator: str) -> Table:
-    _refuse_sideways(document, rows)
-    above, header, body = _divide(document, rows, separator)
-    if len(body) < FEWEST_CITIES:
-        check_count(len(body), partial(document.error, line=rows[-1].line))
-    table = lined_up(Table(document, header, body), separator, max(given.values(), default=0) + 1)
-    if table.header is None and above and _is_unknown_header(above[-1], table, separator):
+def find_list(whole: InputTable) -> InputTable:
+    """The table of cities or pairs among a file's rows, with its columns given or else chosen."""
+    above, table = _divide(whole)
+    header, body, separator, given = table.header, table.body, table.separator, whole.columns
+    if not body:
+        check_count(0, lambda cause: whole.document.error(cause, header.line))
+    if separator == SPACES and (header.cells or not find_ends(table)):
+        table = _rejoin_words(table)
+    elif separator == "\t":
+        table = _without_padding(table)
+    if not table.header.cells and above and _is_unknown_header(above[-1], table):
         table = replace(table, header=above.pop())
-    elif table.header is None and separator == "," and not given:
-        _refuse_numbered_header(table)
-    table = over_row_numbers(table)
-    table = replace(table, columns=given or choose_columns(table))
+    # R and pandas can number the rows in a first column that has no title.
+    titles = table.header.cells
+    one_longer = all(len(row.cells) == len(titles) + 1 for row in table.body)
+    if one_longer and table.counts_rows(0) and InputRow(0, titles[:2]).is_header:
+        table = replace(table, header=InputRow(header.line, ["number", *titles]))
+    if not given:
+        table = replace(table, columns=choose_columns(table))
     _check_rows(table, above, bool(given))
+    if not given and not titles and separator == "," and body[0].cells == ["0", "1"]:
+        floats = all("." in cell for row in body[1:] for cell in row.cells)
+        if floats and len(body) > FEWEST_CITIES:  # pandas writes 0,1 above an array.
+            cause = "this could be a city, or a header that numbers the columns, in place of x,y"
+            raise UnclearTable({"a city": table.columns}, cause, body[0].line)
     return table
 
 
-def _divide(
-    document: Document, rows: list[Row], separator: str
-) -> tuple[list[Row], Row | None, list[Row]]:
-    """The rows above the table, a header that names the coordinates, and the table's own rows."""
-    header = None
-    for row in rows[:MOST_TITLE_ROWS]:  # A title can mention x and y too, so take the last.
-        if header and row.numbers >= 2:
+def _divide(whole: InputTable) -> tuple[list[InputRow], InputTable]:
+    """The rows above the table, and the table, with its header if that names the coordinates."""
+    header, rows, spaced = InputRow(0, []), whole.body, whole.separator == SPACES
+    for row in rows[:MAX_TITLE_ROWS]:  # A title can mention x and y too, so take the last.
+        if header.cells and row.numbers >= 2:
             break
-        header = row if is_header(row) else header
+        header = row if row.is_header else header
     rows = [row for row in rows if row is header or not row.is_comment]
     # A city has two numbers. A pair has one, after two names.
-    least = 2 if median_high([0, *(row.values for row in rows[-SAMPLE:])]) >= 2 or header else 1
-    rows = [row for row in rows if row is header or not row.comment_mark or row.values >= least]
+    usual = median_high([0, *(row.values for row in rows[-SAMPLE_ROWS:])])
+    least = 2 if usual >= 2 or header.cells else 1
+    rows = [row for row in rows if row is header or not row.has_comment_mark or row.values >= least]
 
-    def is_data(row: Row) -> bool:
+    def is_data(row: InputRow) -> bool:
         return row.values >= 2 or (row.values >= least and len(row.cells) >= 3)
 
-    if header:
+    if header.cells:
         start = rows.index(header)
         body = [row for row in rows[start:] if row.cells != header.cells]
         units = [cell for cell in body[0].cells if cell] if body else []
-        body = body[len(units) > 1 and all(map(_UNIT.fullmatch, units)) :]
+        if len(units) > 1 and all(map(_UNIT.fullmatch, units)):
+            del body[0]
     else:
-        start = next((at for at, row in enumerate(rows[:MOST_TITLE_ROWS]) if is_data(row)), -1)
-        if start < 0:
-            raise document.error(TOO_FEW_NUMBERS, rows[:2][-1].line if rows else None)
-        start += rows[start].cells == _PANDAS_HEADER
+        start = next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if is_data(row)), -1)
+        if start < 0 or len(rows) - start < min(FEWEST_CITIES, start):
+            raise UnclearTable({})
+        start = _true_start(rows, start, one_name_will_do=least == 1 and not spaced)
         body = rows[start:]
-    end = len(body)
-    while end > 1 and _is_prose(body[end - 1], separator) and not is_data(body[end - 1]):
-        end -= 1
-        if body[end].line > body[end - 1].line + 1:  # Footnotes stand after an empty row.
-            del body[end:]
-    return rows[:start], header, body
+    for at in range(len(body) - 1, 0, -1):
+        is_prose = not body[at].values or (spaced and len(body[at].cells) > 3)
+        if not is_prose or is_data(body[at]):
+            break
+        if body[at].line > body[at - 1].line + 1:  # Footnotes stand after an empty row.
+            del body[at:]
+    return rows[:start], replace(whole, header=header, body=body)
 
 
-def _is_prose(row: Row, separator: str) -> bool:
-    return not row.values or (separator == SPACES and len(row.cells) > 3)
+def _true_start(rows: list[InputRow], start: int, one_name_will_do: bool) -> int:
+    """Where a list begins: its first row of numbers may be a heading, or follow a faulty pair."""
+    first, others = rows[start].cells, len(rows) - start - 1
+    has_two_counts = first[1:] == [str(others)] and len(rows[-1].cells) > 2  # of cities and pairs
+    if others and (has_two_counts or first == _PANDAS_HEADER):
+        return start + 1
+    names = {cell for row in rows[start:] for cell in row.cells[:2]}
+    while start and len(ends := rows[start - 1].cells[:2]) == 2 and all(ends):
+        if sum(end in names for end in ends) < (1 if one_name_will_do else 2):
+            break
+        start -= 1
+    return start
 
 
-def _is_unknown_header(row: Row, table: Table, separator: str) -> bool:
+def _is_unknown_header(row: InputRow, table: InputTable) -> bool:
     """Whether the row stands over the table with a word for each column of numbers."""
     first = table.body[0]
-    if row.values or any(map(_MISSING.fullmatch, row.cells)) or _names_a_pair(row, table):
+    if row.values or any(map(_MISSING.fullmatch, row.cells)):
         return False
-    if separator == SPACES:
+    if table.separator == SPACES:
         return len(row.cells) == len(first.cells) and row.line == first.line - 1
-    return sum(bool(row.cell(at)) for at, cell in enumerate(first.cells) if is_value(cell)) >= min(
-        2, first.values
+    titles = [row.cell(column) for column, cell in enumerate(first.cells) if is_value(cell)]
+    return sum(map(bool, titles)) >= min(2, len(titles))
+
+
+def _without_padding(table: InputTable) -> InputTable:
+    """The table without its empty cells, if extra tabs only line its columns up."""
+    rows = [table.header, *table.body]
+    filled = [row._replace(cells=[*filter(None, row.cells)]) for row in rows]
+    before, after = ({len(row.cells) for row in each} - {0} for each in (rows, filled))
+    is_padded = len(before) > 1 and len(after) == 1
+    return replace(table, header=filled[0], body=filled[1:]) if is_padded else table
+
+
+def _rejoin_words(table: InputTable) -> InputTable:
+    """The table with the titles and names whole that splitting at spaces has cut up."""
+    sample, titles = table.body[:SAMPLE_ROWS], []
+    for word in table.header.cells:
+        if not word.startswith(("(", "[")):
+            titles.append(word)
+        elif titles:  # A unit or a hemisphere belongs to the title before it.
+            titles[-1] += f" {word}"
+    if titles[:1] == ["#"] and any(len(row.cells) < len(titles) for row in sample):
+        del titles[0]  # It marks a comment, and does not head the cities' numbers.
+    header = InputRow(table.header.line, titles)
+    if not header.is_header or all(len(row.cells) < len(titles) for row in sample):
+        # A sentence can be skipped if it says only what is assumed: x, and then y.
+        says_more = header.titled("lat") or header.titled("x") > header.titled("y")
+        header = InputRow(0, [])
+        if says_more and not table.columns:
+            raise UnclearTable(possible_readings(replace(table, header=header)))
+    widths = Counter(  # with each run of words as one cell
+        row.values + sum(not numeric for numeric, _ in groupby(map(is_value, row.cells)))
+        for row in sample
     )
+    width = len(header.cells) or widths.most_common(1)[0][0]
+    width = max([width, *(column + 1 for column in table.columns.values())])
+    body = [_join_name(row, width) if len(row.cells) > width else row for row in table.body]
+    return replace(table, header=header, body=body)
 
 
-def _names_a_pair(row: Row, table: Table) -> bool:
-    if len(row.cells) < 2:
-        return False
-    return set(row.cells[:2]) <= {
-        cell for each in table.body[:MOST_PAIRS_SEARCHED] for cell in each.cells[:2]
-    } - {""}
+def _join_name(row: InputRow, width: int) -> InputRow:
+    """The row with its surplus cells joined to its first word, unless they could be a city."""
+    start = next((at for at, cell in enumerate(row.cells) if not is_number(cell)), len(row.cells))
+    end = start + len(row.cells) - width + 1
+    name = row.cells[start:end]
+    if not name or sum(map(is_number, name)) >= 2:
+        return row
+    return row._replace(cells=[*row.cells[:start], " ".join(name), *row.cells[end:]])
 
 
-def _refuse_sideways(document: Document, rows: list[Row]) -> None:
-    last, labels = rows[-1], Row(0, [row.cells[0] for row in rows[-2:]])
-    if len(rows) <= 3 and is_header(labels) and last.numbers > 2:
-        cause = "the cities run across the page. Transpose the table, so that each has a row."
-        raise document.error(cause, rows[-2].line)
-    if len(rows) < FEWEST_CITIES and len(re.findall(r"\d[\d.]*", " ".join(last.cells))) >= 6:
-        cause = "the cities seem to be on one line. Give a line for each city."
-        raise document.error(cause, last.line)
-
-
-def _refuse_numbered_header(table: Table) -> None:
-    """pandas writes 0,1 above an array of floats."""
-    first, *others = table.body
-    floats = (len(row.cells) == 2 and all("." in cell for cell in row.cells) for row in others)
-    if first.cells == ["0", "1"] and len(others) >= FEWEST_CITIES and all(floats):
-        cause = "this could be a city, or a header that numbers the columns."
-        advice = "Write x,y for a header, or give --columns x,y for a city."
-        raise table.document.error(f"{cause} {advice}", first.line)
-
-
-def _check_rows(table: Table, above: list[Row], given: bool) -> None:
+def _check_rows(table: InputTable, above: list[InputRow], given: bool) -> None:
     """Refuse what would otherwise lose a city or shift its numbers."""
-    error, body, last = table.document.error, table.body, max(table.columns.values())
-    widths = sorted(len(row.cells) for row in body)
-    width = len(table.header.cells) if table.header else max(median_high(widths), last + 1)
-    if last >= max(widths[-1], len(table.header.cells) if table.header else 0):
+    error, header, last = table.document.error, table.header, max(table.columns.values())
+    widths = sorted(len(row.cells) for row in table.body)
+    width = len(header.cells) or max(median_high(widths), last + 1)
+    if last >= max(widths[-1], len(header.cells)):
         cause = f"--columns has {last + 1} words, but the table has {widths[-1]} columns."
-        raise error(cause, body[0].line)
+        raise error(cause, table.body[0].line)
     for row in above:
         if row.cells != _PANDAS_HEADER and len(row.cells) <= width and _could_be_city(row, table):
-            cause = f"is neither a city nor a header. If it is a title, {COMMENT_OUT}."
-            raise error(f"{quote(' '.join(row.cells))} {cause}", row.line)
-    for row in body if widths[-1] > width else ():
+            raise table.stray(row, "is neither a city nor a header")
+    for row in table.body:
         if not any(map(is_number, row.cells[width:])):
             continue
-        if not table.header or len(row.cells) > table.header.width:
+        if len(row.cells) > header.width:
             cause = f"{len(row.cells)} cells, where {width} are expected."
             raise error(f"{cause} Put quotes round a cell that holds the separator.", row.line)
         if not given:
-            cause = f"line {row.line} has a number in a column with no title"
-            raise table.ambiguous(cause, {"a map without it": table.columns})
+            cause = "there is a number in a column with no title"
+            raise UnclearTable({"a map without it": table.columns}, cause, row.line)
 
 
-def _could_be_city(row: Row, table: Table) -> bool:
+def _could_be_city(row: InputRow, table: InputTable) -> bool:
     """Whether a row above the table could be one of its own, with a value missing or mistyped."""
-    places = [table.columns[word] for word in (*GLOBE, *PLANE, "distance") if word in table.columns]
-    filled = [is_value(row.cell(at)) or _MISSING.fullmatch(row.cell(at)) for at in places]
-    if "distance" in table.columns and _names_a_pair(row, table):
-        return True
-    if table.header:
+    is_count = all(map(str.isdecimal, row.cells))
+    if is_count and "distance" in table.columns and len(row.cells) <= 2:
+        return False
+    columns = [at for word, at in table.columns.items() if word in _NUMERIC_WORDS]
+    filled = [is_value(row.cell(at)) or _MISSING.fullmatch(row.cell(at)) for at in columns]
+    if table.header.cells:
         return all(filled) and len(filled) > 1
-    if len(row.cells) == 1 and row.cells[0].isdecimal():
-        return row.cells[0] != str(sum(len(each.cells) > 1 for each in table.body))
+    if is_count:
+        return row.cells != [str(sum(len(each.cells) > 1 for each in table.body))]
     if row.line < table.body[0].line - 1:  # Set apart, "Survey of 2024" is a title.
         return any(filled) and len(row.cells) - row.values < 2
-    return any(filled) or (min(places) >= len(row.cells) and row.width > max(places))
+    return any(filled) or (min(columns) >= len(row.cells) and row.width > max(columns))

@@ -1,106 +1,170 @@
-"""From a table's text to a map, and a line that says how it was read."""
+"""Reading a table as a map, and saying how it was read or why it was not."""
 
 from dataclasses import replace
 from itertools import groupby
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.tables.columns import as_degrees
-from neurotour.engine.files.tables.distances import read_matrix, read_pairs
-from neurotour.engine.files.tables.faulty_square import (
-    odd_distance,
-    refuse_missing_first_row,
-    refuse_missing_row,
-)
+from neurotour.engine.files.tables.columns import in_either_order
+from neurotour.engine.files.tables.distances import map_from_matrix, map_from_pairs
 from neurotour.engine.files.tables.layout import find_list
-from neurotour.engine.files.tables.points import read_points, without_total
-from neurotour.engine.files.tables.rows import COMMENT_OUT, Row, find_separator, table_rows
-from neurotour.engine.files.tables.square import find_square
-from neurotour.engine.files.tables.table import Table, spell
-from neurotour.engine.files.tables.titles import is_header
+from neurotour.engine.files.tables.matrix import find_matrix
+from neurotour.engine.files.tables.points import map_from_points, without_total
+from neurotour.engine.files.tables.rows import find_separator, split_rows
+from neurotour.engine.files.tables.table import (
+    MAX_TITLE_ROWS,
+    PLANE,
+    Columns,
+    InputRow,
+    InputTable,
+    UnclearTable,
+)
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.read_options import SKIP, ReadOptions
 from neurotour.engine.phrases import clean
 
-# Spreadsheets separate with semicolons where the comma is the decimal mark.
-USUAL_MARKS = {",": ".", ";": ","}
-MOST_STRETCHES_NAMED = 8
+NO_KNOWN_SHAPE = (
+    "cannot tell what this table holds. It needs a row for each city (name,x,y), "
+    "a row for each pair (from,to,km), or a square matrix of distances."
+)
+ROWS_SHOWN, CELLS_SHOWN, MAX_LISTED = 3, 7, 8
 
 
 def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
-    separator = find_separator(document, is_header)
-    rows = table_rows(document, separator)
-
-    given = {word: place for place, word in enumerate(options.columns) if word != SKIP}
-    mark = USUAL_MARKS.get(separator)
+    separator = find_separator(document)
+    given = {word: column for column, word in enumerate(options.columns) if word != SKIP}
+    whole = InputTable(document, separator, list(split_rows(document, separator)), given)
     try:
-        table = find_square(document, rows, given)
-        if table and not given:
-            refuse_missing_first_row(table)
-        elif not given:
-            refuse_missing_row(document, rows)
-        table = without_total(table or find_list(document, rows, given, separator), mark)
-    except InputError as error:
-        raise odd_distance(document, given) or error from None
+        return replace(_read(whole, options.average), name=name)
+    except UnclearTable as unclear:
+        working, errors = _try(whole, unclear.readings, options.average)
+        if unclear.cause and errors and not working:
+            raise errors[0] from None  # A bad cell or line must be mended first.
+        text = f"{unclear.cause}." if unclear.cause else NO_KNOWN_SHAPE + _first_lines(whole.body)
+        if working:
+            offers = (f"--columns {_words(each)} for {what}" for what, each in working.items())
+            text += f" Give {', or '.join(offers)}."
+        if document.code_page and not text.isascii():
+            text += " If the letters look wrong, give the file's --encoding, such as gbk."
+        raise document.error(text, unclear.line) from None
 
+
+def _read(whole: InputTable, average: bool) -> CityMap:
+    """The map, from the columns that are given, or else from those that the table suggests."""
+    given, table = whole.columns, None
+    # A wider header with x and y in it could be a matrix's labels, A to Z.
+    top = (row for row in whole.body[:MAX_TITLE_ROWS] if len(row.cells) <= 3)
+    if "matrix" in given or not (given or any(row.is_header for row in top)):
+        table = find_matrix(whole)
+    table = table or find_list(whole)
     if "matrix" in table.columns:
-        cities, kind = read_matrix(table, name, mark, options.average), "from a matrix of distances"
+        cities = map_from_matrix(table, average)
     elif "distance" in table.columns:
-        cities, kind = read_pairs(table, name, mark, options.average), "from a row for each pair"
+        cities = map_from_pairs(table, average)
     else:
-        cities = read_points(table, name, mark)
-        kind = "on the globe" if cities.metric.angles else "on a plane"
-
-    used = {row.line for row in (table.header, *table.body, *table.name_rows) if row}
-    skipped = [row for row in rows if row.line not in used] if len(used) < len(rows) else []
-    reading = f"{kind}{_columns(table)}{_lines(skipped)}"
-    if not (given or table.header) and "x" in table.columns and (globe := as_degrees(table)):
-        reading += f"; for degrees, give {spell(globe)}"
-    warning = " ".join(filter(None, (_doubt(skipped), _marked(table.body))))
-    return replace(cities, reading=reading, warning=warning)
+        table = without_total(table)
+        cities = map_from_points(table)
+    used = {row.line for row in (table.header, *table.body, *table.name_rows)}
+    skipped = [row for row in whole.body if row.line not in used]
+    reading = _reading(table, cities.reading, skipped)
+    if "x" in table.columns and not given and not table.header.has_both(PLANE):
+        reading += _hint_for_degrees(table, cities)
+    return replace(cities, reading=reading, warning=_warning(table.body, skipped))
 
 
-def _columns(table: Table) -> str:
-    """Such as ": name, lat in 'Breite', lon in column 4"."""
+def _try(
+    whole: InputTable, readings: dict[str, Columns], average: bool
+) -> tuple[dict[str, Columns], list[InputError]]:
+    """The readings that give a map, and the errors of those that do not."""
+    working, errors = {}, []
+    for what, columns in readings.items():
+        try:
+            _read(replace(whole, columns=columns), average)
+            working[what] = columns
+        except InputError as error:
+            errors.append(error)
+        except UnclearTable:
+            continue
+    return working, errors
 
-    def place(word: str, column: int) -> str:
-        title = clean(table.title(column))
-        if title.lower() == word:
-            return word
-        return f"{word} in {quote(title) if title else f'column {column + 1}'}"
 
+def _hint_for_degrees(table: InputTable, plane: CityMap) -> str:
+    """The --columns that read x and y as degrees. Under unknown titles, that is a refusal."""
+    assert plane.coordinates is not None
+    # The rows with the largest x and y settle whether a large table reads as degrees.
+    largest = [table.body[city] for city in abs(plane.coordinates).argmax(axis=0)]
+    sample = replace(table, body=table.body[:MAX_TITLE_ROWS] + largest)
+    degrees, _ = _try(sample, in_either_order(table, table.columns), average=False)
+    if degrees and table.header.cells:
+        titles = " and ".join(quote(table.header.cell(table.columns[word])) for word in PLANE)
+        cause = f"{titles} are not known titles, and could be degrees"
+        raise UnclearTable({"a plane": table.columns} | degrees, cause, table.header.line)
+    choices = " or ".join(f"--columns {_words(columns)}" for columns in degrees.values())
+    return f"; for degrees, give {choices}" if degrees else ""
+
+
+def _first_lines(rows: list[InputRow]) -> str:
+    """Such as " Line 1: [1] 'Town' [2] 'Place'.", from the row above the first number."""
+    first = next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if row.values), 0)
+    text = ""
+    for row in rows[max(first - 1, 0) :][:ROWS_SHOWN]:
+        cells = [f"[{at}] {quote(cell)}" for at, cell in enumerate(row.cells[:CELLS_SHOWN], 1)]
+        if len(row.cells) > CELLS_SHOWN:
+            cells[-1] = f"... [{len(row.cells)}] {quote(row.cells[-1])}"
+        text += f" Line {row.line}: {' '.join(cells)}."
+    return text
+
+
+def _reading(table: InputTable, kind: str, skipped: list[InputRow]) -> str:
+    """Such as "on a plane (name in 'Town', x, y); did not use column 'load'; skipped line 1"."""
+    header, used = table.header, {*table.columns.values(), *table.matrix_columns}
     if "matrix" in table.columns:
-        return f" (labels on line {table.header.line})" if table.header else ""
-    if not table.header:
-        return f" (no header: {spell(table.columns).removeprefix('--columns ')})"
-    in_order = sorted(table.columns.items(), key=lambda item: item[1])
-    return f" ({', '.join(place(*each) for each in in_order)})"
+        text = f"{kind} (labels on line {header.line})" if header.cells else kind
+    elif header.cells:
+        words = []
+        for column, word in sorted((at, word) for word, at in table.columns.items()):
+            title = clean(header.cell(column))
+            where = quote(title) if title else f"column {column + 1}"
+            words.append(word if title.lower() == word else f"{word} in {where}")
+        text = f"{kind} ({', '.join(words)})"
+    else:
+        text = f"{kind} (no header: {_words(table.columns)})"
+    filled = {at for row in table.body for at, cell in enumerate(row.cells) if cell}
+    if unused := sorted(filled - used):
+        titles = [quote(header.cell(at)) if header.cell(at) else str(at + 1) for at in unused]
+        by_title = header.cells and len(unused) <= MAX_LISTED
+        listed = ", ".join(titles if by_title else _ranges([at + 1 for at in unused]))
+        text += f"; did not use {'columns' if len(unused) > 1 else 'column'} {listed}"
+    if skipped:
+        ranges = _ranges([row.line for row in skipped])
+        listed = ", ".join(ranges[:MAX_LISTED]) + (" and more" if ranges[MAX_LISTED:] else "")
+        text += f"; skipped {'lines' if len(skipped) > 1 else 'line'} {listed}"
+    return text
 
 
-def _lines(skipped: list[Row]) -> str:
-    """Such as "; skipped lines 1-3, 9"."""
-    numbered = groupby(enumerate(row.line for row in skipped), lambda pair: pair[1] - pair[0])
-    stretches = [[line for _, line in stretch] for _, stretch in numbered]
-    named = [f"{s[0]}-{s[-1]}" if s[1:] else str(s[0]) for s in stretches[:MOST_STRETCHES_NAMED]]
-    others = sum(map(len, stretches[MOST_STRETCHES_NAMED:]))
-    more = f" and {others:,} more" if others else ""
-    return f"; skipped line{'s' * (len(skipped) > 1)} {', '.join(named)}{more}" if skipped else ""
+def _words(columns: Columns) -> str:
+    """The value of --columns that chooses these, such as "name,-,x,y"."""
+    words = {column: word for word, column in columns.items()}
+    return ",".join(words.get(column, SKIP) for column in range(max(words) + 1))
 
 
-def _doubt(skipped: list[Row]) -> str:
-    """A note that every command shows, even one whose output has no room for the reading."""
-    doubtful = [
-        row for row in skipped if row.values >= 2 or (row.comment_mark and not row.is_comment)
-    ]
-    if not doubtful:
-        return ""
-    first, more = doubtful[0], f", and {len(doubtful) - 1:,} more like it" * (len(doubtful) > 1)
-    return f"Skipped line {first.line}, {quote(' '.join(first.cells))}, which has numbers{more}."
+def _ranges(numbers: list[int]) -> list[str]:
+    """Rising numbers, with each run of consecutive ones written as "1-3"."""
+    groups = groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    runs = [[number for _, number in group] for _, group in groups]
+    return [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
 
 
-def _marked(body: list[Row]) -> str:
-    """Among plainer names, #Rome may have been meant as a comment."""
+def _warning(body: list[InputRow], skipped: list[InputRow]) -> str:
+    """A note on skipped lines that could be cities, and on cities that could be comments."""
+    notes = []
+    doubtful = [r for r in skipped if r.values >= 2 or (r.has_comment_mark and not r.is_comment)]
+    if doubtful:
+        line, text = doubtful[0].line, quote(" ".join(doubtful[0].cells))
+        more = f", and {len(doubtful) - 1:,} more like it" if len(doubtful) > 1 else ""
+        notes.append(f"Skipped line {line}, {text}, which has numbers{more}.")
     marked = [row for row in body if row.cells[0].startswith("#")]
-    if not 0 < len(marked) < len(body):
-        return ""
-    return f"Read line {marked[0].line}, {quote(marked[0].cells[0])}. To skip it, {COMMENT_OUT}."
+    if 0 < len(marked) < len(body):
+        line, text = marked[0].line, quote(marked[0].cells[0])
+        notes.append(f"Read line {line}, {text}. To skip it, start the line with # and a space.")
+    return " ".join(notes)
