@@ -29,6 +29,8 @@ copyreg.pickle(cached_property, lambda old: (type(old), (old.func,), {"attrname"
 
 
 class Worker:
+    """A child process that does one job at a time."""
+
     def __init__(self) -> None:
         with _terminal_signals_held():
             self._child = subprocess.Popen(
@@ -43,12 +45,14 @@ class Worker:
     def items(self, job: Callable[[], Iterable[T]]) -> Iterator[T]:
         """What `job()` yields in the worker, as it comes. What it raises there is raised here."""
         assert self._child.stdin and self._child.stdout
-        message, error = cloudpickle.dumps(job), None
+        message = cloudpickle.dumps(job)
         try:
             _send(self._child.stdin, message)
-            while not error:
+            while True:
                 item, error = pickle.loads(pickle.load(self._child.stdout))
-                yield from () if error else [item]
+                if error is not None:
+                    break
+                yield item
         except (EOFError, OSError, ValueError, pickle.UnpicklingError) as lost:
             raise BrokenExecutor("A worker process stopped before it had finished.") from lost
         if not isinstance(error, StopIteration):
@@ -64,7 +68,7 @@ class Worker:
 
 
 class ProcessPool(ThreadPoolExecutor):
-    """A thread waits on each worker. Leaving the block stops them, even in mid-task."""
+    """An executor with a thread for each worker. Leaving its block stops them, even in mid-task."""
 
     def __init__(self, workers: int) -> None:
         super().__init__(workers)
@@ -108,7 +112,7 @@ def _import_path() -> Iterator[str]:
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
-    """Wrapped once more, so that reading a message is apart from understanding it."""
+    """Write a message as pickled bytes, so that one which fails to load leaves the pipe intact."""
     pickle.dump(message, pipe)
     pipe.flush()
 

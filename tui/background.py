@@ -8,7 +8,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from neurotour.engine.errors import InputError
 
@@ -19,16 +19,16 @@ async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], obje
     """Call `each` with every item of `job()`. Whatever stops it is raised as an InputError."""
     from neurotour.engine.processes import Worker
 
-    def politely() -> Iterable[T]:
+    def at_low_priority() -> Iterable[T]:
         if hasattr(os, "nice"):
             os.nice(10)
         return job()
 
     worker = Worker()
-    items = ([item] for item in worker.items(politely))
+    items, end = worker.items(at_low_priority), object()
     try:
-        while found := await asyncio.to_thread(next, items, list[T]()):
-            each(*found)
+        while (item := await asyncio.to_thread(next, items, end)) is not end:
+            each(cast(T, item))
     except InputError:
         raise
     except Exception as error:
@@ -38,13 +38,14 @@ async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], obje
 
 
 async def computed(job: Callable[[], T]) -> T:
+    """The value of `job()`, worked out in a child process."""
     found: list[T] = []
     await in_background(lambda: [job()], found.append)
     return found[0]
 
 
 async def in_thread(work: Callable[[], object]) -> None:
-    """For work on this process's own objects. Unlike `asyncio.to_thread`, it cannot delay exit."""
+    """Do work on this process's own objects, in a daemon thread so that it cannot delay exit."""
     done: Future[object] = Future()
     done.set_running_or_notify_cancel()
 

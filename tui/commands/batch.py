@@ -233,4 +233,4 @@ def _warn_about_maps(batch: Batch) -> None:
         misfits = {case.setup.net.family.misfit(instance.cities) for case in cases}
         for misfit in filter(None, misfits):
             output.warn(f"Note {where}".strip() + f": {with_advice(misfit, instance.cities)}")
-        warn_if_beaten(sorted(results_of(cases), key=lambda run: run.gap or 0), where=where)
+        warn_if_beaten(instance.optimum, (run.length for run in results_of(cases)), where)

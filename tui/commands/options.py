@@ -53,7 +53,7 @@ def _for_map(context: click.Context, option: click.Parameter, given: object) -> 
 
 
 def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """How to read the map's file. They reach `load_map` through `given_for_map`."""
+    """Add the options for reading a map's file. They reach `load_map` through `given_for_map`."""
     option = partial(click.option, expose_value=False, callback=_for_map)
     columns = "A word for each column of the map's table, such as name,lat,lon; - skips one."
     for add in (
@@ -66,6 +66,7 @@ def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def given_for_map() -> dict[str, Any]:
+    """The values of the reading options, as keyword arguments for `load_map`."""
     return dict(click.get_current_context().meta.get(__name__, {}))
 
 
@@ -129,7 +130,7 @@ prove_option = click.option(
 
 
 def setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """What names a single run, and its optimum."""
+    """Add the options that name a single run, and its optimum."""
     for option in (optimum_option, do_option, set_option, seed_option, plugin_option, net_option):
         command = option(command)
     return command

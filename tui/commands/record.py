@@ -4,9 +4,8 @@ from pathlib import Path
 
 import click
 
-from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.reference.optimum import find_optimum, unless_beaten
 from neurotour.engine.runs.explanation import explain
-from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import check_outputs, open_map
@@ -49,5 +48,5 @@ def command(
         best = find_optimum(setup.final_cities, optimum, prove=prove)
     with output.progress("Recording, %") as show:
         last = write_animation(setup, out, best, lambda share: show(100 * share, 100))
-    warn_if_beaten([Result.of(last, best)])
+    warn_if_beaten(unless_beaten(best, [last.length]), [last.length])
     output.say(f"{output.wrap(explain(last).headline)}\nWrote {out}.", stream)

@@ -124,7 +124,8 @@ def command(
         if polish:
             record.setdefault("polished", None)
         output.say(json.dumps(record, allow_nan=False))
-        warn_if_beaten([result])
+        shortest = result.polished or result
+        warn_if_beaten(result.reference, [shortest.length])
     else:
         output.say(describe(last, result, tours, written), stream)
 

@@ -1,7 +1,7 @@
 """One run's result, as people read it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.maps.city_map import CityMap
@@ -29,7 +29,7 @@ def describe(
     optimal = tours.pop(optimum_name(result.reference), None)
     lengths = {name: cities.tour_length(tour) for name, tour in tours.items()}
     result = result.against(unless_beaten(result.reference, lengths.values()))
-    warn_if_beaten([result], lengths)
+    warn_if_beaten(result.reference, lengths.values())
     blocks = [
         [cities.reading],
         [_heading(last), *_outcome(why)],
@@ -48,19 +48,15 @@ def reading_json(cities: CityMap) -> dict[str, str]:
 
 
 def warn_if_beaten(
-    results: Sequence[Result], others: Mapping[str, float] | None = None, where: str = ""
+    optimum: Optimum | None, lengths: Iterable[float | None], where: str = ""
 ) -> None:
-    """Point out a given optimum that cannot be one. `others` are more lengths on the same map."""
-    for result in results:
-        lengths = [result.length, result.polished.length if result.polished else None]
-        lengths += (others or {}).values()
-        shortest = min((each for each in lengths if each is not None), default=None)
-        if shortest is not None and result.reference and result.reference.is_beaten_by(shortest):
-            warn(
-                f"Warning: {where}a tour of {shortest:.10g} beats the given optimum, "
-                f"{result.reference.length:.10g}, so that figure and the gaps are wrong."
-            )
-            return
+    """Point out a given optimum that is longer than one of these tours, and so cannot be one."""
+    shortest = min((each for each in lengths if each is not None), default=math.inf)
+    if optimum and optimum.is_beaten_by(shortest):
+        warn(
+            f"Warning: {where}a tour of {shortest:.10g} beats the given optimum, "
+            f"{optimum.length:.10g}, so that figure and the gaps are wrong."
+        )
 
 
 def _heading(last: Snapshot) -> str:
