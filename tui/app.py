@@ -31,17 +31,18 @@ class NeurotourApp(PacedApp):
         """`then` opens on top of the first screen."""
         super().__init__(ascii_only=ascii_only, light=light)
         self.session, self._then = session, then
+        session.app = self
 
     def get_default_screen(self) -> Screen[None]:
         return WatchPage(self.session)
 
     def on_mount(self) -> None:
-        self.session.attach(self)
+        self.session.announce_map()
         if self._then:
             self.push_screen(self._then)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        """Every key of the screen, once."""
+        """List each of the screen's keys in the command palette, once."""
         actions = {each.binding.action: each.binding for each in screen.active_bindings.values()}
         for action, binding in actions.items():
             if binding.description and (binding.tooltip or binding.show):

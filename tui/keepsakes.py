@@ -1,10 +1,9 @@
-"""What must outlive the app: edited maps, and words to print in the shell afterwards."""
+"""The user's unsaved work: edited maps to save, and messages to print, when the app quits."""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -13,7 +12,7 @@ from neurotour.engine.maps.city_map import CityMap
 
 
 def unused_path(stem: str, suffix: str = "") -> Path:
-    """In the working folder or, if that cannot be written, the home or the temporary one."""
+    """A new file's path in the first writable folder of the working, home and temporary ones."""
     import tempfile
 
     from neurotour.engine.files.writing import check_writable
@@ -21,10 +20,10 @@ def unused_path(stem: str, suffix: str = "") -> Path:
     stem = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:80] or "map"
     for folder in (Path, Path.home, lambda: Path(tempfile.gettempdir())):
         with suppress(InputError, OSError, RuntimeError):
-            paths = (
-                folder() / f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in count(1)
-            )
-            path = next(path for path in paths if not os.path.lexists(path))
+            path, number = folder() / f"{stem}{suffix}", 1
+            while os.path.lexists(path):
+                number += 1
+                path = folder() / f"{stem}-{number}{suffix}"
             check_writable(path)
             return path
     raise InputError("Cannot write in the working, the home or the temporary folder.")
@@ -37,14 +36,11 @@ class Keepsakes:
         self.saved: WeakKeyDictionary[CityMap, Path] = WeakKeyDictionary()
         self._words: dict[str, str] = {}
 
-    def keep(self, edited: CityMap) -> None:
-        self.edited.append(edited)
-
     def say_later(self, topic: str, words: str) -> None:
         self._words[topic] = words
 
     def save(self, cities: CityMap, path: Path | None = None) -> Path:
-        """With no `path`, under a new name unless it is saved already."""
+        """Write the map to `path` or, unless it is saved already, to a new file."""
         from neurotour.engine.files.saving import format_map
         from neurotour.engine.files.writing import write_whole
 
@@ -58,7 +54,7 @@ class Keepsakes:
         return path
 
     def parting_words(self) -> Iterator[str]:
-        """Save what is unsaved, and say what the user will want to find again."""
+        """Save the edited maps, and yield the lines to print in the shell."""
         yield from self._words.values()
         for cities in self.edited:
             try:

@@ -1,64 +1,56 @@
-"""The optimum of the map on screen, which changes as its cities move, and is proved meanwhile."""
+"""The optimum of the map on screen. Moving a city makes another map, with an optimum of its own."""
 
 import asyncio
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.reference.optimum import Optimum, find_optimum, needs_proof, unless_beaten
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.reference.optimum import find_optimum, needs_proof
 from neurotour.engine.runs.phases import Moves, Phase
-from neurotour.engine.runs.setup import Setup
 from neurotour.tui.background import computed
+from neurotour.tui.stepper import Stepper
 
-MOST_CITIES_TO_PROVE = 100
+MAX_CITIES_TO_PROVE = 100
 PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps, or dragging a city, starts no proofs
 
 
-@dataclass
-class Known:
-    optimum: Optimum | None
-    proving: bool
+class Proof:
+    """What is known of one map's optimum. `proving` is true while a proof is still to come."""
+
+    def __init__(self, cities: CityMap, given: float | None = None) -> None:
+        self.optimum = find_optimum(cities, given, prove=False)
+        self.proving = needs_proof(self.optimum) and len(cities) <= MAX_CITIES_TO_PROVE
+
+    async def run(self, cities: CityMap) -> None:
+        await asyncio.sleep(SETTLE_SECONDS)
+        job = partial(find_optimum, cities, most_cities=MAX_CITIES_TO_PROVE, seconds=PROOF_SECONDS)
+        with suppress(InputError):
+            if not needs_proof(found := await computed(job)):
+                self.optimum = found
+        self.proving = False
 
 
 class Optima:
-    def __init__(self, setup: Setup, given: float | None = None) -> None:
-        """`given` is for the map that the set-up ends on."""
-        self._cities, self._phase = setup.cities, setup.phases[-1]
-        self._known: dict[Moves, Known] = {self._phase.moves: self._unproved(given)}
+    """A `Proof` for each arrangement of one map's cities. Asking for one starts no work."""
+
+    def __init__(self, stepper: Stepper, given: float | None = None) -> None:
+        """`given` is the optimum of the map that the run ends on."""
+        self._stepper, setup = stepper, stepper.recording.setup
+        self._proofs: dict[Moves, Proof] = {
+            setup.phases[-1].moves: Proof(setup.final_cities, given)
+        }
+
+    def at(self, phase: Phase) -> Proof:
+        if phase.moves not in self._proofs:
+            self._proofs[phase.moves] = Proof(phase.map_from(self._stepper.recording.setup.cities))
+        return self._proofs[phase.moves]
 
     @property
-    def now(self) -> Known:
-        return self._known[self._phase.moves]
+    def now(self) -> Proof:
+        return self.at(self._stepper.recording.phase)
 
-    def is_for(self, setup: Setup) -> bool:
-        return setup.cities is self._cities and setup.phases[-1].moves == self._phase.moves
-
-    def follow(self, phase: Phase) -> bool:
-        """Turn to the map as it stands in this phase. True if that is another map."""
-        moved, self._phase = phase.moves != self._phase.moves, phase
-        if phase.moves not in self._known:
-            self._known[phase.moves] = self._unproved()
-        return moved
-
-    def overturned_by(self, lengths: Iterable[float | None]) -> bool:
-        """Stop calling a tour file optimal once one of these lengths beats it."""
-        beaten = bool(self.now.optimum) and not unless_beaten(self.now.optimum, lengths)
-        if beaten:
-            self.now.optimum = None
-        return beaten
-
-    async def prove(self) -> None:
-        await asyncio.sleep(SETTLE_SECONDS)
-        known, cities = self.now, self._phase.map_from(self._cities)
-        job = partial(find_optimum, cities, most_cities=MOST_CITIES_TO_PROVE, seconds=PROOF_SECONDS)
-        with suppress(InputError):
-            found = await computed(job)
-            known.optimum = known.optimum if needs_proof(found) else found
-        known.proving = False
-
-    def _unproved(self, given: float | None = None) -> Known:
-        optimum = find_optimum(self._phase.map_from(self._cities), given, prove=False)
-        return Known(optimum, needs_proof(optimum) and len(self._cities) <= MOST_CITIES_TO_PROVE)
+    @property
+    def final(self) -> Proof:
+        return self.at(self._stepper.recording.setup.phases[-1])

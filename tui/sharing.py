@@ -4,8 +4,6 @@ import signal
 import sys
 from pathlib import Path
 
-from textual.notifications import SeverityLevel
-
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.reference.optimum import find_optimum
@@ -14,13 +12,12 @@ from neurotour.tui.keepsakes import unused_path
 from neurotour.tui.scene import VIEWS
 from neurotour.tui.session import Session
 
-EXPORT_PATIENCE = 600  # seconds for which the app says that it is exporting
+NOTICE_SECONDS = 600  # the longest that the app says that it is exporting
 
 
 def share_command(session: Session) -> str:
-    """Opens the app on what is on screen now. A map that no file or recipe gives is saved first."""
-    session.measure_against(session.setup.phases[-1])
-    setup, optimum = session.setup, session.optimum
+    """The command that opens the app on what is on screen. A map with no file is saved first."""
+    setup, optimum = session.setup, session.optima.final.optimum
     if not setup.cities.source:
         path = session.keepsakes.save(setup.cities)
         setup = setup.but(cities=setup.cities.saved_as(str(path)))
@@ -32,25 +29,25 @@ def share_command(session: Session) -> str:
 
 
 async def export(session: Session, suffix: str) -> None:
-    """An animation with this suffix or, with none, the report's folder."""
+    """Write an animation with this suffix or, with none, a report's folder, and say so."""
     try:
         words, failed = await _export(session, suffix), False
     except InputError as error:
         words, failed = str(error), True
     session.app.clear_notifications()
-    severity: SeverityLevel = "error" if failed else "information"
-    session.app.notify(words, severity=severity, timeout=10, markup=False)
+    session.app.notify(
+        words, severity="error" if failed else "information", timeout=10, markup=False
+    )
 
 
 async def _export(session: Session, suffix: str) -> str:
-    """The report of a paused run is of the run as it stands. Anything else is of the whole."""
+    """A paused run's report stops where the run does. Any other export covers the whole run."""
     setup, app, say_later = session.setup, session.app, session.keepsakes.say_later
     as_it_stands = session.stepper.status == "paused" and not suffix
     until = session.recording.iteration if as_it_stands else MOST_ITERATIONS
     path = unused_path(f"neurotour-{setup.net.name}-{setup.cities.name}-seed-{setup.seed}", suffix)
     phase = setup.until(until).phases[-1]
-    session.measure_against(phase)
-    path, known = path.absolute(), session.optimum
+    path, known = path.absolute(), session.optima.at(phase).optimum
 
     def job() -> Path:
         from neurotour.engine.animation.writing import write_animation
@@ -63,7 +60,7 @@ async def _export(session: Session, suffix: str) -> str:
         write_animation(setup, path, optimum)
         return path
 
-    app.notify(f"Exporting to {path.name} ...", timeout=EXPORT_PATIENCE, markup=False)
+    app.notify(f"Exporting to {path.name} ...", timeout=NOTICE_SECONDS, markup=False)
     say_later(str(path), f"The export to {path} did not finish.")
     words = f"Exported to {await computed(job)}"
     say_later(str(path), words)

@@ -23,7 +23,7 @@ OUTCOME_INKS = {
 
 
 def describe_setup(setup: Setup, unlike: Setup) -> str:
-    """Only what tells this run from another on the same map."""
+    """The few words that tell this run from another on the same map."""
     if setup.net is not unlike.net:
         words = [setup.net.name]
     else:
@@ -32,7 +32,9 @@ def describe_setup(setup: Setup, unlike: Setup) -> str:
     if setup.events != unlike.events:
         own = [event for event in setup.events if event not in unlike.events]
         words += [f"with {own[-1].describe(setup.cities)}" if own else "untouched"]
-    return " ".join(words + [f"seed {setup.seed}"] * (setup.seed != unlike.seed)) or "the same"
+    if setup.seed != unlike.seed:
+        words.append(f"seed {setup.seed}")
+    return " ".join(words) or "the same"
 
 
 def describe_network(

@@ -152,7 +152,9 @@ async def test_the_energy_is_a_figure_and_a_term_is_lit_for_one_step():
 async def test_what_will_have_no_effect_is_named_and_the_lesson_still_plays():
     steps = [
         GRID + 'until = 0\nshow = ["sorted", "terms"]\ncaption = "$5, $$x, ${gap} and $lenght"',
-        RING + 'show = ["sorted", "terms", "numbers", "no-labels"]',
+        RING + 'show = ["sorted", "terms", "numbers", "no-labels", "shares"]',
+        'map = "random:101"\nnet = "kohonen"\nshow = ["optimal"]',
+        GRID + 'show = ["shares", "optimal"]',
     ]
     first, *others = lesson_of(*steps).warnings()
     assert first.startswith("Step 1: $lenght is shown as written")
@@ -160,6 +162,8 @@ async def test_what_will_have_no_effect_is_named_and_the_lesson_still_plays():
         "Step 2: kohonen has no sorted view.",
         "Step 2: kohonen has no terms view.",
         "Step 2: only one of no-labels and numbers can be shown.",
+        "Step 3: no optimal tour is known for this map.",
+        "Step 4: hopfield has no shares view.",
     ]
     async with giving(*steps) as app:
         await app.until("kohonen has no sorted view")

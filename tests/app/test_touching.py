@@ -46,7 +46,7 @@ async def test_hold_and_release_by_key_and_by_click():
         city, stop = app.app.screen.neuron
         await app.press("h")
         assert app.now.output[city, stop] == pytest.approx(1) and "◆" in app.text
-        assert "−C (ΣV − n′)" in app.text
+        assert "− C (ΣV − n′)" in app.text
         await app.press(".", "h")
         assert spelt(app) == [f"30:clamp:{city + 1}:{stop + 1}", f"31:release:{city + 1}"]
         for _ in range(2):

@@ -127,18 +127,27 @@ def load_lesson(name: str) -> Lesson:
 
 def _warnings(step: Step) -> Iterator[str]:
     from neurotour.tui.families import view_of
+    from neurotour.tui.families.grid import GridView
+    from neurotour.tui.families.ring import RingView
+    from neurotour.tui.optima import Proof
 
     text = Template(f"{step.ask} {step.caption} {step.result}")
     for name in text.get_identifiers():
         if name not in FIGURES:
             known = ", ".join(f"${each}" for each in FIGURES)
             yield f"${name} is shown as written, since it is none of {known}."
-    network = step.setup.network
-    lacking = set() if view_of(network).has_weights else {"sorted", "fixed"}
-    if "terms" in step.show and not Recording(step.setup).has_terms:
+    setup, view = step.setup, view_of(step.setup.network)
+    lacking = set() if isinstance(view, GridView) else {"sorted", "fixed"}
+    if not isinstance(view, RingView):
+        lacking.add("shares")
+    if "terms" in step.show and not Recording(setup).has_terms:
         lacking.add("terms")
-    for view in sorted(step.show & lacking):
-        yield f"{network.name} has no {view} view."
+    for name in sorted(step.show & lacking):
+        yield f"{setup.net.name} has no {name} view."
+    if "optimal" in step.show:
+        proof = Proof(setup.final_cities)
+        if not proof.proving and (proof.optimum is None or proof.optimum.tour is None):
+            yield "no optimal tour is known for this map."
     for group in (LABELS, PANELS):
         if len(clash := sorted(step.show.intersection(group))) > 1:
             yield f"only one of {' and '.join(clash)} can be shown."
@@ -178,7 +187,9 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
         step = replace(before, begins=min(before.until, until))
     else:
         step = _read_setup(entry, before, folder)
-    if setup := entry.get("do") and step.setup.with_events(map(str, entry["do"])):
+    if entry.get("do"):
+        # The step must begin before its first new event, or that would never be seen.
+        setup = step.setup.with_events(map(str, entry["do"]))
         first = next(new for old, new in zip_longest(step.setup.events, setup.events) if old != new)
         step = replace(step, setup=setup, begins=max(0, min(step.begins, first.iteration - 1)))
     return replace(step, until=until, **_staging(entry, step.setup))

@@ -10,7 +10,7 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.tui.drawing.look import Ink
-from neurotour.tui.screens.page import BACK, LivePage
+from neurotour.tui.screens.page import BACK, LivePage, arrow_keys
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import paint_title
@@ -20,10 +20,7 @@ from neurotour.tui.wording import describe_network
 
 class CountPage(LivePage):
     BINDINGS = [
-        Binding("right", "move(1)", "choose a run", key_display="arrows"),
-        Binding("left", "move(-1)", show=False),
-        Binding("down", f"move({ACROSS})", show=False),
-        Binding("up", f"move(-{ACROSS})", show=False),
+        *arrow_keys("move", "choose a run"),
         Binding("enter", "open_run", "watch it", key_display="enter"),
         Binding("f", "next_failure", "next failure"),
         Binding("b", "dismiss", show=False),
@@ -42,28 +39,28 @@ class CountPage(LivePage):
         left, right = size.region.split_vertical(size.width // 2 + 1)
         return {self.runs: left.shrink((0, 1, 0, 0)), self.lengths: right}
 
+    def check_optimum(self) -> None:
+        lengths = (result.length for result in self.tally.results.values())
+        self.session.check_optimum(self.tally.setup.phases[-1], lengths)
+
     def draw(self) -> None:
-        self.session.measure_against(self.tally.setup.phases[-1])
-        tally, optimum = self.tally, self.session.optimum
-        done = f"{len(tally.results)} of {len(tally.seeds)} seeds"
-        title = partial(paint_title, subject=describe_network(tally.setup))
-        self.title_line.show(
-            partial(title, place=tally.setup.cities.name, right=[(done, Ink.TEXT)])
-        )
+        tally, optimum = self.tally, self.session.optima.final.optimum
+        done = [(f"{len(tally.results)} of {len(tally.seeds)} seeds", Ink.TEXT)]
+        subject, place = describe_network(tally.setup), tally.setup.cities.name
+        self.title_line.show(partial(paint_title, subject=subject, place=place, right=done))
         self.runs.show(partial(paint_runs, tally=tally, chosen=self.chosen, optimum=optimum))
         self.lengths.show(partial(paint_lengths, tally=tally, chosen=self.chosen, optimum=optimum))
 
-    def action_move(self, count: int) -> None:
+    def action_move(self, across: int, down: int) -> None:
         seeds = self.tally.seeds
-        self.chosen = seeds[(seeds.index(self.chosen) + count) % len(seeds)]
+        self.chosen = seeds[(seeds.index(self.chosen) + across + ACROSS * down) % len(seeds)]
         self.draw()
 
     def action_next_failure(self) -> None:
         results = self.tally.results
         failed = sorted(seed for seed in results if results[seed].outcome != "converged")
-        self.chosen = next(
-            (seed for seed in failed if seed > self.chosen), [*failed, self.chosen][0]
-        )
+        if failed:
+            self.chosen = next((seed for seed in failed if seed > self.chosen), failed[0])
         self.draw()
 
     def action_open_run(self) -> None:

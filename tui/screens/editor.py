@@ -16,24 +16,20 @@ from neurotour.engine.maps.editing import add_city, delete_city, move_city, poin
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
-from neurotour.tui.screens.page import LivePage
+from neurotour.tui.screens.page import LivePage, arrow_keys
 from neurotour.tui.screens.save import SaveDialog
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.picture import Picture
 from neurotour.tui.widgets.status import paint_title
 
-ARROWS = {"left": (-1, 0), "up": (0, -1), "down": (0, 1), "right": (1, 0)}
-REMEMBERED_CITIES = 1_000_000  # over all the steps that can be undone
+MAX_UNDO_CITIES = 1_000_000  # over all the steps that can be undone
 RIGHT_BUTTON = 3
 
 
 class EditorPage(LivePage):
     BINDINGS = [
-        *(Binding(key, f"move({x}, {y})", show=False) for key, (x, y) in ARROWS.items()),
-        *(
-            Binding(f"shift+{key}", f"move({8 * x}, {4 * y})", show=False)
-            for key, (x, y) in ARROWS.items()
-        ),
+        *arrow_keys("move"),
+        *arrow_keys("move", x=8, y=4, prefix="shift+"),
         Binding("tab", "next_city(1)", "city", key_display="tab"),
         Binding("shift+tab", "next_city(-1)", show=False),
         Binding("a", "add", "add"),
@@ -51,7 +47,7 @@ class EditorPage(LivePage):
             raise InputError("This map is a table of distances, so it has no places to edit.")
         # One frame throughout, so that the picture holds still while the map changes.
         self.frame = self.cities = session.network.cities
-        self.history: deque[CityMap] = deque(maxlen=REMEMBERED_CITIES // len(self.frame))
+        self.history: deque[CityMap] = deque(maxlen=MAX_UNDO_CITIES // len(self.frame))
         self.cursor: Floats = self.frame.points[0]
         self.selected = 0
         self.carrying: CityMap | None = None
@@ -179,9 +175,9 @@ class EditorPage(LivePage):
         self.dismiss()
 
     def on_unmount(self) -> None:
-        """Also when the app ends with the editor open."""
+        """Keep the edited map, even if the app is quitting with the editor open."""
         if self.cities is not self.frame:
-            self.session.keepsakes.keep(self.cities)
+            self.session.keepsakes.edited.append(self.cities)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if not self.sheet.region.shrink((1, 0, 0, 0)).contains(*event.screen_offset):

@@ -3,18 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 from string import Template
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from textual.binding import Binding
-from textual.content import Content
 from textual.events import Resize
 from textual.geometry import Size
 from textual.widget import Widget
 from textual.widgets import OptionList
-from textual.widgets.option_list import Option
 
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.recording import Recording
@@ -22,10 +19,10 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.drawing.zoom import WHOLE_MAP
-from neurotour.tui.lessons.lesson import BUILT_IN, CLASSES, FOLDER, Lesson, Step, load_lesson
+from neurotour.tui.lessons.lesson import CLASSES, FOLDER, Lesson, Step, load_lesson
 from neurotour.tui.scene import VIEWS, Scene
 from neurotour.tui.screens.count import CountPage
-from neurotour.tui.screens.page import Dialog, LivePage
+from neurotour.tui.screens.page import Choice, ListDialog, LivePage
 from neurotour.tui.screens.race import RacePage
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
@@ -38,7 +35,6 @@ from neurotour.tui.wording import DIGITS, describe_energy, describe_gap
 NEXT = Binding("enter,pagedown", "onward", "next", key_display="enter")
 COUNT_LINES = 17  # what a count needs to show its outcomes, with the header and the footer
 WARNING_SECONDS = 10
-RESUME = "resume"  # the id of the option that returns to an unfinished lesson
 
 
 class Bookmark(NamedTuple):
@@ -80,7 +76,8 @@ class LessonPage(WatchPage):
 
     def on_mount(self) -> None:
         _bookmarks.pop(self.session, None)
-        self.app.clear_notifications()
+        if self._resume:
+            self.app.clear_notifications()  # the one that says how to come back
         if self._resume and self.on_script:
             self._stage()
         else:
@@ -110,7 +107,7 @@ class LessonPage(WatchPage):
 
     def _stage(self) -> None:
         self.session.show(self.step.show)
-        self.session.look_at(WHOLE_MAP)
+        self.session.set_zoom(WHOLE_MAP)
         self.stepper.set_pace(self.step.pace)
         self.stepper.pause_at = self.step.until
 
@@ -127,7 +124,7 @@ class LessonPage(WatchPage):
                 self.stepper.play()
 
     def action_onward(self) -> None:
-        self.session.look_at(WHOLE_MAP)
+        self.session.set_zoom(WHOLE_MAP)
         if not self.on_script:
             self.enter_step(self.index)
         elif self.asking:
@@ -185,7 +182,9 @@ class LessonPage(WatchPage):
 
     def note_lines(self, room: Size) -> int:
         least = 7 if self.lone_panel() is None else 4
-        return min(max(self.text_lines(room.width) + 3, least), room.height - 8)
+        return min(
+            max(self.text_lines(room.width) + 3, least), max(room.height - 8, 2 * room.height // 3)
+        )
 
     def paint_heading(self, canvas: Canvas, prompt: str = "") -> Canvas:
         place = f"{prompt}  {self.index + 1}/{len(self.lesson.steps)}".strip()
@@ -261,7 +260,7 @@ class Conclusion(LivePage):
     def draw(self) -> None:
         super().draw()
         run = self.steppers()[0].recording
-        scene = Scene(run, run.now, self.session.optimum)
+        scene = Scene(run, run.now, self.session.optima.final.optimum)
         self.notes.show(partial(self._paint_notes, scene=scene, finished=self.finished))
 
     def _paint_notes(self, canvas: Canvas, scene: Scene, finished: bool) -> None:
@@ -305,7 +304,7 @@ class LessonCount(Conclusion, CountPage):
         return super().finished and len(self.tally.results) == len(self.tally.seeds)
 
 
-class LessonDialog(Dialog):
+class LessonDialog(ListDialog):
     heading = "Lessons"
     hint = "up/down choose · enter begin · esc back"
     BINDINGS = [
@@ -316,29 +315,21 @@ class LessonDialog(Dialog):
     async def action_clicker(self, action: str) -> None:
         await self.query_one(OptionList).run_action(action)
 
-    def fields(self) -> Iterable[Widget]:
-        self.lessons = {name: load_lesson(str(FOLDER / f"{name}.toml")) for name in BUILT_IN}
-        options = []
+    def choices(self) -> Iterable[Choice]:
+        """The cursor starts on the lesson that was left unfinished, or after the last one given."""
+        left = _bookmarks.get(self.session)
+        unfinished = left is not None and left.step < len(left.lesson.steps)
+        if left and unfinished:
+            label = f"Return to step {left.step + 1} of {left.lesson.title}"
+            yield Choice(label, left.lesson.summary, partial(self.begin, left.lesson, left))
+        follows = False
         for heading, names in CLASSES.items():
-            options.append(Option(Content(heading), disabled=True))
-            titles = enumerate((self.lessons[name].title for name in names), 1)
-            options += [Option(Content(f"  {k}  {title}"), names[k - 1]) for k, title in titles]
-        following = {self.lessons[done].title: name for done, name in pairwise(BUILT_IN)}
-        first_choice = BUILT_IN[0]
-        if (left := _bookmarks.get(self.session)) and left.step < len(left.lesson.steps):
-            first_choice, self.lessons[RESUME] = RESUME, left.lesson
-            label = f"Return to step {left.step + 1} of {safe(left.lesson.title)}"
-            options.insert(0, Option(Content(label), RESUME))
-        elif left:
-            first_choice = following.get(left.lesson.title, first_choice)
-        listing = OptionList(*options)
-        listing.highlighted = listing.get_option_index(first_choice)
-        yield listing
+            yield Choice(heading)
+            for number, name in enumerate(names, 1):
+                lesson = load_lesson(str(FOLDER / f"{name}.toml"))
+                label, action = f"  {number}  {lesson.title}", partial(self.begin, lesson)
+                yield Choice(label, lesson.summary, action, default=follows)
+                follows = left is not None and not unfinished and left.lesson.title == lesson.title
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.say(safe(self.lessons[str(event.option.id)].summary))
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        name = str(event.option.id)
-        resume = _bookmarks[self.session] if name == RESUME else None
-        self.app.switch_screen(LessonPage(self.session, self.lessons[name], resume))
+    def begin(self, lesson: Lesson, resume: Bookmark | None = None) -> None:
+        self.app.switch_screen(LessonPage(self.session, lesson, resume))

@@ -31,19 +31,19 @@ KINDS = {
     "grid": "on a square lattice",
 }
 MAP_SUFFIXES = (".tsp", ".csv", ".tsv", ".txt")
-MOST_FILES = 200
+MAX_FILES = 200
 ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[tnr])")
 
 
 def split_options(typed: str) -> tuple[str, dict[str, Any]]:
-    """A path, which may hold spaces, and the options after it, as a refusal spells them."""
+    """Split what was typed into a path, which may hold spaces, and the options after it."""
     source, *words = re.split(r"\s+--(columns|encoding|average)\b=?", typed)
     given = zip(words[::2], words[1::2], strict=True)
     return source, {name: name == "average" or value.strip(" '\"") for name, value in given}
 
 
 def file_shown_as(shown: str) -> str:
-    """A control character in a file's name is shown as an escape. This undoes that."""
+    """The real name of a file whose control characters are shown as escapes."""
     path = ESCAPE.sub(lambda found: found[0].encode().decode("unicode_escape"), shown)
     return path if os.path.lexists(os.path.expanduser(path)) else shown
 
@@ -51,7 +51,7 @@ def file_shown_as(shown: str) -> str:
 class PathSuggester(Suggester):
     async def get_suggestion(self, value: str) -> str | None:
         typed = os.path.expanduser(value)
-        found = min(islice(glob.iglob(glob.escape(typed) + "*"), MOST_FILES), default="")
+        found = min(islice(glob.iglob(glob.escape(typed) + "*"), MAX_FILES), default="")
         return safe(value + found[len(typed) :]) if found else None
 
 
@@ -68,7 +68,7 @@ class MapDialog(Dialog):
         self.edited = {f"(edit {number})": each for number, each in edits}
         choices |= {key: f"{each.name}, {len(each)} cities" for key, each in self.edited.items()}
         files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
-        choices |= {path.name: "" for path in sorted(islice(files, MOST_FILES))}
+        choices |= {path.name: "" for path in sorted(islice(files, MAX_FILES))}
         suggester = PathSuggester(use_cache=False, case_sensitive=True)
         typed = " ".join([cities.source, *cities.options.arguments]) if cities.source else ""
         self.field = TextField(safe(typed), suggester=suggester)
@@ -88,9 +88,10 @@ class MapDialog(Dialog):
 
     def action_pick(self, move: int) -> None:
         at = self.options.highlighted
-        self.options.highlighted = (
+        index = (
             min(move, 0) if at is None else at + move
-        ) % self.options.option_count
+        )  # at first, down is the top and up the end
+        self.options.highlighted = index % self.options.option_count
         self.field.value = safe(str(self.options.get_option_at_index(self.options.highlighted).id))
         self.field.action_end()
 

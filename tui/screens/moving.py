@@ -10,23 +10,22 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.maps.editing import coordinates_of, locate
-from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.families.plain import map_area
 from neurotour.tui.scene import Scene
-from neurotour.tui.screens.page import BACK
+from neurotour.tui.screens.page import BACK, arrow_keys
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.notes import paint_notes
 
-ARROWS = {"left": (-2, 0), "up": (0, -1), "down": (0, 1), "right": (2, 0)}
-LONG_MOVE, REACH = 4, 2
-QUIET_SECONDS = 0.06
+REACH = 2  # columns from a city within which a click picks it up
+MOVE_SECONDS = 0.06  # each move forks the run, so those that come faster than this are merged
 
 
 class DraggingPage(RunPage):
-    """A move on the heels of another waits for a frame, so that a flood costs no more than one."""
+    """A run whose cities can be dragged with the mouse."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -34,7 +33,8 @@ class DraggingPage(RunPage):
         self.dragged = False
         """Whether the mouse has moved a city since it was pressed."""
         self._pressed, self._moved_at = False, 0.0
-        self._bound_for: Cell | None = None
+        self._target: Cell | None = None
+        """Where the chosen city is about to move."""
 
     def scene(self) -> Scene:
         scene = super().scene()
@@ -42,37 +42,38 @@ class DraggingPage(RunPage):
 
     def cells(self) -> np.ndarray:
         """Where each city is on the map's area."""
-        scene = self.session.scene()
-        return map_area(self.tour.blank_canvas(), scene)[1].cells(
-            scene.snapshot.network.cities.points
-        )
+        _, view = map_area(self.tour.blank_canvas(), self.session.scene())
+        return view.cells(self.session.network.cities.points)
 
-    def send(self, x: int, y: int) -> None:
-        self._bound_for = x, y
-        if time.monotonic() - self._moved_at > QUIET_SECONDS:
-            self.draw()
-        else:
-            self.want_frame()
+    def move_to(self, x: int, y: int) -> None:
+        waiting, self._target = self._target, (x, y)
+        if time.monotonic() - self._moved_at > MOVE_SECONDS:
+            self.finish_move()
+        elif waiting is None:
+            self.set_timer(MOVE_SECONDS, self.finish_move)
 
-    def draw(self) -> None:
-        if self._bound_for is not None and self.city is not None:
-            area, view = map_area(self.tour.blank_canvas(), self.session.scene())
-            x, y = np.clip(self._bound_for, 0, (area.width - 1, area.height - 1)).tolist()
-            place, self._bound_for = locate(self.session.cities, view.point_at((x, y))), None
-            if (place != coordinates_of(self.session.network.cities)[self.city]).any():
-                self.touch(f"move:{self.city + 1}:{place[0]},{place[1]}")
-            self._moved_at = time.monotonic()
-        super().draw()
+    def finish_move(self) -> None:
+        """Make the event for the move that is waiting, if there is one."""
+        if self._target is None or self.city is None:
+            return
+        area, view = map_area(self.tour.blank_canvas(), self.session.scene())
+        x, y = np.clip(self._target, 0, (area.width - 1, area.height - 1)).tolist()
+        place, self._target = locate(self.session.cities, view.point_at((x, y))), None
+        if (place != coordinates_of(self.session.network.cities)[self.city]).any():
+            self.touch(f"move:{self.city + 1}:{place[0]},{place[1]}")
+        self._moved_at = time.monotonic()
+        self.draw()
+
+    def on_screen_suspend(self) -> None:
+        self.finish_move()
 
     def drop(self) -> None:
         self.city = None
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.dragged = False
-        if (
-            self.tour.region.contains(*event.screen_offset)
-            and self.session.cities.coordinates is not None
-        ):
+        on_map = self.tour.region.contains(*event.screen_offset)
+        if on_map and self.session.cities.coordinates is not None:
             away = np.abs(self.cells() - self._cell_under(event)) @ (1, 2)
             if away.min() <= REACH:
                 self.city, self._pressed = int(away.argmin()), True
@@ -80,11 +81,11 @@ class DraggingPage(RunPage):
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if event.button and self._pressed:
             self.dragged = True
-            self.send(*self._cell_under(event))
+            self.move_to(*self._cell_under(event))
 
     def on_mouse_up(self) -> None:
         if self._pressed:
-            self.draw()  # makes the last move
+            self.finish_move()
             self._pressed = False
             self.drop()
             self.redraw()
@@ -96,12 +97,8 @@ class DraggingPage(RunPage):
 
 class MovePage(DraggingPage):
     BINDINGS = [
-        Binding("right", "carry(2, 0)", "carry", key_display="arrows"),
-        *(Binding(key, f"carry({x}, {y})", show=False) for key, (x, y) in ARROWS.items() if x <= 0),
-        *(
-            Binding(f"shift+{key}", f"carry({LONG_MOVE * x}, {LONG_MOVE * y})", show=False)
-            for key, (x, y) in ARROWS.items()
-        ),
+        *arrow_keys("carry", "carry", x=2),
+        *arrow_keys("carry", x=8, y=4, prefix="shift+"),
         Binding("tab", "next_city(1)", "next city", key_display="tab"),
         Binding("shift+tab", "next_city(-1)", show=False),
         Binding("z", "undo", "undo"),
@@ -127,28 +124,20 @@ class MovePage(DraggingPage):
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         cities, city = scene.snapshot.network.cities, scene.marked[0]
         place = ", ".join(f"{value:.6g}" for value in coordinates_of(cities)[city])
-        hint = (
-            "The network goes on as it moves."
-            if self.stepper.running
-            else "Space runs the network."
-        )
-        notes: list[Span] = [(f"{cities.label(city)} is at {place}.", Ink.TEXT | BOLD)]
-        paint_notes(canvas, [*notes, (hint, Ink.MUTED)])
+        running = self.stepper.running
+        hint = "The network goes on as it moves." if running else "Space runs the network."
+        where = f"{cities.label(city)} is at {place}."
+        paint_notes(canvas, [(where, Ink.TEXT | BOLD), (hint, Ink.MUTED)])
 
     def action_carry(self, across: int, down: int) -> None:
         if self.tour.size.height > 1:
-            x, y = self._bound_for or self.cells()[self.city].tolist()
-            self.send(x + across, y + down)
+            x, y = self._target or self.cells()[self.city].tolist()
+            self.move_to(x + across, y + down)
 
     def action_next_city(self, step: int) -> None:
-        self.draw()  # makes the last move
+        self.finish_move()
         self.city = ((self.city or 0) + step) % len(self.session.cities)
         self.draw()
-
-    def on_screen_suspend(self) -> None:
-        if self._bound_for:
-            self.draw()
-        super().on_screen_suspend()
 
     def plan(self, size: Size) -> dict[Widget, Region]:
         """The map gets the main panel."""

@@ -1,34 +1,48 @@
-"""What every screen shares, and the two kinds built on it: live screens and dialogs."""
+"""The base classes of the screens: live pages, dialogs, and dialogs that offer a list."""
 
 import asyncio
 import time
-from collections.abc import Iterable, Sequence
-from typing import cast
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, cast
 
 from textual import on
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import VerticalGroup
+from textual.content import Content
 from textual.events import Resize
 from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
 from textual.strip import Strip
 from textual.widget import Widget
-from textual.widgets import Footer, Static
+from textual.widgets import Footer, OptionList, Static
+from textual.widgets.option_list import Option
 
+from neurotour.engine.errors import InputError
 from neurotour.tui.drawing.look import Look
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.terminal.paced_app import PacedApp
+from neurotour.tui.text import safe
 from neurotour.tui.widgets.picture import Picture
 
-SMALLEST = 60, 16
+MIN_WIDTH, MIN_HEIGHT = 60, 16
 # The least time between frames: in seconds, and as a multiple of the time that painting took.
 PACED_FRAMES = 1 / 62, 2
 FLAT_OUT_FRAMES = 1 / 29, 6
 
 BACK = Binding("escape", "dismiss", "back", key_display="esc")
+
+
+def arrow_keys(
+    action: str, name: str = "", x: int = 1, y: int = 1, prefix: str = ""
+) -> list[Binding]:
+    """Bind the arrows to `action(across, down)`, in steps of x and y. The footer shows a `name`."""
+    steps = {"right": (x, 0), "left": (-x, 0), "up": (0, -y), "down": (0, y)}
+    right, *others = (Binding(prefix + key, f"{action}{step}") for key, step in steps.items())
+    return [replace(right, description=name, key_display="arrows"), *others]
 
 
 class Page(Screen[None]):
@@ -50,15 +64,16 @@ class Page(Screen[None]):
 
     def on_resize(self, event: Resize) -> None:
         width, height = event.size
-        small = width < SMALLEST[0] or height < SMALLEST[1]
+        small = width < MIN_WIDTH or height < MIN_HEIGHT
         if small:
-            needed = f"{SMALLEST[0]}x{SMALLEST[1]}"
-            self._too_small.update(f"Window too small\n{width}x{height}, needs {needed}")
-        if small != self._too_small.display:
+            self._too_small.update(
+                f"Window too small\n{width}x{height}, needs {MIN_WIDTH}x{MIN_HEIGHT}"
+            )
+        if small != self._too_small.display:  # setting it at all would lay the screen out again
             self._too_small.display = small
 
     def dismiss(self, result: None = None) -> AwaitComplete:
-        """Only once, however many submissions were already on their way."""
+        """Close the screen, unless a key that came just before has closed it already."""
         return super().dismiss() if self.is_active else AwaitComplete()
 
     def tell(self, message: object, *, error: bool = False) -> None:
@@ -66,7 +81,7 @@ class Page(Screen[None]):
 
 
 class LivePage(Page):
-    """Messages only note that a frame is wanted; a timer draws it when the link is ready.
+    """A screen that changes by itself. Messages ask for a frame, and a timer draws it.
 
     Its runs are stepped only while it is in front, so that a dialog never hides part of one.
     """
@@ -81,7 +96,17 @@ class LivePage(Page):
         raise NotImplementedError
 
     def draw(self) -> None:
+        """Hand each panel its painter. This changes nothing in the session."""
         raise NotImplementedError
+
+    def on_stopped(self) -> None:
+        self.check_optimum()
+
+    def check_optimum(self) -> None:
+        """Keep the optimum up to date with what is shown. Each timed frame begins with this."""
+        run = self.session.recording
+        # A generator, so that the tour is only measured if the optimum is in doubt.
+        self.session.check_optimum(run.phase, (now.length for now in [run.now]))
 
     def steppers(self) -> list[Stepper]:
         return []
@@ -100,6 +125,7 @@ class LivePage(Page):
         self.on_screen_suspend()
         for stepper in self.steppers():
             self.run_worker(stepper.drive(self), group="steppers")
+        self.check_optimum()
         self.draw()
 
     def on_screen_suspend(self) -> None:
@@ -121,6 +147,7 @@ class LivePage(Page):
     def _draw_frame(self) -> None:
         self._frame_wanted = False
         if self.is_attached and self.is_active:
+            self.check_optimum()
             self.call_next(self.draw)
 
 
@@ -134,7 +161,7 @@ class Dialog(Page, ModalScreen[None]):
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        """A still of the screen beneath, which is far cheaper than showing it through."""
+        """Show a copy of the screen beneath, which is far cheaper than showing it through."""
         strips = self._backdrop
         if not strips or (strips[0].cell_length, len(strips)) != self.outer_size:
             return super().render_lines(crop)
@@ -151,3 +178,36 @@ class Dialog(Page, ModalScreen[None]):
         """Put a hint, or what is wrong, under the fields."""
         self._message.update(f"Error: {message}" if error else str(message))
         self._message.set_class(error, "error")
+
+
+class Choice(NamedTuple):
+    """A line of a `ListDialog`. One with no action is a heading."""
+
+    label: str
+    about: str = ""
+    action: Callable[[], object] | None = None
+    default: bool = False
+
+
+class ListDialog(Dialog):
+    def choices(self) -> Iterable[Choice]:
+        raise NotImplementedError
+
+    def fields(self) -> Iterable[Widget]:
+        self._choices, listing = list(self.choices()), OptionList()
+        for index, choice in enumerate(self._choices):
+            label = Content.styled(safe(choice.label), "" if choice.action else "bold $accent")
+            listing.add_option(Option(label, disabled=not choice.action))
+            if choice.action and (choice.default or listing.highlighted is None):
+                listing.highlighted = index
+        yield listing
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        self.say(safe(self._choices[event.option_index].about))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        try:
+            if action := self._choices[event.option_index].action:
+                action()
+        except InputError as error:
+            self.say(error, error=True)

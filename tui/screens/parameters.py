@@ -35,16 +35,16 @@ class ParameterDialog(Dialog):
             name for name in declared if name in network.rarely_set and name not in given
         ]
         usual = {name: text for name, text in declared.items() if name not in self.folded}
-        meanings = self.meanings = usual | {"seed": SEED_MEANING} | declared
+        self.meanings = usual | {"seed": SEED_MEANING} | declared
         values = network.params | {"seed": self.session.setup.seed}
-        inputs = [
-            TextField(format_value(values[name]), name=name, max_length=40) for name in meanings
+        self.shown = {name: format_value(values[name]) for name in self.meanings}
+        self.inputs = [
+            TextField(text, name=name, max_length=40) for name, text in self.shown.items()
         ]
         # Three columns, not a row each: the fewer widgets, the sooner the form opens.
         self.names, self.notes = Static(id="names"), Static(id="meanings", markup=False)
-        self.inputs = inputs
         self._list()
-        columns = HorizontalGroup(self.names, VerticalGroup(*inputs, id="values"), self.notes)
+        columns = HorizontalGroup(self.names, VerticalGroup(*self.inputs, id="values"), self.notes)
         yield VerticalScroll(columns, can_focus=False)
 
     def _list(self) -> None:
@@ -67,20 +67,16 @@ class ParameterDialog(Dialog):
     def on_descendant_focus(self, event: DescendantFocus) -> None:
         if declared := self.session.network.parameters().get(str(event.widget.name)):
             default = format_value(declared.default)
-            self.say(
-                f"{declared.name}: {declared.meaning}.\n"
-                f"From {declared.range}. Leave it empty for the default, {default}."
-                + "\nIt cannot change in the middle of a run."
-                * (not declared.live)
-            )
+            limits = f"From {declared.range}. Leave it empty for the default, {default}."
+            fixed = "" if declared.live else "\nIt cannot change in the middle of a run."
+            self.say(f"{declared.name}: {declared.meaning}.\n{limits}{fixed}")
         else:
             self.say(f"seed: {SEED_MEANING}.\nA whole number from 0.")
 
     def _typed(self) -> dict[str, str]:
         """The fields that no longer hold the value in force."""
-        values = self.session.network.params | {"seed": self.session.setup.seed}
         typed = {str(field.name): field.value.strip() for field in self.query(Input)}
-        return {name: text for name, text in typed.items() if text != format_value(values[name])}
+        return {name: text for name, text in typed.items() if text != self.shown[name]}
 
     def _close_after(self, change: Callable[[], None]) -> None:
         try:
@@ -98,7 +94,7 @@ class ParameterDialog(Dialog):
         self._close_after(self._set_now)
 
     def _restart(self) -> None:
-        """A default that was left alone stays a default, and may follow the others."""
+        """Run from the start. A default that was left alone may change with the new values."""
         old, typed = self.session.setup, self._typed()
         seed = typed.pop("seed", str(old.seed)) or "0"
         if not seed.isdecimal():
@@ -112,7 +108,5 @@ class ParameterDialog(Dialog):
         typed, defaults = self._typed(), self.session.network.defaults
         if "seed" in typed:
             raise InputError("The seed cannot change in the middle of a run.")
-        if typed:
-            self.session.touch(
-                *(f"set:{name}={text or defaults[name]}" for name, text in typed.items())
-            )
+        if actions := [f"set:{name}={text or defaults[name]}" for name, text in typed.items()]:
+            self.session.touch(*actions)

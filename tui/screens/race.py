@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import Any
 
 from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS, counterpart
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.recording import Recording
@@ -47,7 +46,6 @@ class RacePage(LivePage):
     def __init__(self, session: Session, rival: Setup) -> None:
         super().__init__(session)
         own = session.setup.but(events=rival.events)  # a fair race: the same map, and no help
-        session.measure_against(own.phases[-1])
         self.lanes = [Stepper(Recording(setup)) for setup in (own, rival)]
         for lane in self.lanes:
             lane.speed = session.stepper.speed
@@ -72,14 +70,10 @@ class RacePage(LivePage):
         }
 
     def on_mount(self) -> None:
-        self._start_measuring()
-
-    def _start_measuring(self) -> None:
-        self.seconds = {}
-        self.run_worker(self._measure, "measure", "measure", exclusive=True)  # type: ignore[arg-type]
+        self.run_worker(self._measure)  # type: ignore[arg-type]
 
     async def _measure(self) -> None:
-        cities = self.session.setup.final_cities
+        cities, self.seconds = self.session.setup.final_cities, {}
         try:
             if not self.baselines:
                 tours = await computed(partial(baselines, cities))
@@ -91,20 +85,24 @@ class RacePage(LivePage):
         except InputError as error:
             self.tell(error, error=True)
 
-    def draw(self) -> None:
+    def check_optimum(self) -> None:
         racing = (lane.recording.now.length for lane in self.lanes)
-        self.session.challenge_optimum(chain(self.baselines.values(), racing))
+        lengths = chain(self.baselines.values(), racing)
+        self.session.check_optimum(self.session.setup.phases[-1], lengths)
+
+    def draw(self) -> None:
         leader = max(self.lanes, key=lambda lane: (lane.running, lane.status == "paused"))
         title = partial(paint_title, subject="race", place=self.session.cities.name)
         self.title_line.show(partial(title, right=progress_spans(leader)))
+        optimum = self.session.optima.final.optimum
         for track, lane in zip(self.tracks, self.lanes, strict=True):
-            view = self.session.view
-            scene = Scene(lane.recording, lane.recording.now, self.session.optimum, view)
+            scene = Scene(lane.recording, lane.recording.now, optimum, self.session.view)
             track.show(partial(_paint_lane, scene=scene))
         self.table.show(self._paint_table)
 
     def _paint_table(self, canvas: Canvas) -> None:
-        cities, optimum = self.session.cities, self.session.optimum
+        cities, proof = self.session.cities, self.session.optima.final
+        optimum = proof.optimum
         rows: list[tuple[str, float | None, str, int]] = []
         for lane in self.lanes:
             run = lane.recording
@@ -116,8 +114,7 @@ class RacePage(LivePage):
         if optimum:
             rows.append(("optimum", optimum.length, optimum.origin, Ink.MUTED))
         else:
-            known = "proving" if self.session.optima.now.proving else "not known"
-            rows.append(("optimum", None, known, Ink.MUTED))
+            rows.append(("optimum", None, "proving" if proof.proving else "not known", Ink.MUTED))
         x = max(0, (canvas.width - 76) // 2)
         canvas.text(0, 0, "─" * canvas.width, Ink.FAINT)
         header = f"{'length':>8} {'gap':>7}   {'outcome':<10}{'iterations':>11}{'seconds':>9} "
@@ -133,7 +130,12 @@ class RacePage(LivePage):
         running = any(lane.running for lane in self.lanes)
         finished = all(lane.recording.outcome for lane in self.lanes)
         for lane in self.lanes:
-            (lane.pause if running else lane.replay if finished else lane.play)()
+            if running:
+                lane.pause()
+            elif finished:
+                lane.replay()
+            else:
+                lane.play()
         self.draw()
 
     def action_speed(self, steps: int) -> None:
@@ -149,7 +151,7 @@ class RacePage(LivePage):
         for lane in self.lanes:
             lane.load(Recording(next_seed(lane.recording.setup)))
             lane.play()
-        self._start_measuring()
+        self.run_worker(self._measure, exclusive=True)  # type: ignore[arg-type]
         self.draw()
 
 
@@ -181,9 +183,7 @@ def _paint_lane(canvas: Canvas, scene: Scene) -> None:
 class RivalDialog(NetworkDialog):
     heading = "Race against"
     hint = "up/down choose · enter race · esc back"
-
-    def choices(self, network: type[Network[Any]]) -> dict[str, str]:
-        return {network.name: network.title}
+    offers_paper_map = False
 
     def first_choice(self) -> str:
         name = self.session.network.name
@@ -192,6 +192,6 @@ class RivalDialog(NetworkDialog):
             return counterpart(name)
         return name
 
-    def chosen(self, name: str) -> None:
+    def choose(self, name: str) -> None:
         rival = self.session.setup.for_network(name)
         self.app.switch_screen(RacePage(self.session, rival))

@@ -13,7 +13,7 @@ from neurotour.tui.widgets.commentary import explanation_of, marking
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import OUTCOME_INKS
 
-MOST_ADVICE = 3
+MAX_ADVICE = 3
 
 
 class WhyPage(RunPage):
@@ -21,7 +21,7 @@ class WhyPage(RunPage):
         Binding("down", "choose(1)", "mark another reason", key_display="up/down"),
         Binding("up", "choose(-1)", show=False),
         Binding("1", "try(0)", "try that advice", key_display="digit"),
-        *(Binding(str(each + 1), f"try({each})", show=False) for each in range(1, MOST_ADVICE)),
+        *(Binding(str(each + 1), f"try({each})", show=False) for each in range(1, MAX_ADVICE)),
         Binding("w", "dismiss", show=False),
         BACK,
     ]
@@ -47,14 +47,16 @@ class WhyPage(RunPage):
         area = canvas.heading("why", (place, Ink.MUTED))
         advice: list[Span] = [
             (f"{number} {each.text}", Ink.TOUR)
-            for number, each in enumerate(explanation.advice[:MOST_ADVICE], 1)
+            for number, each in enumerate(explanation.advice[:MAX_ADVICE], 1)
         ]
         lines = max(2, area.height - len(wrap_notes(advice, area.width)))
-        notes: list[Span] = [(f"› {reason}", Ink.TEXT | BOLD) for reason in reasons[chosen:][:1]]
+        notes: list[Span] = [
+            (f"› {reason}", Ink.TEXT | BOLD) for reason in reasons[chosen : chosen + 1]
+        ]
         notes += [(f"  {reason}", Ink.MUTED) for reason in reasons[chosen + 1 :]]
         if explanation.landscape:
-            notes.insert(bool(reasons), (explanation.landscape, Ink.TEXT))
-        if lines > 4 + 2 * bool(explanation.landscape) or not reasons:
+            notes.insert(1 if reasons else 0, (explanation.landscape, Ink.TEXT))
+        if lines > (6 if explanation.landscape else 4) or not reasons:
             ink = OUTCOME_INKS[scene.snapshot.outcome or "paused"] | BOLD
             notes.insert(0, (explanation.headline, ink))
         paint_notes(area.part(0, 0, None, lines), notes)
@@ -65,7 +67,8 @@ class WhyPage(RunPage):
         self.draw()
 
     def action_try(self, index: int) -> None:
-        for advice in explanation_of(self.scene()).advice[index : index + 1]:
-            self.session.start(advice.setup, chosen=True)
+        advice = explanation_of(self.scene()).advice
+        if index < len(advice):
+            self.session.start(advice[index].setup, chosen=True)
             self.stepper.play()
             self.dismiss()

@@ -6,10 +6,10 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
-from neurotour.tui.screens.page import BACK
+from neurotour.tui.screens.page import BACK, arrow_keys
 from neurotour.tui.screens.run_page import RunPage
 
-CLOSEST = 1024
+MAX_ZOOM = 1024
 PAN = 0.15  # of the width in sight
 
 
@@ -17,10 +17,7 @@ class ZoomPage(RunPage):
     BINDINGS = [
         Binding("plus,equals_sign", "zoom(2)", "zoom in", key_display="+"),
         Binding("minus", "zoom(0.5)", "out", key_display="-"),
-        Binding("right", "pan(1, 0)", "pan", key_display="arrows"),
-        Binding("left", "pan(-1, 0)", show=False),
-        Binding("up", "pan(0, 1)", show=False),
-        Binding("down", "pan(0, -1)", show=False),
+        *arrow_keys("pan", "pan"),
         Binding("0", "zoom(0)", "whole map"),
         Binding("Z,enter", "dismiss", show=False),
         BACK,
@@ -34,14 +31,16 @@ class ZoomPage(RunPage):
 
     def action_zoom(self, times: float) -> None:
         zoom = self.session.zoom
-        factor = min(CLOSEST, zoom.factor * times)
-        self.session.look_at(Zoom(factor, zoom.shift) if factor > 1 else WHOLE_MAP)
+        factor = min(MAX_ZOOM, zoom.factor * times)
+        self.session.set_zoom(Zoom(factor, zoom.shift) if factor > 1 else WHOLE_MAP)
         self.draw()
 
-    def action_pan(self, across: int, up: int) -> None:
+    def action_pan(self, across: int, down: int) -> None:
         zoom = self.session.zoom
         if zoom.factor > 1:
             limit = np.ptp(self.session.network.cities.points, axis=0) / 2
-            x, y = np.clip(zoom.shift + PAN / zoom.factor * np.array([across, up]), -limit, limit)
-            self.session.look_at(Zoom(zoom.factor, (x, y)))
+            x, y = np.clip(
+                zoom.shift + PAN / zoom.factor * np.array([across, -down]), -limit, limit
+            )
+            self.session.set_zoom(Zoom(zoom.factor, (x, y)))
             self.draw()

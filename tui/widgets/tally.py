@@ -21,6 +21,7 @@ HISTOGRAM_LINES = 22
 
 
 def _pitch(canvas: Canvas) -> tuple[int, int]:
+    """The columns and lines that each run's cell takes."""
     return max(1, canvas.width // ACROSS), max(1, (canvas.height - 11) // ACROSS)
 
 
@@ -41,8 +42,10 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
             glyph, ink = glyphs[result.outcome], OUTCOME_INKS[result.outcome]
         text = glyph + (str(seed) if len(str(tally.seeds[-1])) < across - 1 else "")
         row, column = divmod(index, ACROSS)
-        area.text(column * across, row * down, text, ink | (BOLD | REVERSE) * (seed == chosen))
-    area = area.part(0, ACROSS * down + (area.height > 18))
+        area.text(
+            column * across, row * down, text, ink | BOLD | REVERSE if seed == chosen else ink
+        )
+    area = area.part(0, ACROSS * down + (1 if area.height > 18 else 0))
     if tally.results:
         summary = summarise(list(tally.results.values()))
         below = area.heading("outcomes", ("95% interval", Ink.MUTED))
@@ -87,13 +90,12 @@ def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | 
     for line, (name, length) in enumerate(figures.items(), y + 2):
         area.text(0, line, f"{name:<9}{describe_length(cities, length, optimum)}")
     if optimum:
-        area.text(
-            0, y + 4, f"{'optimum':<9}{cities.format_length(optimum.length, DIGITS)}", Ink.MUTED
-        )
+        shown = cities.format_length(optimum.length, DIGITS)
+        area.text(0, y + 4, f"{'optimum':<9}{shown}", Ink.MUTED)
 
 
 def _paint_histogram(canvas: Canvas, lengths: list[float], low: float, high: float) -> None:
-    bar = 2 + (canvas.width > 60) + (canvas.width > 90)
+    bar = min(4, max(2, (canvas.width + 29) // 30))  # columns wide
     bins = (canvas.width - 4) // bar
     spread = high - low if high - low > 1e-9 * high else np.inf  # equal but for rounding
     places = ((np.array(lengths) - low) / spread * bins).astype(int).clip(max=bins - 1)
