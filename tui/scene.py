@@ -15,7 +15,7 @@ from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 LABELS = ("numbers", "no-labels")
 PANELS = ("full-map", "full-neurons", "full-chart")
 VIEWS = ("sorted", "fixed", "optimal", "length", "terms", "equations", "shares", *LABELS, *PANELS)
-"""The switches. Of LABELS, and of PANELS, at most one is on."""
+"""The switches that `--show` takes. Of LABELS, and of PANELS, at most one is on."""
 
 
 def term_switch(term: str) -> str:
@@ -32,6 +32,8 @@ class Earlier(History):
 
 @dataclass(frozen=True)
 class Scene(Generic[N]):
+    """One frame: a moment of a run, and how the user has chosen to see it."""
+
     recording: Recording
     snapshot: Snapshot[N]
     optimum: Optimum | None = None

@@ -27,7 +27,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def whole_words(text: str, width: int) -> str:
-    """Shortened between words, because a number cut short reads as another."""
+    """Shorten the text between words, because a number cut short reads as another."""
     kept = shorten(text, width)
     return kept if kept == text or " " not in kept else kept.rpartition(" ")[0] + " …"
 

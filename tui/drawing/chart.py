@@ -198,7 +198,7 @@ def _rounded_out(low: float, high: float) -> tuple[float, float]:
 
 
 def _tick_labels(values: Floats, clipped: bool) -> list[str]:
-    """With as few digits as tell them apart."""
+    """The values, written with as few digits as tell them apart."""
     largest = np.abs(values).max()
     values = np.where(np.abs(values) < 1e-3 * largest, 0, values)
     for digits in range(3, 12):
@@ -215,7 +215,7 @@ def _tick_labels(values: Floats, clipped: bool) -> list[str]:
 
 
 def _copy_plot(built: str, canvas: Canvas) -> None:
-    """The inks went into plotext as colour numbers, and come back in its escape codes."""
+    """Copy plotext's text to the canvas. Its escape codes carry our inks as colour numbers."""
     for y, line in enumerate(built.splitlines()):
         pieces = COLOUR_CODE.split(line)
         inks = [int(code or Ink.MUTED) for code in [None, *pieces[1::2]]]

@@ -17,13 +17,13 @@ CELLS_PER_LABEL = 12  # any more crowded, and labels hide the tour
 FEW_CITIES = 30  # more tend to clump, and need twice that room
 CELLS_PER_MARKER = 6
 FAR = 1e9  # dots
-SHORT_LABEL, LONGEST_LABEL = 3, 14
+SHORT_LABEL, MAX_LABEL = 3, 14
 Cell = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Viewport:
-    """One scale for both axes, so that proportions are true. North is up."""
+    """Turns points of a map into places on a canvas, in true proportions and with north up."""
 
     centre: Floats
     scale: Floats
@@ -31,16 +31,16 @@ class Viewport:
 
     @classmethod
     def around(cls, points: Floats, canvas: Canvas, margin: int = 0) -> "Viewport":
-        """The largest view of these points that leaves `margin` columns on each side."""
+        """The viewport that shows these points largest, with `margin` columns on each side."""
         x, y = points.T
         low, high = np.array([x.min(), y.min()]), np.array([x.max(), y.max()])
         size = DOTS_PER_CELL * (canvas.width, canvas.height)
-        room = np.maximum(size - (2 + 4 * margin, 4 + 4 * min(margin, 1)), 1)
+        room = np.maximum(size - (2 + 4 * margin, 8 if margin else 4), 1)
         scale = (room / np.maximum(high - low, 1e-9 if (high > low).any() else 1)).min()
         return cls((low + high) / 2, np.array([scale, -scale]), size)
 
     def dots(self, points: Floats) -> Floats:
-        """Points in braille dots. Those that are not numbers go far outside."""
+        """Where the points lie, in braille dots. Those that are not numbers go far outside."""
         return np.fmin(np.fmax((points - self.centre) * self.scale + self.size / 2, -FAR), FAR)
 
     def zoomed(self, zoom: Zoom) -> "Viewport":
@@ -83,7 +83,7 @@ def caption_in_corner(canvas: Canvas, text: str, ink: int) -> Canvas | None:
 
 
 def draw_crowd(canvas: Canvas, dots: Floats) -> None:
-    """Cities too many for a marker each, as single dots."""
+    """Draw the cities as single dots, if they are too many for a marker each."""
     if not has_room_for_markers(canvas, int(in_sight(canvas, dots / DOTS_PER_CELL).sum())):
         draw_dots(canvas, dots, Ink.MUTED)
 
@@ -95,12 +95,12 @@ def draw_cities(
     marked: Collection[int] = (),
     ink: int = Ink.TEXT | BOLD,
 ) -> None:
-    """The cities in sight, with labels where those hide nothing. The marked ones come first."""
+    """Draw the cities, with labels where those hide nothing. Marked cities are labelled first."""
     seen = np.flatnonzero(in_sight(canvas, cells))
-    everyone = has_room_for_labels(canvas, len(seen) * (1 + (len(seen) > FEW_CITIES)))
+    everyone = has_room_for_labels(canvas, 2 * len(seen) if len(seen) > FEW_CITIES else len(seen))
     first = [city for city in list(marked)[:10] if in_sight(canvas, cells[city])]
     named = [*first, *(seen.tolist() if everyone else [])]
-    labels = {city: shorten(label(city), LONGEST_LABEL) for city in named} if label else {}
+    labels = {city: shorten(label(city), MAX_LABEL) for city in named} if label else {}
     # On a small panel a letter is its own marker, which leaves more of the tour in sight.
     letters_only = everyone and canvas.height < 16 and set(map(cell_len, labels.values())) == {1}
     marker = "#" if canvas.look.ascii else "●"
@@ -111,9 +111,7 @@ def draw_cities(
     for city, text in labels.items():
         x, y = cells[city].tolist()
         short = text[:SHORT_LABEL] if text[:SHORT_LABEL].isalpha() else text.partition("-")[0]
-        found: tuple[int, int, str] | None = (
-            (x, y, text) if letters_only and free.take_spot(x, y) else None
-        )
+        found = free.on(x, y, text) if letters_only else None
         found = found or free.beside(x, y, text) or free.beside(x, y, short)
         if city in marked:
             found = found or (x + 1, y, short)
@@ -122,33 +120,33 @@ def draw_cities(
 
 
 class _FreeCells:
-    """Where a label would cover neither the path, nor a city, nor another label."""
+    """The cells in which a label would cover neither the path, nor a city, nor another label."""
 
     def __init__(self, canvas: Canvas) -> None:
         self.width, self.height = canvas.width, canvas.height
         self.rows = [bytearray(row.tobytes()) for row in canvas.chars == SPACE]
         self.spots: set[Cell] = set()
 
-    def take_spot(self, x: int, y: int) -> bool:
-        """A city's own cell, unless another's letter has it."""
+    def on(self, x: int, y: int, letter: str) -> tuple[int, int, str] | None:
+        """Take a city's own cell for its letter, unless another label has it."""
         if (x, y) in self.spots:
-            return False
+            return None
         self.spots.add((x, y))
         self.rows[y][x] = 0
-        return True
+        return x, y, letter
 
     def beside(self, x: int, y: int, text: str) -> tuple[int, int, str] | None:
-        """A place next to a city, on its outer side if possible, which is then taken."""
+        """Take a place next to a city, if possible on the side nearer the edge of the canvas."""
         size = cell_len(text)
-        sides = [x + 1, x - size][:: 1 if 2 * x >= self.width else -1]
-        levels = [y + 1, y - 1][:: 1 if 2 * y >= self.height else -1]
+        sides = [x + 1, x - size] if 2 * x >= self.width else [x - size, x + 1]
+        levels = [y + 1, y - 1] if 2 * y >= self.height else [y - 1, y + 1]
         options = [(side, y) for side in sides]
         options += [(side, level) for side in (x - size // 2, *sides) for level in levels]
         for left, row in options:
             inside = 0 <= left <= self.width - size and 0 <= row < self.height
             if inside and all(self.rows[row][left : left + size]):
-                # Two words side by side would read as one.
-                first, last = max(0, left - (size > 1)), min(self.width, left + size + (size > 1))
+                gap = 1 if size > 1 else 0  # two words side by side would read as one
+                first, last = max(0, left - gap), min(self.width, left + size + gap)
                 self.rows[row][first:last] = bytes(last - first)
                 self.spots.update((column, row) for column in range(left, left + size))
                 return left, row, text

@@ -61,7 +61,7 @@ def paint_half_blocks(canvas: Canvas, inks: Ints) -> None:
 
 
 def write_on_heat(canvas: Canvas, x: int, y: int, text: str, level: int) -> None:
-    """Text that stays readable on a cell of this level."""
+    """Write text so that it stays readable on a cell of this level."""
     look = canvas.look
     if look.many_colours:
         canvas.text(x, y, text, look.contrast[level] | BOLD)

@@ -10,11 +10,11 @@ DOTS_PER_CELL = np.array([2, 4])
 BRAILLE = 0x2800
 BRAILLE_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]], np.uint8)
 STROKES = np.array([ord(stroke) for stroke in "-\\|/"], np.uint32)
-MOST_SAMPLES = 60_000  # a tangle of more is a solid blot, and some of its lines do as well
+MAX_SAMPLES = 60_000  # dots; a tangle of more is a solid blot, so only some lines are drawn
 
 
 def draw_dots(canvas: Canvas, dots: Floats, ink: int) -> None:
-    """`dots` are rows of (x, y), counted in braille dots from the top left."""
+    """Light the `dots`, which are rows of (x, y) counted in braille dots from the top left."""
     x, y = dots[_inside(canvas, dots)].astype(np.intp).T
     rows, columns = y >> 2, x >> 1
     canvas.ink[rows, columns] = ink
@@ -54,7 +54,7 @@ def draw_loop(canvas: Canvas, dots: Floats, ink: int) -> None:
 
 
 def draw_band(canvas: Canvas, dots: Floats) -> None:
-    """A loop as a broad stroke, behind what is there."""
+    """Draw a loop as a broad stroke, behind what is already there."""
     stroke = Canvas(canvas.width, canvas.height, canvas.look)
     draw_loop(stroke, dots, Ink.TEXT)
     paint_band(canvas, stroke.chars != SPACE)
@@ -83,7 +83,7 @@ def _clipped(canvas: Canvas, starts: Floats, ends: Floats) -> tuple[Floats, Floa
 
 def _samples(steps: Ints) -> tuple[Ints, Ints]:
     """For each dot to light, its line and how many steps along that line it lies."""
-    lines = np.arange(0, len(steps), 1 + int(steps.sum()) // MOST_SAMPLES)
+    lines = np.arange(0, len(steps), 1 + int(steps.sum()) // MAX_SAMPLES)
     counts = steps[lines] + 1
     firsts = np.repeat(counts.cumsum() - counts, counts)
     return np.repeat(lines, counts), np.arange(len(firsts)) - firsts

@@ -32,6 +32,7 @@ class Ink(IntEnum):
 
 
 BOLD, REVERSE = 1 << 6, 1 << 7  # flags that add to an ink
+CURSOR = Ink.TOUR | BOLD | REVERSE
 
 # In the order of Ink. The hues follow Okabe and Ito, and stay apart under colour blindness.
 DARK = "#121212 #e4e4e4 #9e9e9e #4e4e4e #ffaf00 #5fd7ff #ff5f5f #5fd7af #000000 #ffffff #5f4700"
@@ -61,7 +62,7 @@ class Look:
     ascii: bool = False
     light: bool = False
     thrifty: bool = False
-    """Fewer colours, for a slow link."""
+    """Whether to use fewer colours, for a slow link."""
 
     @property
     def many_colours(self) -> bool:
@@ -69,7 +70,7 @@ class Look:
 
     @property
     def rows_per_cell(self) -> int:
-        """Half blocks show two values in a cell, but only by colour."""
+        """How many values a cell shows: two with half blocks, which need colour, and else one."""
         return 2 if self.many_colours and not self.ascii else 1
 
     @cached_property
@@ -80,8 +81,8 @@ class Look:
     @cached_property
     def heat(self) -> list[Color]:
         if not self.many_colours:
-            return [Color.parse(name) for name in HEAT_16[:: -1 if self.light else 1]]
-        if self.depth == "256" or self.thrifty:
+            colours = [Color.parse(name) for name in HEAT_16]
+        elif self.depth == "256" or self.thrifty:
             codes = HEAT_256[::2] + HEAT_256[-1:] if self.thrifty else HEAT_256
             colours = [Color.from_ansi(code) for code in codes]
         else:
@@ -101,8 +102,9 @@ class Look:
     @cached_property
     def contrast(self) -> NDArray[np.uint8]:
         """An ink that shows up against each heat level."""
-        bright = np.linspace(0, 1, len(self.heat))[:: -1 if self.light else 1] > 0.55
-        return np.where(bright, Ink.BLACK, Ink.WHITE).astype(np.uint8)
+        steps = np.linspace(0, 1, len(self.heat))
+        lightness = steps[::-1] if self.light else steps
+        return np.where(lightness > 0.55, Ink.BLACK, Ink.WHITE).astype(np.uint8)
 
     @cached_property
     def styles(self) -> dict[int, Style]:

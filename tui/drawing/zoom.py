@@ -1,4 +1,4 @@
-"""How closely a map is looked at."""
+"""How far a map is zoomed and panned."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Zoom(NamedTuple):
     factor: float = 1
     shift: tuple[float, float] = (0, 0)
-    """From the middle of the map, in the unit square."""
+    """The pan away from the middle of the map, on the scale of the unit square."""
 
 
 WHOLE_MAP = Zoom()

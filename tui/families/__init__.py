@@ -7,13 +7,12 @@ from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
-from neurotour.tui.families.chaotic import ChaoticView
-from neurotour.tui.families.grid import GridView
+from neurotour.tui.families.grid import ChaoticView, GridView
 from neurotour.tui.families.plain import View
 from neurotour.tui.families.ring import RingView
 from neurotour.tui.families.search import SearchView
 
-VIEWS: dict[type, View] = {
+VIEW_BY_CLASS: dict[type, View] = {
     Network: View(),
     Grid: GridView(),
     Chaotic: ChaoticView(),
@@ -23,4 +22,4 @@ VIEWS: dict[type, View] = {
 
 
 def view_of(network: Network[Any]) -> View:
-    return next(VIEWS[base] for base in type(network).__mro__ if base in VIEWS)
+    return next(VIEW_BY_CLASS[base] for base in type(network).__mro__ if base in VIEW_BY_CLASS)

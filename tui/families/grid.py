@@ -1,4 +1,4 @@
-"""The view of a grid. Its neurons are (city, stop)."""
+"""The views of the grids, in which a neuron is known by its city and its stop."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,10 +13,12 @@ from neurotour.engine.reference.baselines import nearest_neighbour
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.reference.wolfe_tours import reference_lengths
 from neurotour.engine.runs.snapshot import Snapshot
+from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.families.grid_neuron import paint_grid_neuron
-from neurotour.tui.families.grid_panel import GridScene, GridShape, paint_grid, row_order
+from neurotour.tui.families.grid_neuron import GridScene, paint_grid_neuron
+from neurotour.tui.families.grid_panel import GridShape, Winners, paint_grid, row_order
 from neurotour.tui.families.plain import Neuron, View, counted_from_one
+from neurotour.tui.widgets import chart_panel
 
 
 class GridView(View):
@@ -32,7 +34,17 @@ class GridView(View):
     }
 
     def paint_neurons(self, canvas: Canvas, scene: GridScene) -> None:
-        paint_grid(canvas, scene)
+        network, state = scene.snapshot.network, scene.snapshot.state
+        if "weights" in scene.view:
+            weights = network.weights_into(state, *scene.neuron)
+            low, high = heat.value_range(weights)
+            # Nearly all weights inhibit, so the scale is turned round to make those stand out.
+            paint_grid(canvas, scene, "weights", weights, (high, low))
+            return
+        ends = network.bounds if "fixed" in scene.view else heat.value_range(state.a)
+        level = "the mean" if network.threshold is None else f"{network.threshold:g}"
+        winners = Winners(network.winners(state), f"above {level}")
+        paint_grid(canvas, scene, "activations", state.a, ends, winners)
 
     def yardsticks(self, snapshot: Snapshot[Grid[Any]]) -> Mapping[str, float]:
         return reference_lengths(snapshot.network.cities) if snapshot.network.wolfe_phases else {}
@@ -57,7 +69,7 @@ class GridView(View):
 
     def neuron_at(self, canvas: Canvas, scene: GridScene, x: int, y: int) -> Neuron | None:
         found = GridShape.fit(canvas, scene).at(x, y)
-        return found and (int(row_order(scene)[found[0]]), found[1])
+        return (int(row_order(scene)[found[0]]), found[1]) if found else None
 
     def detail_lines(self, snapshot: Snapshot[Grid[Any]]) -> int:
         with np.errstate(all="ignore"):
@@ -67,9 +79,28 @@ class GridView(View):
         paint_grid_neuron(canvas, scene)
 
 
+class ChaoticView(GridView):
+    """The chaotic grid's chart is one neuron's way from chaos to rest."""
+
+    chart_leads = True
+    panels = GridView.panels | {
+        "Neuron": "A dot for one neuron's activation after each sweep. A cloud is chaos, two "
+        "branches are a flip between two values, and one line is calm. It is the neuron that has "
+        "moved most so far or, in the inspector, the one under the cursor."
+    }
+
+    def paint_first_chart(self, canvas: Canvas, scene: GridScene) -> None:
+        if "terms" in scene.view or not scene.recording.has_activations:
+            super().paint_first_chart(canvas, scene)
+            return
+        city, stop = neuron = scene.neuron or scene.recording.liveliest_neuron()
+        title = f"neuron: {scene.snapshot.network.cities.label(city)} at stop {stop + 1}"
+        chart_panel.paint_activation(canvas, scene, title, neuron, dots=True)
+
+
 @lru_cache(maxsize=4)
 def _tour_energy(network: Grid[Any], optimum: Optimum | None) -> float | None:
-    """Of the optimal tour or, until that is known, of a fair one."""
+    """The energy of the optimal tour or, with no optimum, of the nearest-neighbour tour."""
     if network.annealed:
         return None
     tour = optimum.tour if optimum else None

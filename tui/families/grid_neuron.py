@@ -1,18 +1,21 @@
 """One neuron of a grid: its activation, now and so far, and the terms of its net input."""
 
 import math
+from typing import Any
 
 import numpy as np
 
+from neurotour.engine.networks.grid.grid import Grid
 from neurotour.tui.drawing.bars import EIGHTHS
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
-from neurotour.tui.families.grid_panel import GridScene
+from neurotour.tui.scene import Scene
 from neurotour.tui.text import spelt_out
 from neurotour.tui.widgets.equations import term_inks
 
 NAME, FIGURE, FORMULA = 9, 10, 19  # the widths of the columns
 SPARKS, PLAIN_SPARKS = EIGHTHS[1:], "_.-~*^"
+GridScene = Scene[Grid[Any]]
 
 
 def paint_grid_neuron(canvas: Canvas, scene: GridScene) -> None:
@@ -53,7 +56,7 @@ def _hint(scene: GridScene, net: float, held: bool) -> str:
 
 
 def _paint_bar(line: Canvas, share: float, ink: int) -> None:
-    """A bar to the right of the middle for a positive share, and to the left for a negative one."""
+    """Draw a bar from the middle: to the right for a positive share, and else to the left."""
     half = (line.width - 1) // 2
     if half >= 3:
         size = round(half * abs(share))
@@ -62,7 +65,7 @@ def _paint_bar(line: Canvas, share: float, ink: int) -> None:
 
 
 def _paint_sparkline(line: Canvas, scene: GridScene) -> None:
-    """The activation from the start to now, between the neuron's bounds."""
+    """Chart the activation from the start to now, between the neuron's bounds."""
     now, curve = scene.snapshot, scene.recording.activation_curve(scene.neuron)
     past = np.isfinite(curve.values) & (curve.iterations < now.iteration)
     times = np.append(curve.iterations[past], now.iteration)

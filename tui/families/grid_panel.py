@@ -1,24 +1,27 @@
-"""A grid network's activations: a row for each city, a column for each stop."""
+"""A heat map with a row for each city and a column for each stop, such as a grid's activations."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
-from neurotour.engine.arrays import Ints
-from neurotour.engine.networks.grid.grid import Grid
+from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.heat import whole_share
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.look import BOLD, CURSOR, REVERSE, Ink
 from neurotour.tui.scene import Scene
 
 ROOMY = 28  # lines, from which the legend and the axis get lines of their own
 WINNER, HELD = "●", "◆"
 STRIDES = (1, 2, 5, 10, 20, 50, 100, 200)
-GridScene = Scene[Grid[Any]]
+
+
+class Winners(NamedTuple):
+    cells: Bools
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class GridShape:
     label_width: int
 
     @classmethod
-    def fit(cls, canvas: Canvas, scene: GridScene) -> "GridShape":
+    def fit(cls, canvas: Canvas, scene: Scene) -> "GridShape":
         cities, per_line = scene.snapshot.network.cities, canvas.look.rows_per_cell
         n, lines = len(cities), max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
         longest = max(cell_len(cities.label(city)) for city in range(n))
@@ -47,7 +50,7 @@ class GridShape:
         width = min(width, whole_share(max(n, 3 * height // per_line), n))
         height = min(height, whole_share(max(width * per_line // 2, n * per_line), n))
         left = label_width + 1 + (columns - width) // 2
-        top = 1 + (lines - height // per_line) // 2 + (canvas.height >= ROOMY)
+        top = (2 if canvas.height >= ROOMY else 1) + (lines - height // per_line) // 2
         return cls(n, left, top, width, height, per_line, label_width)
 
     @property
@@ -61,77 +64,72 @@ class GridShape:
         return self.top + (2 * row + 1) * self.height // (2 * self.n * self.per_line)
 
     def at(self, x: int, y: int) -> tuple[int, int] | None:
-        """The row and stop at a place on the panel."""
+        """The row and stop at a place on the panel, if there is a cell there."""
         middle = (y - self.top) * self.per_line + self.per_line // 2
         row, stop = middle * self.n // self.height, (x - self.left) * self.n // self.width
         return (row, stop) if 0 <= row < self.n and 0 <= stop < self.n else None
 
 
-def row_order(scene: GridScene) -> Ints:
+def row_order(scene: Scene) -> Ints:
     snapshot = scene.snapshot
     if "sorted" not in scene.view or snapshot.outcome == "diverged":
         return np.arange(snapshot.network.n)
-    return fuzzy_tour(snapshot.state.a, 0) if snapshot.tour is None else snapshot.tour
+    return fuzzy_tour(snapshot.output, 0) if snapshot.tour is None else snapshot.tour
 
 
-def paint_grid(canvas: Canvas, scene: GridScene) -> None:
-    network, state = scene.snapshot.network, scene.snapshot.state
-    showing_weights = "weights" in scene.view
-    # Nearly all weights inhibit, so the most negative are the ones to stand out.
-    values = -network.weights_into(state, *scene.neuron) if showing_weights else state.a
-    fixed = "fixed" in scene.view and not showing_weights
-    low, high = network.bounds if fixed else heat.value_range(values)
-    order, shape = row_order(scene), GridShape.fit(canvas, scene)
-
-    reduced = heat.resample(heat.resample(values[order], shape.height), shape.width, axis=1)
-    levels = heat.levels_of(reduced, low, high, canvas.look)
+def paint_grid(
+    canvas: Canvas,
+    scene: Scene,
+    title: str,
+    values: Floats,
+    ends: tuple[float, float],
+    winners: Winners | None = None,
+) -> None:
+    """Paint n × n values. `ends` are the values at the two ends of the heat scale."""
+    order, shape, look = row_order(scene), GridShape.fit(canvas, scene), canvas.look
+    low, high = ends
+    if low > high:  # reducing keeps the largest, which must be the values that stand out
+        values, low, high = -values, -low, -high
+    cells = heat.resample(heat.resample(values[order], shape.height), shape.width, axis=1)
+    levels = heat.levels_of(cells, low, high, look)
     heat.paint_levels(canvas.part(shape.left, shape.top), levels)
 
-    def mark(row: int, stop: int, text: str) -> None:
-        x, y = shape.x(stop), shape.y(row)
-        rows = slice((y - shape.top) * shape.per_line, (y - shape.top + 1) * shape.per_line)
-        heat.write_on_heat(canvas, x, y, text, int(levels[rows, x - shape.left].max()))
-
-    crowding = -(-shape.n // shape.lines)
+    cities_a_line, row_of = -(-shape.n // shape.lines), order.argsort().tolist()
     # A mark fills a whole cell, and would hide which of its two halves has won.
-    if not showing_weights and (crowding == 1 or shape.per_line == 1):
-        winners = np.argwhere(network.winners(state)[order]).tolist()
-        for row, stop in winners if len(winners) <= 3 * shape.n else ():
-            mark(row, stop, WINNER)
-    for city, stop in scene.snapshot.phase.held.items():
-        x, y = shape.x(stop), shape.y(order.tolist().index(city))
-        canvas.text(x, y, HELD, Ink.GOOD | BOLD | REVERSE)
-        canvas.part(x, y, 1, 1).paper[:] = Ink.PAPER
+    markable = cities_a_line == 1 or shape.per_line == 1
+    if winners and markable and winners.cells.sum() <= 3 * shape.n:
+        for city, stop in np.argwhere(winners.cells).tolist():
+            x, y = shape.x(stop), shape.y(row_of[city])
+            beneath = levels[(y - shape.top) * shape.per_line :, x - shape.left][: shape.per_line]
+            heat.write_on_heat(canvas, x, y, WINNER, int(beneath.max()))
+    marks = [(*cell, HELD, Ink.GOOD | BOLD | REVERSE) for cell in scene.snapshot.phase.held.items()]
     if scene.neuron:
         city, stop = scene.neuron
-        row = order.tolist().index(city)
-        cursor = "[]" if shape.width >= 2 * shape.n else "+"
-        canvas.text(shape.x(stop), shape.y(row), cursor, Ink.TOUR | BOLD | REVERSE)
-        canvas.part(shape.x(stop), shape.y(row), len(cursor), 1).paper[:] = Ink.PAPER
+        marks.append((city, stop, "[]" if shape.width >= 2 * shape.n else "+", CURSOR))
+    for city, stop, text, ink in marks:
+        cell = canvas.part(shape.x(stop), shape.y(row_of[city]), len(text), 1)
+        cell.text(0, 0, text, ink)
+        cell.paper[:] = Ink.PAPER
     _label_rows(canvas, shape, scene, order)
     _label_stops(canvas, shape)
 
-    switches = [word for word in ("sorted", "fixed") if word in scene.view]
-    title, ends = ("weights", (-low, -high)) if showing_weights else ("activations", (low, high))
-    reduced_by = f"{crowding} cities a line" * (crowding > 1)
-    reduced_by = reduced_by or f"{-(-shape.n // shape.width)} stops a cell" * (
-        shape.width < shape.n
-    )
-    if canvas.height >= ROOMY:
-        axes = f"reduced: {reduced_by}" if reduced_by else "cities down, stops across"
-        canvas.heading(title, (", ".join(switches), Ink.MUTED))
-        y = shape.top + shape.lines + 2
-        canvas.text(shape.left, shape.top - 1, axes, Ink.MUTED)
-        x = canvas.spans(shape.left, y, heat.legend(*ends, canvas.look, 12))
-        if not showing_weights and crowding == 1:
-            level = "the mean" if network.threshold is None else f"{network.threshold:g}"
-            canvas.text(x + 3, y, f"{WINNER} above {level}", Ink.MUTED)
-    else:
-        title = f"reduced: {reduced_by}".replace(" cities", "") if reduced_by else title
-        canvas.heading(", ".join([title, *switches]), *heat.legend(*ends, canvas.look))
+    switches, reduced = [word for word in ("sorted", "fixed") if word in scene.view], ""
+    if cities_a_line > 1:
+        reduced = f"reduced: {cities_a_line} {'cities a' if canvas.height >= ROOMY else 'a'} line"
+    elif shape.width < shape.n:
+        reduced = f"reduced: {-(-shape.n // shape.width)} stops a cell"
+    if canvas.height < ROOMY:
+        canvas.heading(", ".join([reduced or title, *switches]), *heat.legend(*ends, look))
+        return
+    canvas.heading(title, (", ".join(switches), Ink.MUTED))
+    canvas.text(shape.left, shape.top - 1, reduced or "cities down, stops across", Ink.MUTED)
+    legend = heat.legend(*ends, look, width=12)
+    if winners and cities_a_line == 1:
+        legend.append((f"   {WINNER} {winners.meaning}", Ink.MUTED))
+    canvas.spans(shape.left, shape.top + shape.lines + 2, legend)
 
 
-def _label_rows(canvas: Canvas, shape: GridShape, scene: GridScene, order: Ints) -> None:
+def _label_rows(canvas: Canvas, shape: GridShape, scene: Scene, order: Ints) -> None:
     marked, held = set(scene.marked), scene.snapshot.phase.held
     on_line: dict[int, list[int]] = {}
     for row, city in enumerate(order.tolist()):

@@ -1,4 +1,4 @@
-"""The view of a network whose family says nothing. The other views build on it."""
+"""The view of any network, as a heat map and a tour. The other views build on it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_cities, draw_crowd
 from neurotour.tui.drawing.lines import draw_band, draw_lines, draw_loop, paint_band
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.look import BOLD, CURSOR, Ink
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets import chart_panel
 from neurotour.tui.wording import describe_length
@@ -25,17 +25,20 @@ WIDTH_FOR_TWO_CHARTS = 76
 
 
 class View:
+    """How the networks of one family are drawn, and how the inspector moves over them."""
+
     chart_leads = False
     """Whether the chart needs height, and so takes half of the main panel."""
     map_leads = False
     """Whether the map gets the main panel, and not the neurons."""
-    has_weights = False
+    has_weights = has_shares = False
     premise = "Task: find the shortest round trip.\nThe colours are the network's state."
-    """For a newcomer, in two short lines."""
+    """Two short lines that tell a newcomer what they are looking at."""
     panels = {
         "State": "The network's numbers, a row of its output to each row of cells.",
         "Tour": "The tour that the state spells now. The gap is its length above the optimum.",
     }
+    """What the help says of each panel."""
 
     def paint_neurons(self, canvas: Canvas, scene: Scene) -> None:
         values = _table(scene.snapshot).values
@@ -48,42 +51,46 @@ class View:
             heat.paint_levels(area, heat.levels_of(cells, low, high, canvas.look))
         if scene.neuron:
             y, x = np.add(scene.neuron, 0.5) * area.chars.shape // values.shape
-            area.text(int(x), int(y), "+", Ink.TOUR | BOLD | REVERSE)
+            area.text(int(x), int(y), "+", CURSOR)
 
     def paint_map(self, canvas: Canvas, scene: Scene) -> None:
         cities, optimum = scene.snapshot.network.cities, scene.optimum
         title, length = self.map_heading(scene)
-        canvas.heading(title + f" ×{scene.zoom.factor:g}" * (scene.zoom.factor > 1), length)
+        canvas.heading(
+            f"{title} ×{scene.zoom.factor:g}" if scene.zoom.factor > 1 else title, length
+        )
         canvas.text(0, canvas.height - 1, cities.drawing_note, Ink.MUTED)
-        area, view = map_area(canvas, scene)
+        area, viewport = map_area(canvas, scene)
         if not area.chars.size:
             return
-        dots = view.dots(cities.points)
+        dots = viewport.dots(cities.points)
         draw_crowd(area, dots)
         if scene.snapshot.outcome != "diverged":
-            self.draw_path(area, scene, view, dots)
+            self.draw_path(area, scene, viewport, dots)
         label, ink = self.labels(scene)
         if "numbers" in scene.view:
             label, ink = (lambda city: str(city + 1)), Ink.TEXT
-        unlabelled = "no-labels" in scene.view
-        draw_cities(
-            area, view.cells(cities.points), None if unlabelled else label, scene.marked, ink
-        )
+        cells = viewport.cells(cities.points)
+        draw_cities(area, cells, None if "no-labels" in scene.view else label, scene.marked, ink)
         if "optimal" in scene.view and optimum and optimum.tour is not None:
             draw_band(area, dots[optimum.tour])
             if key := caption_in_corner(area, "   optimal", Ink.ACCENT):
                 paint_band(key, np.arange(key.width)[None] < 2)
-        self.draw_cursor(area, scene, view)
+        self.draw_cursor(area, scene, viewport)
 
     def shows_update(self, snapshot: Snapshot) -> bool:
         """Whether the map can show the last update, if it is given `Scene.previous`."""
         return False
 
     def map_heading(self, scene: Scene) -> tuple[str, Span]:
-        return _title(scene), _length(scene)
+        now = scene.snapshot
+        if now.length is None:
+            return "tour", ("none" if now.outcome else "none yet", Ink.MUTED)
+        length = describe_length(now.network.cities, now.length, scene.optimum)
+        return "converged tour" if now.outcome == "converged" else "read-out", (length, Ink.TEXT)
 
-    def draw_path(self, area: Canvas, scene: Scene, view: Viewport, dots: Floats) -> None:
-        """What the network has made of the cities, which are at `dots`."""
+    def draw_path(self, area: Canvas, scene: Scene, viewport: Viewport, dots: Floats) -> None:
+        """Draw the tour, or the edges that are clear so far. The cities are at `dots`."""
         snapshot = scene.snapshot
         if snapshot.tour is not None:
             draw_loop(area, dots[snapshot.tour], Ink.TOUR)
@@ -92,24 +99,21 @@ class View:
             draw_lines(area, dots[edges[:, 0]], dots[edges[:, 1]], Ink.TOUR)
 
     def labels(self, scene: Scene) -> tuple[Callable[[int], str], int]:
-        """Each city's label on the map, and their ink."""
+        """A function that gives each city's label on the map, and the labels' ink."""
         return scene.snapshot.network.cities.label, Ink.TEXT | BOLD
 
-    def draw_cursor(self, area: Canvas, scene: Scene, view: Viewport) -> None:
+    def draw_cursor(self, area: Canvas, scene: Scene, viewport: Viewport) -> None:
         """Mark the inspected neuron, if it has a place on the map."""
 
     def paint_charts(self, canvas: Canvas, scene: Scene) -> None:
-        """The energy or, in the inspector, the neuron; and the tour's length if both fit."""
-        first, second = (None, canvas) if "length" in scene.view else (canvas, None)
+        """Chart the energy or the tour's length, or both side by side if they fit."""
         if canvas.width >= max(WIDTH_FOR_TWO_CHARTS, 4 * canvas.height):
-            first, second = (
-                canvas.part(0, 0, canvas.width // 2 - 1),
-                canvas.part(canvas.width // 2 + 1, 0),
-            )
-        if first:
-            self.paint_first_chart(first, scene)
-        if second:
-            chart_panel.paint_length(second, scene, self.yardsticks(scene.snapshot))
+            self.paint_first_chart(canvas.part(0, 0, canvas.width // 2 - 1), scene)
+            canvas = canvas.part(canvas.width // 2 + 1, 0)
+        elif "length" not in scene.view:
+            self.paint_first_chart(canvas, scene)
+            return
+        chart_panel.paint_length(canvas, scene, self.yardsticks(scene.snapshot))
 
     def paint_first_chart(self, canvas: Canvas, scene: Scene) -> None:
         anchors = self.energy_anchors(scene.snapshot)
@@ -128,7 +132,7 @@ class View:
         return None
 
     def yardsticks(self, snapshot: Snapshot) -> Mapping[str, float]:
-        """Lengths to chart the tour's against."""
+        """The named lengths of other tours, to chart this one's against."""
         return {}
 
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
@@ -139,16 +143,17 @@ class View:
     def neuron_called(self, network: Network[Any], name: str) -> Neuron:
         """The neuron that a lesson names, with numbers from 1."""
         shape = network.family.table(network, network.start([0])[0]).values.shape
-        return tuple(
-            counted_from_one(*pair) for pair in zip(name.rpartition(":")[::2], shape, strict=True)
-        )
+        row, _, column = name.rpartition(":")
+        return counted_from_one(row, shape[0]), counted_from_one(column, shape[1])
 
     def pointing(self, scene: Scene, neuron: Neuron) -> Scene:
+        """The scene with the cursor on this neuron."""
         return replace(scene, neuron=neuron)
 
     def moved(self, scene: Scene, down: int, across: int) -> Neuron:
-        place = np.add(scene.neuron, (down, across)) % _table(scene.snapshot).values.shape
-        return tuple(place.tolist())
+        """The neuron that the arrow keys lead to."""
+        index = np.add(scene.neuron, (down, across)) % _table(scene.snapshot).values.shape
+        return tuple(index.tolist())
 
     def neuron_at(self, canvas: Canvas, scene: Scene, x: int, y: int) -> Neuron | None:
         """The neuron that `paint_neurons` puts at this place."""
@@ -165,16 +170,16 @@ class View:
 
 
 def map_area(canvas: Canvas, scene: Scene) -> tuple[Canvas, Viewport]:
-    """The part of its panel, from the second line, that the map takes, and where it lies there."""
+    """The part of the panel that lies below its heading, and the viewport of the map in it."""
     first, now = scene.snapshot.setup.cities, scene.snapshot.network.cities
-    area = canvas.part(0, 1, None, canvas.height - 1 - bool(now.drawing_note))
-    margin = 2 * (area.height >= 16)
-    view = Viewport.around(first.points, area, margin)
+    area = canvas.part(0, 1, None, canvas.height - (2 if now.drawing_note else 1))
+    margin = 2 if area.height >= 16 else 0
+    viewport = Viewport.around(first.points, area, margin)
     # The picture holds still while a city moves, unless that would hide the city.
-    cells = view.cells(now.points[[city for city, _ in scene.snapshot.phase.moves]])
+    cells = viewport.cells(now.points[[city for city, _ in scene.snapshot.phase.moves]])
     if ((cells < 0) | (cells >= (area.width, area.height))).any():
-        view = Viewport.around(np.vstack([first.points, now.points]), area, margin)
-    return area, view.zoomed(scene.zoom)
+        viewport = Viewport.around(np.vstack([first.points, now.points]), area, margin)
+    return area, viewport.zoomed(scene.zoom)
 
 
 def counted_from_one(number: str, count: int) -> int:
@@ -184,7 +189,7 @@ def counted_from_one(number: str, count: int) -> int:
 
 
 def paint_facts(canvas: Canvas, facts: Mapping[str, str], inks: Mapping[str, int] = {}) -> None:
-    """A line for each fact, after its name. A name that is in `inks` has that ink."""
+    """Write each fact on a line, after its name. A name that is in `inks` has that ink."""
     x = max(map(len, facts)) + 2
     for y, (name, fact) in enumerate(facts.items()):
         canvas.text(0, y, name, inks.get(name, Ink.MUTED))
@@ -193,16 +198,3 @@ def paint_facts(canvas: Canvas, facts: Mapping[str, str], inks: Mapping[str, int
 
 def _table(snapshot: Snapshot) -> Table:
     return snapshot.network.family.table(snapshot.network, snapshot.state)
-
-
-def _title(scene: Scene) -> str:
-    if scene.snapshot.outcome == "converged":
-        return "converged tour"
-    return "tour" if scene.snapshot.tour is None else "read-out"
-
-
-def _length(scene: Scene) -> Span:
-    snapshot = scene.snapshot
-    if snapshot.length is None:
-        return ("none" if snapshot.outcome else "none yet"), Ink.MUTED
-    return describe_length(snapshot.network.cities, snapshot.length, scene.optimum), Ink.TEXT

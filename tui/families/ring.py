@@ -1,4 +1,4 @@
-"""The view of a ring. Its neurons are (index,)."""
+"""The view of a ring, in which a neuron is known by its index."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,23 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, as_pairs
+from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.network import Network
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.cities import Viewport, draw_markers
-from neurotour.tui.drawing.lines import draw_loop
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.canvas import SPACE, Canvas
+from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_markers, in_sight
+from neurotour.tui.drawing.lines import draw_lines, draw_loop
+from neurotour.tui.drawing.look import BOLD, CURSOR, Ink
 from neurotour.tui.families.plain import Neuron, View, counted_from_one, paint_facts
-from neurotour.tui.families.ring_panel import RingScene, paint_ring, pull_of, share_label
-from neurotour.tui.families.ring_update import MAX_NEURONS, draw_ring, mark_update
+from neurotour.tui.families.ring_panel import RingScene, paint_ring, pull_inks, pull_of, share_label
 from neurotour.tui.widgets.equations import term_inks
 
+MAX_NEURONS = 2000  # beyond that, single neurons cannot be made out
+MIN_GAP = 3  # columns between neurons, for them to have markers and still leave a path between
 MAX_NAME = 9  # characters, which leaves room in a label for the share
 
 
 class RingView(View):
-    map_leads = True
+    map_leads = has_shares = True
     premise = "Task: find the shortest round trip.\nThe cities pull a ring of neurons."
     panels = {
         "Tour": "The red path joins the neurons (o), each in the colour of its bar in the "
@@ -38,13 +39,25 @@ class RingView(View):
     def paint_neurons(self, canvas: Canvas, scene: RingScene) -> None:
         paint_ring(canvas, scene)
 
-    def draw_path(self, area: Canvas, scene: RingScene, view: Viewport, dots: Floats) -> None:
-        """Through the neurons while they learn, and through the cities at the end."""
-        snapshot = scene.snapshot
-        if snapshot.outcome:
-            draw_loop(area, dots[snapshot.tour], Ink.PATH)
-        else:
-            draw_ring(area, scene, view)
+    def draw_path(self, area: Canvas, scene: RingScene, viewport: Viewport, dots: Floats) -> None:
+        """The path joins the neurons while they learn, and the cities at the end."""
+        now = scene.snapshot
+        if now.outcome:
+            draw_loop(area, dots[now.tour], Ink.PATH)
+            return
+        ring = viewport.dots(now.output)
+        if scene.previous:
+            before = viewport.dots(scene.previous.output)
+            draw_loop(area, before, Ink.FAINT)
+            if len(before) == len(ring):  # unless the ring has just grown
+                draw_lines(area, before[[now.state.winner]], dots[[now.state.city]], Ink.TOUR)
+        # Drawn apart, so that the path's cells take in no dots of the lines beneath.
+        sheet = Canvas(area.width, area.height, area.look)
+        draw_loop(sheet, ring, Ink.PATH)
+        path = sheet.chars != SPACE
+        area.chars[path], area.ink[path] = sheet.chars[path], Ink.PATH
+        if len(ring) <= MAX_NEURONS:
+            _draw_neurons(area, viewport.cells(now.output), pull_of(now))
 
     def shows_update(self, snapshot: Snapshot) -> bool:
         updated = snapshot.iteration > snapshot.phase.begins and not snapshot.outcome
@@ -58,10 +71,17 @@ class RingView(View):
         total = int(counts.sum())
         return (lambda city: share_label(name(city)[:MAX_NAME], counts[city], total)), Ink.TEXT
 
-    def draw_cursor(self, area: Canvas, scene: RingScene, view: Viewport) -> None:
-        mark_update(area, scene, view)
-        place = as_pairs(scene.snapshot.state.w[list(scene.neuron)])
-        draw_markers(area, view.cells(place), "+", Ink.TOUR | BOLD | REVERSE)
+    def draw_cursor(self, area: Canvas, scene: RingScene, viewport: Viewport) -> None:
+        """Mark the last update's city and winner too."""
+        now, cities = scene.snapshot, scene.snapshot.network.cities
+        if scene.previous:
+            city, winner = int(now.state.city), int(now.state.winner)
+            draw_markers(area, viewport.cells(now.output[[winner]]), "◆", Ink.TOUR | BOLD)
+            draw_markers(area, viewport.cells(cities.points[[city]]), "●", CURSOR)
+            caption_in_corner(
+                area, f"{cities.label(city)} pulled neuron {winner + 1} (◆)", Ink.TOUR
+            )
+        draw_markers(area, viewport.cells(now.output[list(scene.neuron)]), "+", CURSOR)
 
     def energy_anchors(self, snapshot: Snapshot) -> Sequence[float]:
         return [0]
@@ -101,3 +121,14 @@ class RingView(View):
             "width": f"{np.count_nonzero(pull > 0.5)} pulled above 0.5",
         }
         paint_facts(canvas.heading(f"neuron {index + 1} of {count}"), facts, term_inks(scene))
+
+
+def _draw_neurons(area: Canvas, cells: Ints, pull: Floats) -> None:
+    """A neuron with room gets a marker. A crowded one tints the path, if it was pulled hard."""
+    gaps = np.abs(cells - np.roll(cells, 1, axis=0)) @ (1, 2)  # a line is as tall as two columns
+    alone = np.minimum(gaps, np.roll(gaps, -1)) >= MIN_GAP
+    shown = np.flatnonzero(in_sight(area, cells) & (alone | (pull > 0.5)))
+    shown = shown[pull[shown].argsort()]
+    x, y = cells[shown].T
+    area.ink[y, x] = pull_inks(pull[shown], area.look) | BOLD
+    area.chars[y[alone[shown]], x[alone[shown]]] = ord("o")

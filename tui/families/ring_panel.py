@@ -12,7 +12,7 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.bars import draw_bars
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
+from neurotour.tui.drawing.look import BOLD, CURSOR, Ink, Look
 from neurotour.tui.scene import Scene
 
 MIN_HEAT = 0.4  # lower levels of the heat scale are too like the background for a thin mark
@@ -23,7 +23,7 @@ RingScene = Scene[Ring[Any]]
 @lru_cache(maxsize=2)  # for the two lanes of a race
 def pull_of(snapshot: Snapshot[Ring[Any]]) -> Floats:
     """How hard, from 0 to 1, the last update pulled each neuron. Every panel shares the answer."""
-    return snapshot.network.neighbourhood(snapshot.state, snapshot.clock)
+    return np.nan_to_num(snapshot.network.neighbourhood(snapshot.state, snapshot.clock))
 
 
 def pull_inks(pull: Floats, look: Look) -> Ints:
@@ -68,7 +68,7 @@ def _paint_win_bars(canvas: Canvas, scene: RingScene) -> None:
 def _paint_neuron_bars(
     canvas: Canvas, scene: RingScene, neurons: Ints, heights: Floats, inks: Ints
 ) -> None:
-    """A bar for each of these neurons, over the numbers of the first, the last and the winner."""
+    """Draw a bar for each neuron, and number the cursor's, the winner and the two at the ends."""
     if not canvas.chars.size:
         return
     count = len(neurons)
@@ -79,7 +79,7 @@ def _paint_neuron_bars(
         heights[pitch - 1 :: pitch] = 0
     draw_bars(area.part(0, 0, None, bottom), heights, heat.resample(inks, width))
     order, winner = neurons.tolist(), int(scene.snapshot.state.winner)
-    labels = [(neuron, "+", Ink.TOUR | BOLD | REVERSE) for neuron in scene.neuron]
+    labels = [(scene.neuron[0], "+", CURSOR)] if scene.neuron else []
     if winner >= 0:
         labels.append((winner, "◆", Ink.TOUR | BOLD))
     free = np.ones(width, bool)
@@ -95,7 +95,7 @@ def _labels_per_line(canvas: Canvas, count: int) -> int:
 
 
 def _paint_win_labels(canvas: Canvas, scene: RingScene) -> None:
-    """If they do not all fit, the page of labels that holds the cursor."""
+    """Write each neuron's share or, if they do not all fit, those on the cursor's page."""
     state, across = scene.snapshot.state, _labels_per_line(canvas, len(scene.snapshot.state.w))
     count, page = len(state.w), across * max(1, canvas.height - 1)
     first = scene.neuron[0] // page * page if scene.neuron else 0
@@ -107,4 +107,4 @@ def _paint_win_labels(canvas: Canvas, scene: RingScene) -> None:
         y, column = divmod(neuron - first, across)
         label = share_label(str(neuron + 1), state.wins[neuron], total).rjust(pitch - 1)
         ink = Ink.TOUR | BOLD if neuron == state.winner else Ink.MUTED
-        area.text(column * pitch, y, label, ink | REVERSE if neuron in scene.neuron else ink)
+        area.text(column * pitch, y, label, CURSOR if neuron in scene.neuron else ink)

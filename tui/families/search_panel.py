@@ -6,10 +6,10 @@ from rich.cells import cell_len
 from neurotour.engine.networks.search.search import Search
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
+from neurotour.tui.drawing.look import CURSOR, Ink, Look
 from neurotour.tui.scene import Scene
 
-LONGEST_NAME = 6
+MAX_NAME = 6
 SearchScene = Scene[Search]
 
 
@@ -30,13 +30,14 @@ def paint_moves(canvas: Canvas, scene: SearchScene) -> None:
     levels = heat.levels_of(glow, 0, 1, look).repeat(-(-rows // len(glow)), axis=0)
     heat.paint_levels(area.part(0, 1), levels.repeat(pitch, axis=1))
 
-    names = [shorten(network.cities.label(city), LONGEST_NAME) for city in shown]
+    names = [shorten(network.cities.label(city), MAX_NAME) for city in shown]
     longest = max(map(cell_len, names))
-    for place in range(0, len(shown), -(-(longest + (longest > 1)) // pitch)):
-        if place * pitch + cell_len(names[place]) <= area.width:
-            area.text(place * pitch, 0, names[place], Ink.MUTED)
-    for city in scene.neuron:
-        area.text((city - shown.start) * pitch, 0, "v".center(pitch), Ink.TOUR | BOLD | REVERSE)
+    spaced = longest + 1 if longest > 1 else 1  # single letters need no gap
+    for index in range(0, len(shown), -(-spaced // pitch)):
+        if index * pitch + cell_len(names[index]) <= area.width:
+            area.text(index * pitch, 0, names[index], Ink.MUTED)
+    if scene.neuron:
+        area.text((scene.neuron[0] - shown.start) * pitch, 0, "v".center(pitch), CURSOR)
 
 
 def _legend(network: Search, look: Look) -> list[Span]:
@@ -58,5 +59,5 @@ def city_at(canvas: Canvas, scene: SearchScene, x: int) -> int:
 def _columns(canvas: Canvas, scene: SearchScene) -> tuple[range, int]:
     """The page of cities that holds the cursor, and the width of each."""
     n, width = scene.snapshot.network.n, max(1, canvas.width)
-    first = min(next(iter(scene.neuron), 0) // width * width, max(0, n - width))
+    first = min(scene.neuron[0] // width * width, max(0, n - width)) if scene.neuron else 0
     return range(first, min(n, first + width)), max(1, width // n)

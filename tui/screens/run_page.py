@@ -1,7 +1,7 @@
-"""The three linked panels, and the keys that play and rewind the run in them."""
+"""The linked panels, and the keys that play and rewind the run in them."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,7 +22,7 @@ from neurotour.tui.widgets.equations import equation_lines, paint_equations
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import status_painter
 
-CHART_SECONDS = 0.25  # plotext is the dearest part of a frame, and a curve grows slowly
+CHART_SECONDS = 0.25  # plotext is the slowest part of a frame, and a curve grows slowly
 STRIDES_IN_A_RUN = 10
 MIN_CHART_LINES, LINES_FOR_TERMS, MIN_PANEL_LINES, ROOMY_LINES = 6, 12, 12, 22
 MIN_MAIN_WIDTH = 36  # what a grid's heading needs
@@ -53,8 +53,8 @@ VIEW_KEYS = [
     key("T", "cycle_terms", "light a term", "Light each term in turn"),
     key("percent_sign", "switch('shares')", "shares", "A ring's shares as figures", "%"),
     key("o", "switch('optimal')", "optimal tour", "Overlay the optimal tour"),
-    key("a", "cycle_labels", "labels", "Names, numbers or no labels"),
-    key("F", "cycle_panels", "fill the screen", "Fill the screen with a panel"),
+    key("a", f"cycle({LABELS})", "labels", "Names, numbers or no labels"),
+    key("F", f"cycle({PANELS})", "fill the screen", "Fill the screen with a panel"),
     key("t", "app.switch_theme", "light theme", "Light or dark theme"),
 ]
 TOUCH_KEYS = [
@@ -90,8 +90,8 @@ class RunPage(LivePage):
         yield self.board
 
     def scene(self) -> Scene:
-        terms, view = self.session.network.equation_terms, self.session.view
-        lit = next((term for term in terms if term_switch(term) in view), None)
+        terms = self.session.network.equation_terms
+        lit = next((term for term in terms if term_switch(term) in self.session.view), None)
         return replace(self.session.scene(), term=lit)
 
     def note_lines(self, room: Size) -> int:
@@ -102,7 +102,7 @@ class RunPage(LivePage):
         raise NotImplementedError
 
     def chart_lines_needed(self) -> int:
-        """If these leave too few for the panel above it, the chart takes that place too."""
+        """The lines that the chart must have, even at the cost of the panel above it."""
         if "terms" in self.session.view and self.session.recording.has_terms:
             return LINES_FOR_TERMS
         return MIN_CHART_LINES if "chart" in self.session.view else 0
@@ -113,7 +113,7 @@ class RunPage(LivePage):
     def lone_panel(self) -> Widget | None:
         """The panel that fills the screen, if one does."""
         panels = dict(zip(PANELS, (self.tour, self.neurons, self.chart), strict=True))
-        return next((panels[view] for view in PANELS if view in self.session.view), None)
+        return next((panels[each] for each in PANELS if each in self.session.view), None)
 
     def plan(self, size: Size) -> dict[Widget, Region]:
         """Where each picture goes: the equations across the top, if shown, and the rest below."""
@@ -167,7 +167,7 @@ class RunPage(LivePage):
             self.chart.show(partial(self.paint_chart, scene=scene))
 
     def redraw(self) -> None:
-        """Everything, at once: the answer to a key."""
+        """Draw every panel now, the chart included, as the answer to a key."""
         self._charted_at = 0
         self.draw()
 
@@ -195,32 +195,26 @@ class RunPage(LivePage):
         self.stepper.change_speed(steps)
         self.draw()
 
-    def action_switch(self, view: str) -> None:
+    def action_switch(self, switch: str) -> None:
         session = self.session
-        session.show(session.view ^ {view})
-        known = session.optimum and session.optimum.tour is not None
-        if view == "optimal" and view in session.view and not known:
-            self.tell(
-                "The optimal tour will appear once it is proved."
-                if session.optima.now.proving
-                else "No optimal tour is known for this map."
-            )
-        if view == "terms" and view in session.view and not session.recording.has_terms:
+        self.action_cycle([switch])
+        if switch not in session.view:
+            return
+        if switch == "optimal" and session.optima.now.proving:
+            self.tell("The optimal tour will appear once it is proved.")
+        elif switch == "optimal" and (not session.optimum or session.optimum.tour is None):
+            self.tell("No optimal tour is known for this map.")
+        elif switch == "terms" and not session.recording.has_terms:
             self.tell(f"The energy of {session.network.name} has no terms to chart.")
-        self.redraw()
+        elif switch == "shares" and not self.family.has_shares:
+            self.tell(f"Only a ring has shares of wins, and {session.network.name} is not one.")
 
     def action_cycle_terms(self) -> None:
-        session = self.session
-        session.cycle([term_switch(term) for term in session.network.equation_terms])
-        session.show(session.view | {"equations"})
-        self.redraw()
+        self.session.show(self.session.view | {"equations"})
+        self.action_cycle([term_switch(term) for term in self.session.network.equation_terms])
 
-    def action_cycle_labels(self) -> None:
-        self.session.cycle(LABELS)
-        self.redraw()
-
-    def action_cycle_panels(self) -> None:
-        self.session.cycle(PANELS)
+    def action_cycle(self, switches: Sequence[str]) -> None:
+        self.session.cycle(switches)
         self.redraw()
 
     def touch(self, action: str) -> None:

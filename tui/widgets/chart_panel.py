@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from neurotour.engine.phrases import short_number
 from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.chart import Level, Series, draw_chart, round_up
 from neurotour.tui.drawing.look import Ink
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.equations import term_inks
-from neurotour.tui.wording import DIGITS
+from neurotour.tui.wording import DIGITS, describe_energy
 
 HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
 EVENT_LETTERS = {"shake": "k", "clamp": "h", "release": "r", "set": "p", "move": "d"}
@@ -23,9 +22,9 @@ WAITING = "drawn as the run goes"
 def paint_energy(
     canvas: Canvas, scene: Scene, optimal: float | None, anchors: Sequence[float]
 ) -> None:
-    """`optimal` is the energy of the optimal tour's state."""
+    """Chart the energy. `optimal` is the energy of the optimal tour's state."""
     network, earlier = scene.snapshot.network, scene.earlier
-    area = canvas.heading(network.energy_name, (_figure(scene.snapshot.energy), Ink.TEXT))
+    area = canvas.heading(network.energy_name, (describe_energy(scene.snapshot.energy), Ink.TEXT))
     # Two networks' energies have nothing in common.
     before = earlier.energy if earlier and earlier.last.network.name == network.name else None
     levels = [] if optimal is None else [Level("optimal tour", optimal, Ink.GOOD)]
@@ -34,15 +33,15 @@ def paint_energy(
 
 
 def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
-    """The energy's terms as layers, with the first on top. Negative terms hang below 0."""
+    """Stack the energy's terms in layers, with the first on top. Negative terms hang below 0."""
     snapshot, network = scene.snapshot, scene.snapshot.network
-    area = canvas.heading("energy, term by term", (_figure(snapshot.energy), Ink.TEXT))
+    area = canvas.heading("energy, term by term", (describe_energy(snapshot.energy), Ink.TEXT))
     now = {} if snapshot.energy is None else network.family.energy_terms(network, snapshot.state)
     curves = scene.recording.term_curves()
     inks, across = term_inks(scene, curves), max(1, (area.width + 2) // LEGEND_PITCH)
     for index, name in enumerate(curves):
         y, column = divmod(index, across)
-        entry = f"{name:<9}{_figure(now.get(name), 3):>8}"
+        entry = f"{name:<9}{describe_energy(now.get(name), 3):>8}"
         area.text(column * LEGEND_PITCH, y, entry, inks[name])
     layers: list[Series] = []
     above = below = np.zeros(1)
@@ -58,7 +57,7 @@ def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
 
 
 def paint_length(canvas: Canvas, scene: Scene, yardsticks: Mapping[str, float]) -> None:
-    """`yardsticks` are lengths to chart the tour's against."""
+    """Chart the tour's length against the optimum and the named lengths in `yardsticks`."""
     penalty = scene.snapshot.network.cities.penalty
     levels = [Level(name, far, Ink.MUTED) for name, far in yardsticks.items() if far < penalty]
     details: list[Span] = []
@@ -91,11 +90,3 @@ def _draw(area: Canvas, scene: Scene, series: list[Series], waiting: str, **more
     }
     if not draw_chart(area, series, last_iteration=last, marks=marks, cursor=cursor, **more):
         area.centred(area.height // 2, waiting, Ink.MUTED)
-
-
-def _figure(energy: float | None, digits: int = DIGITS) -> str:
-    if energy is None:
-        return ""
-    if 10**digits <= abs(energy) < 1e7:
-        return f"{energy:.0f}"
-    return f"{energy:.{digits}g}" if abs(energy) > 1e-3 else short_number(energy)

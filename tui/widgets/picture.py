@@ -17,7 +17,7 @@ Painter = Callable[[Canvas], None]
 
 
 class Picture(Widget):
-    """Painted when Textual next draws, so that pictures which are never seen cost nothing."""
+    """A widget that is painted only when Textual draws it, so that unseen frames cost nothing."""
 
     ALLOW_SELECT = False
 
@@ -47,7 +47,7 @@ class Picture(Widget):
 
 
 class Board(Widget):
-    """Puts each child where `plan` says, and hides those it leaves out."""
+    """A container that puts each child where `plan` says, and hides those it leaves out."""
 
     DEFAULT_CSS = "Board { height: 1fr; }"
 
