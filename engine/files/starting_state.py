@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from neurotour.engine.arrays import Floats
+from neurotour.engine.files.limits import MAX_LINES
 from neurotour.engine.files.number_formats import normalise
 from neurotour.engine.files.tables.rows import find_separator, split_rows
 from neurotour.engine.files.tables.table import MAX_TITLE_ROWS, InputRow
@@ -17,7 +18,7 @@ def read_matrix(source: str | Path) -> Floats:
     document = Document.read(source)
     rows: list[list[float]] = []
     titles = 0
-    for row in split_rows(document, find_separator(document)):
+    for row in split_rows(document, find_separator(document), max_rows=MAX_LINES):
         if row.is_comment:
             continue
         if not rows and titles < MAX_TITLE_ROWS and _is_title(row):

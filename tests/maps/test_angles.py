@@ -163,3 +163,8 @@ def test_hemispheres_in_other_languages_are_not_dropped(load, text):
 def test_another_column_of_few_values_is_no_hemisphere(load, cells):
     cities = load("name,lat,lon,size,kind\n" + THREE.replace("{}", "5,{}").format(*cells.split()))
     assert cities.coordinates.min() > 0 and "'kind'" in cities.reading
+
+
+def test_one_southern_city_counts_in_a_long_table(load):
+    rows = [f"{city % 80}.5,{'S' if city == 501 else 'N'},{city % 70}.5" for city in range(999)]
+    assert load("\n".join(["lat,side,lon", *rows])).coordinates[501, 0] == -21.5

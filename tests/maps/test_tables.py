@@ -148,10 +148,9 @@ def test_distances_between_cities_called_x_and_y_are_not_coordinates(load):
     assert cities.matrix.tolist() == [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
 
 
-def test_too_many_cities_stop_the_reading_early(load, monkeypatch):
-    monkeypatch.setattr("neurotour.engine.files.tables.rows.MOST_CITIES", 100)
-    with pytest.raises(InputError, match="line 151: a table holds at most"):
-        load("1,2\n" * 100_000)
+def test_too_many_cities_stop_the_reading_early(load):
+    with pytest.raises(InputError, match="line 200051: a table holds at most 200,000 rows"):
+        load("1,2\n" * 1_000_000)
 
 
 def test_standard_input_and_gzip(load, monkeypatch):

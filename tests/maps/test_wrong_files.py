@@ -37,3 +37,8 @@ def test_titles_do_not_go_on_for_ever(tmp_path, read, lines_read):
     (tmp_path / "log").write_text("some word\n" * 20_000)
     with pytest.raises(InputError, match=f"line {lines_read}: 'some'"):
         read(tmp_path / "log")
+
+
+def test_a_ring_may_start_with_more_neurons_than_a_map_has_cities(tmp_path):
+    (tmp_path / "ring").write_text("0.5,0.25\n" * 210_000)
+    assert read_matrix(tmp_path / "ring").shape == (210_000, 2)

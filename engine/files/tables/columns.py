@@ -140,9 +140,11 @@ def _are_linked(table: InputTable, first: int, second: int) -> bool:
         shared = len(set(origins) & set(destinations))
         return 3 * shared >= len(places) or (shared > 0 and len(table.numeric_columns) == 1)
     # Numbers could be the points of a lattice, unless each pair is there and none is with itself.
+    needed = len(places) * (len(places) - 1) // 2
+    if needed > len(origins) or len(places) == FEWEST_CITIES or table.counts_rows(0):
+        return False
     pairs = {frozenset(pair) for pair in zip(origins, destinations, strict=True)}
-    complete = 2 * len(pairs) == len(places) * (len(places) - 1) and min(map(len, pairs)) == 2
-    return complete and len(places) > FEWEST_CITIES and not table.counts_rows(0)
+    return len(pairs) == needed and min(map(len, pairs)) == 2
 
 
 def _numbers_cities(table: InputTable, column: int, *others: int) -> bool:

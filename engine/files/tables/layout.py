@@ -20,6 +20,7 @@ from neurotour.engine.maps.checks import FEWEST_CITIES, check_count
 
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
 _MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|none|-?inf|[-?]", re.IGNORECASE)
+PAIRS_SEARCHED = 5000
 _NUMERIC_WORDS = ("x", "y", "lat", "lon", "distance")
 _PANDAS_HEADER = ["", "0", "1"]
 
@@ -95,7 +96,7 @@ def _true_start(rows: list[InputRow], start: int, one_name_will_do: bool) -> int
     has_two_counts = first[1:] == [str(others)] and len(rows[-1].cells) > 2  # of cities and pairs
     if others and (has_two_counts or first == _PANDAS_HEADER):
         return start + 1
-    names = {cell for row in rows[start:] for cell in row.cells[:2]}
+    names = {cell for row in rows[start : start + PAIRS_SEARCHED] for cell in row.cells[:2]}
     while start and len(ends := rows[start - 1].cells[:2]) == 2 and all(ends):
         if sum(end in names for end in ends) < (1 if one_name_will_do else 2):
             break
@@ -172,7 +173,7 @@ def _check_rows(table: InputTable, above: list[InputRow], given: bool) -> None:
         if row.cells != _PANDAS_HEADER and len(row.cells) <= width and _could_be_city(row, table):
             raise table.stray(row, "is neither a city nor a header")
     for row in table.body:
-        if not any(map(is_number, row.cells[width:])):
+        if len(row.cells) <= width or not any(map(is_number, row.cells[width:])):
             continue
         if len(row.cells) > header.width:
             cause = f"{len(row.cells)} cells, where {width} are expected."

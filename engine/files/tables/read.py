@@ -40,10 +40,14 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
         working, errors = _try(whole, unclear.readings, options.average)
         if unclear.cause and errors and not working:
             raise errors[0] from None  # A bad cell or line must be mended first.
-        text = f"{unclear.cause}." if unclear.cause else NO_KNOWN_SHAPE + _first_lines(whole.body)
+        text = f"{unclear.cause}." if unclear.cause else NO_KNOWN_SHAPE
         if working:
             offers = (f"--columns {_words(each)} for {what}" for what, each in working.items())
             text += f" Give {', or '.join(offers)}."
+        elif document.sheet:
+            text += " Only a workbook's first sheet is read."
+        if not unclear.cause:
+            text += _first_lines(whole.body)
         if document.code_page and not text.isascii():
             text += " If the letters look wrong, give the file's --encoding, such as gbk."
         raise document.error(text, unclear.line) from None
@@ -129,8 +133,9 @@ def _reading(table: InputTable, kind: str, skipped: list[InputRow]) -> str:
         text = f"{kind} ({', '.join(words)})"
     else:
         text = f"{kind} (no header: {_words(table.columns)})"
-    filled = {at for row in table.body for at, cell in enumerate(row.cells) if cell}
-    if unused := sorted(filled - used):
+    all_used = max(len(row.cells) for row in table.body) == len(used) == max(used) + 1
+    rows = [] if all_used else table.body
+    if unused := sorted({at for row in rows for at, cell in enumerate(row.cells) if cell} - used):
         titles = [quote(header.cell(at)) if header.cell(at) else str(at + 1) for at in unused]
         by_title = header.cells and len(unused) <= MAX_LISTED
         listed = ", ".join(titles if by_title else _ranges([at + 1 for at in unused]))

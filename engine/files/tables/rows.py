@@ -53,7 +53,9 @@ def find_separator(document: Document) -> str:
     return max(scores, key=scores.__getitem__)
 
 
-def split_rows(document: Document, separator: str) -> Iterator[InputRow]:
+def split_rows(
+    document: Document, separator: str, max_rows: int = MOST_CITIES
+) -> Iterator[InputRow]:
     """The rows that hold anything, with each cell stripped and no empty cells at the end."""
     document.check_size()
     lines_read: list[int] = []  # A quoted cell can span several.
@@ -77,8 +79,8 @@ def split_rows(document: Document, separator: str) -> Iterator[InputRow]:
             while cells and not cells[-1]:
                 cells.pop()
             cell_count += len(cells)
-            if row_count > MOST_CITIES + MAX_TITLE_ROWS or cell_count > MAX_CELLS:
-                limits = f"{MOST_CITIES:,} rows and {MAX_CELLS:,} cells"
+            if row_count > max_rows + MAX_TITLE_ROWS or cell_count > MAX_CELLS:
+                limits = f"{max_rows:,} rows and {MAX_CELLS:,} cells"
                 raise document.error(f"a table holds at most {limits}.", line)
             if cells:
                 yield InputRow(line, cells, len(record))
