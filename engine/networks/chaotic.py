@@ -16,6 +16,8 @@ from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Whole
 
+MAX_ACTIVATIONS, SAMPLE_OVERHEAD = 25_000_000, 2000  # kept for charts, at two bytes each
+
 
 @dataclass
 class ChaoticState(GridState):
@@ -86,10 +88,10 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
         if iteration < stack.age[0]:  # an event has turned the schedule back
             stack.unfaded[:] = np.maximum(stack.unfaded, (1 - self.beta) ** iteration)
         stack.age[:] = iteration
-        x, z = self.activations(stack.y), self.z * stack.unfaded[:, None, None]
+        x, z = self.outputs_for(stack.y), self.z * stack.unfaded[:, None, None]
         stack.a, stack.net = x, self.alpha * (self.weights @ x + self.W1) - z * (x - self.I0)
 
-    def activations(self, y: Floats) -> Floats:
+    def outputs_for(self, y: Floats) -> Floats:
         return sigmoid(y / (2 * self.eps))
 
     def winning_level(self, state: ChaoticState) -> Floats:
@@ -98,8 +100,8 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     def converged(self, stack: ChaoticState, iteration: int) -> list[int]:
         resting = np.flatnonzero(chaos.movement(self, stack) < chaos.AT_REST).tolist()
         # A tiny grid can pause with its neurons all but equal, and some a hair above the mean.
-        decided = (place for place in resting if np.ptp(stack.a[place]) > 0.5)
-        return [place for place in decided if self.tour(stack[place]) is not None]
+        decided = (index for index in resting if np.ptp(stack.a[index]) > 0.5)
+        return [index for index in decided if self.tour(stack[index]) is not None]
 
     def energy(self, state: ChaoticState) -> Floats:
         x = state.a
@@ -138,6 +140,27 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
 
     def last_resort(self) -> Remedy | None:
         return "Halve W2, so that no stop costs a city more than having none", {"W2": self.W2 / 2}
+
+    def warm_from(self, size: float) -> float:
+        return self.frozen_from * (1 - size)
+
+    @property
+    def frozen_from(self) -> float:
+        return 0.8 * self.eventful_iterations / self.max_iterations
+
+    @property
+    def energy_ceiling(self) -> float:
+        """Half of the neurons start on, and that energy would flatten all that follows."""
+        return max(1, self.W1, self.W2) * self.n
+
+    def activations(self, state: ChaoticState) -> Floats:
+        coarse: Floats = state.a.astype(np.float16)
+        return coarse
+
+    @property
+    def samples_wanted(self) -> int:
+        """Every iteration, if they fit: a cycle shows only from one to the next."""
+        return MAX_ACTIVATIONS // (self.n**2 + SAMPLE_OVERHEAD)
 
     @property
     def eventful_iterations(self) -> int:

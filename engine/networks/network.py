@@ -61,9 +61,14 @@ class Network(ABC, Generic[S]):
     baseline: ClassVar[str | None] = None
     """What it is first compared with, if it has no parent."""
     most_cities: ClassVar[int] = 1000
+    cost_power: ClassVar[int] = 1
+    """A run's cost grows as the number of cities to this power."""
+    chart_samples: ClassVar[int] = 100
+    """How often the charts are sampled in the eventful part of a run."""
     rarely_set: ClassVar[tuple[str, ...]] = ()
     """Parameters that the app folds away."""
     family: ClassVar[Family[Any]] = Family()
+    """The words in which its runs are described."""
     plugin: ClassVar[str | None] = None
     """The user's file that defines it."""
 
@@ -112,6 +117,11 @@ class Network(ABC, Generic[S]):
                 f"and {cities.name} has {len(cities):,}."
             )
 
+    @classmethod
+    def defines(cls, method: str) -> bool:
+        """Whether the class has its own version of an optional method, such as `shake`."""
+        return getattr(cls, method) is not getattr(Network, method)
+
     def prepare(self) -> None:
         """Work out the constants that follow from the map and the parameters."""
 
@@ -142,7 +152,7 @@ class Network(ABC, Generic[S]):
 
     @abstractmethod
     def converged(self, stack: S, iteration: int) -> list[int]:
-        """The places in the stack that meet the convergence rule."""
+        """The indices in the stack that meet the convergence rule."""
 
     @abstractmethod
     def energy(self, state: S) -> Floats:
@@ -159,6 +169,57 @@ class Network(ABC, Generic[S]):
     @abstractmethod
     def tour(self, state: S) -> Ints | None:
         """The cities in the order this state visits them, if it can be read as a tour."""
+
+    # What events need. A network takes a shake or a clamp if it defines the method.
+
+    def shake(self, stack: S, size: float, rngs: Sequence[np.random.Generator]) -> None:
+        """Move each seed's state that share of the way to a random one, drawn from its `rng`."""
+        raise NotImplementedError
+
+    def clamp(self, stack: S, stops: Mapping[int, int], firmness: float = 1) -> None:
+        """Put each of these cities at its stop. A firmness below 1 lets it go."""
+        raise NotImplementedError
+
+    def refresh(self, stack: S, iteration: int) -> None:
+        """After an event, work out again whatever follows from the variables and the map."""
+
+    def warm_from(self, size: float) -> float | None:
+        """Where the schedule goes back to after a shake of this size, as a share of
+        `max_iterations`. None for a network with no schedule."""
+        return None
+
+    @property
+    def frozen_from(self) -> float:
+        """The share of `max_iterations` after which a clamp or a move needs warming as well."""
+        return 1
+
+    # What the charts and the map can show.
+
+    def energy_terms(self, state: S) -> dict[str, float]:
+        """The named parts that add up to the energy, if it has any."""
+        return {}
+
+    @property
+    def energy_ceiling(self) -> float:
+        """How far from 0 a chart need follow the energy and its terms."""
+        return np.inf
+
+    def tour_energy(self, tour: Ints) -> float | None:
+        """The energy of the state that spells this tour and no more, if that is a fixed number."""
+        return None
+
+    def activations(self, state: S) -> Floats | None:
+        """What to remember of each neuron, so that its past can be charted."""
+        return self.family.table(self, state).values
+
+    def clear_edges(self, state: S) -> Ints:
+        """Pairs of cities that are already linked in a state with no tour."""
+        return np.zeros((0, 2), np.intp)
+
+    @property
+    def samples_wanted(self) -> int:
+        """A sample costs about as much as visiting every city, so large maps get fewer."""
+        return min(self.chart_samples, max(12, 100_000 // self.n))
 
     @property
     def seconds_a_seed(self) -> float:

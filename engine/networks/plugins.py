@@ -9,8 +9,11 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.networks.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.registry import BUILT_IN, NETWORKS
+from neurotour.engine.networks.ring import Ring
+from neurotour.engine.networks.search.search import Search
 
 N = TypeVar("N", bound=type[Network[Any]])
 
@@ -26,6 +29,12 @@ def add_network(network: N) -> N:
     if inspect.isabstract(network):
         missing = ", ".join(sorted(network.__abstractmethods__))
         raise InputError(f"{network.__name__} must define {missing}.")
+    for base in (Grid, Ring, Search):
+        if isinstance(network.family, type(base.family)) and not issubclass(network, base):
+            raise InputError(
+                f"{network.__name__} has the family of a {base.__name__}, whose words fit no other "
+                f"network. Subclass {base.__name__}, or give it a Family of its own."
+            )
     if "update" in vars(network) and "equations" not in vars(network) and network.equations:
         network.equations = (
             f"{name} has an update of its own, in place of this:",

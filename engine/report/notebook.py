@@ -2,22 +2,16 @@
 
 import io
 from textwrap import wrap
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from matplotlib.image import imread
 
-from neurotour.engine.arrays import Ints
 from neurotour.engine.batch.runner import Batch
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.family import Family
-from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.canvas import canvas, png, spelt_for_font
 from neurotour.engine.report.comparison import comparison_picture
-from neurotour.engine.report.pictures import state_picture, tour_picture
-from neurotour.engine.report.record import Record
-from neurotour.engine.runs.phases import Phase
+from neurotour.engine.report.pictures import map_picture, state_picture, tour_picture
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import Snapshot
 
@@ -31,30 +25,19 @@ def shown(value: object) -> tuple[bytes, dict[str, Any]] | None:
         case Batch() if rows := value.study:
             pictures = [comparison_picture(rows)]
         case CityMap():
-            pictures = [_tour(_bare(value, None))]
-        case Result(scene=CityMap() as cities):
-            pictures = [_tour(_bare(cities, value.tour), value.reference)]
-        case Result(scene=Snapshot() as last):
-            pictures = [_tour(last, value.reference), state_picture(last.network, last)]
+            pictures = [map_picture(value, None, None)]
+        case Result(drawn_from=CityMap() as cities):
+            pictures = [map_picture(cities, value.tour, value.reference)]
+        case Result(drawn_from=Snapshot() as last):
+            pictures = [tour_picture(last, value.reference), state_picture(last)]
         case Snapshot():
-            pictures = [_tour(value), state_picture(value.network, value)]
+            pictures = [tour_picture(value, None), state_picture(value)]
         case _:
             return None
     caption = repr(value)[1:-1].replace(": ", "\n", 1)
     if isinstance(value, Result) and value.reference and value.reference.tour is not None:
         caption += "; the optimal tour is gold"
     return _captioned(caption, pictures)
-
-
-def _bare(cities: CityMap, tour: Ints | None) -> Snapshot:
-    """What a tour's picture reads of a snapshot, where there is no network to take one of."""
-    network = SimpleNamespace(cities=cities, family=Family())
-    parts = {"tour": tour, "state": None, "outcome": None, "phase": Phase()}
-    return cast(Snapshot, SimpleNamespace(network=network, **parts))
-
-
-def _tour(last: Snapshot, optimum: Optimum | None = None) -> bytes:
-    return tour_picture(cast(Record, SimpleNamespace(last=last, optimum=optimum)))
 
 
 def _captioned(caption: str, pictures: list[bytes]) -> tuple[bytes, dict[str, Any]]:

@@ -95,7 +95,7 @@ def _map_sets(cities: CityMap | None, net: str | None, seed: int, runs: int | No
 
 def _affordable_runs(cities: CityMap, net: str | None) -> int:
     """A hundred at twenty cities, and fewer as each run costs more."""
-    power = network_class(net, cities).family.cost_power
+    power = network_class(net, cities).cost_power
     return min(100, math.ceil(100 * CITIES**power / len(cities) ** power))
 
 

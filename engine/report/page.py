@@ -36,8 +36,8 @@ def run_files(record: Record, prefix: str) -> Files:
 
     last = record.last
     contents = [
-        pictures.tour_picture(record),
-        pictures.state_picture(last.network, last),
+        pictures.tour_picture(last, record.optimum),
+        pictures.state_picture(last),
         pictures.energy_picture(record),
         csv_file(tables.city_rows(last.network.cities)),
         csv_file(tables.tour_rows(last)),

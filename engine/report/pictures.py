@@ -1,14 +1,14 @@
 """The pictures of one run, and of a study, as PNG files."""
 
-from typing import Any
-
 import numpy as np
 
-from neurotour.engine.networks.network import Network
+from neurotour.engine.arrays import Ints
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, plottable, png
 from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.drawing import Drawing
-from neurotour.engine.report.drawings.maps import draw_tour
+from neurotour.engine.report.drawings.maps import draw_map, draw_tour
 from neurotour.engine.report.drawings.states import draw_state
 from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Study
@@ -17,15 +17,21 @@ from neurotour.engine.runs.snapshot import Snapshot
 SQUARE, WIDE = (3.7, 3.4), (7.6, 1.9)
 
 
-def tour_picture(record: Record) -> bytes:
+def map_picture(cities: CityMap, tour: Ints | None, optimum: Optimum | None) -> bytes:
     with canvas(*SQUARE) as figure:
-        draw_tour(Drawing(record.last), figure.subplots(), record.optimum)
+        draw_map(figure.subplots(), cities, tour, optimum)
         return png(figure)
 
 
-def state_picture(network: Network[Any], last: Snapshot) -> bytes:
+def tour_picture(last: Snapshot, optimum: Optimum | None) -> bytes:
     with canvas(*SQUARE) as figure:
-        draw_state(network, Drawing(last), figure.subplots())
+        draw_tour(Drawing(last), figure.subplots(), optimum)
+        return png(figure)
+
+
+def state_picture(last: Snapshot) -> bytes:
+    with canvas(*SQUARE) as figure:
+        draw_state(last.network, Drawing(last), figure.subplots())
         return png(figure)
 
 

@@ -1,86 +1,294 @@
-"""Things done to a run while it runs, and their spelling: ITERATION:ACTION…"""
+"""The five things that can be done to a run while it runs. Each is spelt ITERATION:ACTION:DETAILS.
+
+An event does its work in two places. `next_phase` says what holds from then on, such as a clamp
+or a new value, and `apply` changes the state, once, when the run reaches the event.
+"""
 
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.random import Generator
 
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.checks import check_latlon
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.editing import coordinates_of
+from neurotour.engine.maps.editing import coordinates_of, point_of
 from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import listed
+from neurotour.engine.runs.phases import AS_A_SHAKE, Phase
 
-EXAMPLES = {
-    "shake": "500:shake:0.5",
-    "clamp": "500:clamp:3:7",
-    "release": "900:release:3",
-    "set": "500:set:max_iterations=2000",
-    "move": "500:move:3:0.2,0.9",
-}
-FURTHEST = 100  # widths of the map; the networks' constants assume the unit square
+MAX_MOVE = 100  # widths of the map; the networks' constants assume the unit square
+DRAG_PAUSE = 0.1  # of the eventful iterations: a longer pause between two moves ends a drag
+RELEASED = 0.98  # how firmly a released city is at its stop: at a bound, fuzzy could never leave
 
 
 @dataclass(frozen=True)
-class Event:
+class Event(ABC):
     iteration: int
-    action: str
-    subject: Any = None
-    """A city, from 0, or the name of a parameter."""
-    value: Any = None
-    """A shake's size, a stop from 0, a parameter's value or a pair of coordinates."""
+
+    action: ClassVar[str]
+    example: ClassVar[str]
+    needs: ClassVar[str | None] = None
+    """The method that a network must define to take this event."""
+
+    @classmethod
+    def suits(cls, network: Network[Any]) -> bool:
+        return cls.needs is None or network.defines(cls.needs)
+
+    @classmethod
+    @abstractmethod
+    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self: ...
+
+    @classmethod
+    def _split(cls, details: str, separator: str) -> tuple[str, str]:
+        """The two parts of the details. A city's name may itself hold the separator."""
+        first, _, second = (part.strip() for part in details.rpartition(separator))
+        if not (first and second):
+            raise InputError(f"Write it as {cls.example}.")
+        return first, second
+
+    @property
+    @abstractmethod
+    def details(self) -> str:
+        """What `parse` reads, with cities and stops numbered from 1."""
 
     def __str__(self) -> str:
-        return f"{self.iteration}:{self.action}:{self._details(lambda city: str(city + 1), ':')}"
+        return f"{self.iteration}:{self.action}:{self.details}"
 
     def describe(self, cities: CityMap) -> str:
-        joint = " at stop " if self.action == "clamp" else " to "
-        return f"{self.action} {self._details(cities.label, joint)}"
+        """The event in words, with cities by name."""
+        return f"{self.action} {self.details}"
 
-    def _details(self, name: Callable[[int], str], joint: str) -> str:
-        match self.action:
-            case "shake":
-                return format_value(self.value)
-            case "set":
-                return f"{self.subject}={format_value(self.value)}"
-            case "clamp":
-                return f"{name(self.subject)}{joint}{self.value + 1}"
-            case "move":
-                return name(self.subject) + joint + ",".join(map(format_value, self.value))
-        return name(self.subject)
+    def check(self, network: Network[Any]) -> None:  # noqa: B027
+        """Raise InputError if this network, on its map, cannot take these details."""
+
+    @abstractmethod
+    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase: ...
+
+    def apply(  # noqa: B027
+        self, network: Network[Any], stack: Any, before: Phase, rngs: Iterable[Generator]
+    ) -> None:
+        """Change the state of each seed, which has one of the `rngs`."""
 
 
-def parse_event(text: str, net: type[Network[Any]], cities: CityMap) -> Event:
-    """An InputError gives the cause alone."""
-    when, action, details = (part.strip() for part in [*text.split(":", 2), "", ""][:3])
-    action = action.lower()
+@dataclass(frozen=True)
+class Shake(Event):
+    size: float
+
+    action, example, needs = "shake", "500:shake:0.5", "shake"
+
+    @classmethod
+    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+        if not 0 < _number(details) <= 1:
+            raise InputError(f"A shake's size is above 0 and at most 1, not {details!r}.")
+        return cls(iteration, float(details))
+
+    @property
+    def details(self) -> str:
+        return format_value(self.size)
+
+    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+        has_schedule = network.warm_from(self.size) is not None
+        return phase.after(self, network, self.size, warm_after=0 if has_schedule else 1)
+
+    def apply(
+        self, network: Network[Any], stack: Any, before: Phase, rngs: Iterable[Generator]
+    ) -> None:
+        network.shake(stack, self.size, list(rngs))
+
+
+@dataclass(frozen=True)
+class Clamp(Event):
+    """It needs no `apply`: the run puts each held city at its stop after every update."""
+
+    city: int
+    stop: int
+
+    action, example, needs = "clamp", "500:clamp:3:7", "clamp"
+
+    @classmethod
+    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+        city, stop = cls._split(details, ":")
+        if not (1 <= _number(stop) <= network.n and _number(stop).is_integer()):
+            raise InputError(f"A stop is a whole number from 1 to {network.n}, not {stop!r}.")
+        return cls(iteration, network.cities.find(city), round(float(stop)) - 1)
+
+    @property
+    def details(self) -> str:
+        return f"{self.city + 1}:{self.stop + 1}"
+
+    def describe(self, cities: CityMap) -> str:
+        return f"clamp {cities.label(self.city)} at stop {self.stop + 1}"
+
+    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+        for city, stop in phase.held.items():
+            if stop == self.stop and city != self.city:
+                label = network.cities.label(city)
+                raise InputError(f"{label} is held at that stop. Release it first.")
+        held = {**phase.held, self.city: self.stop}
+        return phase.after(self, network, warm_after=network.frozen_from, held=held)
+
+
+@dataclass(frozen=True)
+class Release(Event):
+    city: int
+
+    action, example, needs = "release", "900:release:3", "clamp"
+
+    @classmethod
+    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+        return cls(iteration, network.cities.find(details))
+
+    @property
+    def details(self) -> str:
+        return str(self.city + 1)
+
+    def describe(self, cities: CityMap) -> str:
+        return f"release {cities.label(self.city)}"
+
+    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+        if self.city not in phase.held:
+            raise InputError(f"{network.cities.label(self.city)} is not clamped then.")
+        held = {city: stop for city, stop in phase.held.items() if city != self.city}
+        return phase.after(self, network, held=held)
+
+    def apply(
+        self, network: Network[Any], stack: Any, before: Phase, rngs: Iterable[Generator]
+    ) -> None:
+        network.clamp(stack, {self.city: before.held[self.city]}, RELEASED)
+
+
+@dataclass(frozen=True)
+class Set(Event):
+    name: str
+    value: float
+
+    action, example = "set", "500:set:max_iterations=2000"
+
+    @classmethod
+    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+        name, value = cls._split(details, "=")
+        declared = network.parameters()
+        if name not in declared:
+            raise unknown_name(f"{network.name} parameter", name, declared)
+        return cls(iteration, name, declared[name].validate(value, network.cities))
+
+    @property
+    def details(self) -> str:
+        return f"{self.name}={format_value(self.value)}"
+
+    def check(self, network: Network[Any]) -> None:
+        def shapes(network: Network[Any]) -> list[tuple[int, ...]]:
+            return [array.shape for array in vars(network.start([0])).values()]
+
+        # A plug-in may not have said that a parameter shapes its state.
+        changed = Phase(settings={self.name: self.value}).network_from(network)
+        if not network.parameters()[self.name].live or shapes(changed) != shapes(network):
+            raise InputError(
+                f"{self.name} cannot change in the middle of a run. Set it from the start."
+            )
+
+    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+        return phase.after(self, network, settings={**phase.settings, self.name: self.value})
+
+
+@dataclass(frozen=True)
+class Move(Event):
+    city: int
+    place: tuple[float, float]
+    """In the map's own coordinates."""
+
+    action, example = "move", "500:move:3:0.2,0.9"
+
+    @classmethod
+    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+        city, place = cls._split(details, ":")
+        numbers = [_number(part) for part in place.split(",")]
+        if len(numbers) != 2 or not np.isfinite(numbers).all():
+            form = "latitude,longitude" if network.cities.metric.angles else "x,y"
+            raise InputError(f"A place is two numbers, {form}, not {place!r}.")
+        return cls(iteration, network.cities.find(city), (numbers[0], numbers[1]))
+
+    @property
+    def details(self) -> str:
+        return f"{self.city + 1}:{','.join(map(format_value, self.place))}"
+
+    def describe(self, cities: CityMap) -> str:
+        return f"move {cities.label(self.city)} to {','.join(map(format_value, self.place))}"
+
+    def check(self, network: Network[Any]) -> None:
+        cities, place = network.cities, np.array([self.place])
+        coordinates_of(cities)  # refuses a bare matrix
+        if cities.metric.angles:
+            check_latlon(place, lambda _, cause: InputError(f"The {cause}"))
+        elif (np.abs(place - cities.placement.origin) > MAX_MOVE * cities.placement.span).any():
+            raise InputError(f"That place is more than {MAX_MOVE} times the map's width away.")
+
+    def continues(self, earlier: Event | None, network: Network[Any]) -> bool:
+        """Whether this move and the event before it are parts of one drag."""
+        return (
+            isinstance(earlier, Move)
+            and earlier.city == self.city
+            and self.iteration - earlier.iteration <= DRAG_PAUSE * network.eventful_iterations
+        )
+
+    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+        moves, origin = dict(phase.moves), phase.dragged_from
+        if not self.continues(phase.event, network):
+            origin = moves.get(self.city, tuple(coordinates_of(network.cities)[self.city]))
+        moves[self.city] = self.place
+        size = min(AS_A_SHAKE, 2 * math.dist(*point_of(network.cities, [origin, self.place])))
+        changes = {"moves": tuple(moves.items()), "dragged_from": origin}
+        return phase.after(self, network, size, network.frozen_from, **changes)
+
+
+EVENTS: dict[str, type[Event]] = {kind.action: kind for kind in (Shake, Clamp, Release, Set, Move)}
+
+
+def checked_event(given: str | Event, network: Network[Any]) -> Event:
+    """The event, read from its spelling if need be, once the network is known to take it."""
+    try:
+        event = given if isinstance(given, Event) else _parse(str(given), network)
+        _require(type(event), network)
+        event.check(network)
+    except InputError as error:
+        raise InputError(f"Event {given}: {error}") from error
+    return event
+
+
+def name_clash(event: Event, cities: CityMap) -> str:
+    """Which city an event takes, if that city's number is also the name of another."""
+    if not isinstance(event, Clamp | Release | Move) or not cities.names:
+        return ""
+    number, name = str(event.city + 1), cities.label(event.city)
+    if number == name or number not in cities.names:
+        return ""
+    return f"Event {event} takes city number {number}, called {name}, not the city called {number}."
+
+
+def _parse(text: str, network: Network[Any]) -> Event:
+    when, _, rest = (part.strip() for part in text.partition(":"))
+    action, _, details = (part.strip() for part in rest.partition(":"))
     if not when.isdecimal() or not action:
-        raise InputError(f"Write ITERATION:ACTION, such as {EXAMPLES['shake']}.")
+        raise InputError(f"Write ITERATION:ACTION, such as {Shake.example}.")
     if len(when) > 9 or int(when) >= MOST_ITERATIONS:
         raise InputError(f"An event must come before iteration {MOST_ITERATIONS:,}.")
-    if action not in EXAMPLES:
-        raise unknown_name("action", action, EXAMPLES)
-    if action not in net.family.actions:
-        raise InputError(f"{net.name} cannot {action}. It can {listed(net.family.actions, '')}.")
-    subject, _, value = (
-        part.strip() for part in details.rpartition("=" if action == "set" else ":")
-    )
-    if not value or (not subject and action not in ("shake", "release")):
-        raise InputError(f"Write it as {EXAMPLES[action]}.")
-    match action:
-        case "shake":
-            return Event(int(when), action, None, _size(details))
-        case "set":
-            return Event(int(when), action, subject, _setting(subject, value, net, cities))
-        case "clamp":
-            return Event(int(when), action, cities.find(subject), _stop(value, len(cities)))
-        case "move":
-            return Event(int(when), action, cities.find(subject), _place(value, cities))
-    return Event(int(when), action, cities.find(details))
+    if (kind := EVENTS.get(action.lower())) is None:
+        raise unknown_name("action", action.lower(), EVENTS)
+    if not details:
+        raise InputError(f"Write it as {kind.example}.")
+    return kind.parse(int(when), details, network)
+
+
+def _require(kind: type[Event], network: Network[Any]) -> None:
+    if not kind.suits(network):
+        taken = [action for action, other in EVENTS.items() if other.suits(network)]
+        raise InputError(f"{network.name} cannot {kind.action}. It can {listed(taken, '')}.")
 
 
 def _number(text: str) -> float:
@@ -88,37 +296,3 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         return math.nan
-
-
-def _size(text: str) -> float:
-    if not 0 < _number(text) <= 1:
-        raise InputError(f"A shake's size is above 0 and at most 1, not {text!r}.")
-    return float(text)
-
-
-def _stop(text: str, n: int) -> int:
-    if not (1 <= _number(text) <= n and _number(text).is_integer()):
-        raise InputError(f"A stop is a whole number from 1 to {n}, not {text!r}.")
-    return round(float(text)) - 1
-
-
-def _setting(name: str, text: str, net: type[Network[Any]], cities: CityMap) -> float:
-    declared = net.parameters()
-    if name not in declared:
-        raise unknown_name(f"{net.name} parameter", name, declared)
-    if not declared[name].live:
-        raise InputError(f"{name} cannot change in the middle of a run. Set it from the start.")
-    return declared[name].validate(text, cities)
-
-
-def _place(text: str, cities: CityMap) -> tuple[float, ...]:
-    coordinates_of(cities)  # refuses a bare matrix
-    place = np.array([[_number(part) for part in text.split(",")]])
-    if place.size != 2 or not np.isfinite(place).all():
-        form = "latitude,longitude" if cities.metric.angles else "x,y"
-        raise InputError(f"A place is two numbers, {form}, not {text!r}.")
-    if cities.metric.angles:
-        check_latlon(place, lambda _, cause: InputError(f"The {cause}"))
-    elif not (np.abs(place - cities.placement.origin) <= FURTHEST * cities.placement.span).all():
-        raise InputError(f"That place is more than {FURTHEST} times the map's width away.")
-    return tuple(place[0].tolist())

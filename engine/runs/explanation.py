@@ -13,6 +13,7 @@ from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.phrases import listed
 from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
@@ -53,7 +54,7 @@ def explain(snapshot: Snapshot, optimum: Optimum | None = None) -> Explanation:
     landscape, stuck = _landscape(snapshot, optimum) if optimum and settled else ("", False)
     if stuck:
         with suppress(InputError):  # the run is at the limit of iterations or of events
-            shaken = snapshot.setup.with_events([f"{snapshot.iteration}:shake:{LARGE_SHAKE}"])
+            shaken = snapshot.setup.with_events([Shake(snapshot.iteration, LARGE_SHAKE)])
             advice.insert(0, Advice(f"Shake it by {LARGE_SHAKE}, and go on", shaken))
     return Explanation(_headline(snapshot), faults, advice, landscape)
 
@@ -63,12 +64,12 @@ def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
     network, energy, tour = snapshot.network, snapshot.energy, snapshot.tour
     if not snapshot.outcome or energy is None or optimum.tour is None or snapshot.phase.held:
         return "", False
-    best = network.family.tour_energy(network, optimum.tour)
+    best = network.tour_energy(optimum.tour)
     converged = snapshot.outcome == "converged"
     if best is None or (converged and not optimum.gap(snapshot.length or 0)):
         return "", False
     if converged and tour is not None:  # the run stopped before its neurons reached their bounds
-        own = network.family.tour_energy(network, tour)
+        own = network.tour_energy(tour)
         return (
             f"A local minimum: this tour's energy is {own:.4g}, the optimal one's {best:.4g}.",
             True,
@@ -85,16 +86,16 @@ def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
 
 
 def _headline(snapshot: Snapshot) -> str:
-    when, family = f"at iteration {snapshot.iteration:,}", snapshot.network.family
+    standing, family = snapshot.standing.capitalize(), snapshot.network.family
     if snapshot.outcome is None:
-        return f"Not finished yet, {when}."
+        return f"{standing}."
     if snapshot.outcome == "diverged":
-        return f"Diverged {when}: the numbers blew up and left no tour."
+        return f"{standing}: the numbers blew up and left no tour."
     if snapshot.outcome == "converged":
-        return f"Converged {when}: {family.converged}."
+        return f"{standing}: {family.converged}."
     if snapshot.tour is None:
-        return f"{str(snapshot.verdict).capitalize()} {when}: {family.unconverged}."
-    return f"Ambiguous {when}, so the tour is {family.unconverged_tour}."
+        return f"{standing}: {family.unconverged}."
+    return f"{standing}, so the tour is {family.unconverged_tour}."
 
 
 def _missing_roads(snapshot: Snapshot) -> dict[str, list[int]]:

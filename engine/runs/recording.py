@@ -14,6 +14,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.reference.optimum import Optimum, unless_beaten
 from neurotour.engine.runs.run import NEVER, Run
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
@@ -39,11 +40,26 @@ class Curve:
 
 @dataclass(frozen=True)
 class History:
-    """What is kept of a run for a page, or to show beside the next run."""
+    """A run's last snapshot and its curves: what a page shows, and the app keeps of an old run."""
 
     last: Snapshot
     energy: Curve
     length: Curve
+    optimum: Optimum | None
+
+    @property
+    def gap(self) -> float | None:
+        length = self.last.length
+        return self.optimum.gap(length) if self.optimum and length is not None else None
+
+    @property
+    def had_a_tour(self) -> bool:
+        return not np.isnan(self.length.values).all()
+
+    @property
+    def command(self) -> str:
+        words = ["run"] if self.last.outcome else ["watch", "--at", str(self.last.iteration)]
+        return self.last.setup.command(*words, optimum=self.optimum)
 
 
 class Sample(NamedTuple):
@@ -67,7 +83,6 @@ class Recording(Run):
         self._checkpointed = [0]
         self._seconds_at_checkpoint = 0.0
         self._samples: list[Sample] = []
-        self._samples_wanted = self.network.family.samples_for(self.network)
         self._next_sample = 0
         self._slice = 1
         self._now: Snapshot | None = None
@@ -87,11 +102,9 @@ class Recording(Run):
         target, deadline = max(0, iteration), time.perf_counter() + seconds
         if self.final:
             target = min(target, self.final.iteration)
-        nearest = self._checkpointed[bisect_right(self._checkpointed, target) - 1]
+        nearest = self._checkpoint_before(target)
         if target < self.iteration or nearest > self.iteration:
-            state, self.seconds = self._checkpoints[nearest]
-            self.restore(state, nearest)
-            self._seconds_at_checkpoint = self.seconds
+            self._return_to(nearest)
         while self.iteration < target and not self.endings:
             if seconds < np.inf and not self.network.ready:
                 break
@@ -108,37 +121,54 @@ class Recording(Run):
 
     def just_before(self, snapshot: Snapshot) -> Snapshot:
         """The state one update earlier. The recording stays where it is."""
-        earlier = self._checkpointed[bisect_right(self._checkpointed, snapshot.iteration - 1) - 1]
-        scout = copy(self)
-        scout.energies = None
-        scout.restore(self._checkpoints[earlier][0], earlier)
-        scout.advance(snapshot.iteration - 1 - earlier)
-        return scout.snapshot()
+        other = copy(self)
+        other.energies = None
+        other._return_to(self._checkpoint_before(snapshot.iteration - 1))
+        other.advance(snapshot.iteration - 1 - other.iteration)
+        return other.snapshot()
 
     def fork(self, setup: Setup) -> "Recording":
         """The same set-up with other events. What happened before they differ is not run again."""
-        pairs = list(zip_longest(self.setup.events, setup.events))
-        same = next((place for place, (a, b) in enumerate(pairs) if a != b), len(pairs))
-        differing = [event.iteration for pair in pairs[same:] for event in pair if event]
-        parting = min([self.frontier + (not self.final), *differing])
-        if len(setup.events) == same or setup.events[-1].iteration < self.setup.phases[-1].begins:
-            # It may now end where an event that it has lost kept it going.
-            parting = min(parting, max(self.first_reprieve, setup.phases[-1].begins))
-        new = Recording(setup)
-        if kept := [each for each in self._checkpointed if each < parting]:
-            new._checkpointed, new.frontier = kept, kept[-1]
-            new._checkpoints = {each: self._checkpoints[each] for each in kept}
-            new._samples = [each for each in self._samples if each.iteration <= new.frontier]
-            new.energies = self.energies and self.energies[: new.frontier + 1]
-            new.first_reprieve = self.first_reprieve
-            new.seek(new.frontier)
-            new._plan_sample()
+        parting = self._first_difference(setup)
+        if parting == 0:
+            return Recording(setup)
+        new = copy(self)
+        new.setup, new.final, new._now = setup, None, None
+        new._checkpointed = [each for each in self._checkpointed if each < parting]
+        new._checkpoints = {each: self._checkpoints[each] for each in new._checkpointed}
+        new.frontier = new._checkpointed[-1]
+        new._samples = [each for each in self._samples if each.iteration <= new.frontier]
+        new.energies = self.energies and self.energies[: new.frontier + 1]
+        new._return_to(new.frontier)
+        new._plan_sample()
         return new
 
-    def history(self) -> History:
+    def _first_difference(self, setup: Setup) -> int:
+        """The first iteration at which a run with that set-up's events may not be like this one."""
+        pairs = list(zip_longest(self.setup.events, setup.events))
+        same = next((index for index, (a, b) in enumerate(pairs) if a != b), len(pairs))
+        differing = [event.iteration for pair in pairs[same:] for event in pair if event]
+        parting = min([self.frontier if self.final else self.frontier + 1, *differing])
+        if len(setup.events) == same or setup.events[-1].iteration < self.setup.phases[-1].begins:
+            # It may now end where an event that it has lost kept it going.
+            parting = min(parting, max(self.first_end, setup.phases[-1].begins))
+        return parting
+
+    def _checkpoint_before(self, iteration: int) -> int:
+        """The last one at or before this iteration."""
+        return self._checkpointed[bisect_right(self._checkpointed, iteration) - 1]
+
+    def _return_to(self, checkpoint: int) -> None:
+        state, self.seconds = self._checkpoints[checkpoint]
+        self._seconds_at_checkpoint = self.seconds
+        self.restore(state, checkpoint)
+
+    def history(self, optimum: Optimum | None = None) -> History:
         if self._samples[-1].iteration < self.iteration:
             self._sample()
-        return History(self.final or self.now, self.energy_curve(), self.length_curve())
+        last = self.final or self.now
+        optimum = optimum and unless_beaten(optimum, [last.length])
+        return History(last, self.energy_curve(), self.length_curve(), optimum)
 
     def energy_curve(self) -> Curve:
         if self.energies is None:
@@ -172,7 +202,8 @@ class Recording(Run):
     def liveliest_neuron(self) -> tuple[int, ...]:
         """The one that has moved most from sample to sample, judged by a few of them."""
         kept = [each.activations for each in self._samples if each.activations is not None]
-        stride = 1 + min(self._samples_wanted, self.network.eventful_iterations) // PAIRS_COMPARED
+        samples = min(self.network.samples_wanted, self.network.eventful_iterations)
+        stride = 1 + samples // PAIRS_COMPARED
         moved = np.zeros(kept[0].shape)
         for before, after in zip(kept[::stride], kept[1::stride], strict=False):
             moved += np.abs(np.subtract(after, before, dtype=float))
@@ -183,12 +214,12 @@ class Recording(Run):
         return Curve(table[:, 0], table[:, 1])
 
     def _sample(self) -> None:
-        now, family = self.now, self.network.family
+        now = self.now
         energy = None if self.energies is not None else now.energy
         terms, activations = {}, None
         if now.outcome != "diverged":
-            terms = family.energy_terms(self.network, now.state)
-            activations = family.activations(self.network, now.state)
+            terms = self.network.energy_terms(now.state)
+            activations = self.network.activations(now.state)
         every = 1 if activations is None else 1 + activations.size // NEURONS_A_SAMPLE
         kept = None if len(self._samples) % every else activations
         length = self.network.cities.real_length(now.length)
@@ -199,7 +230,7 @@ class Recording(Run):
         elapsed = self.iteration - self.phase.begins
         # A chart of a young run has a short axis, on which wide gaps would show as ramps.
         span = min(10 * elapsed, max(elapsed, self.network.eventful_iterations))
-        planned = self.iteration + max(1, span // self._samples_wanted)
+        planned = self.iteration + max(1, span // self.network.samples_wanted)
         self._next_sample = min(planned, max(self.iteration + 1, self._next_event - 1))
 
     def _record(self) -> None:
@@ -226,6 +257,12 @@ class Recording(Run):
             kept = np.array(self._checkpointed)
             loss = (kept[2:] - kept[:-2]) / np.sqrt(np.abs(kept[1:-1] - self.iteration) + 0.01)
             del self._checkpoints[self._checkpointed.pop(1 + int(loss.argmin()))]
+
+
+def record_run(setup: Setup, optimum: Optimum | None, until: int = MOST_ITERATIONS) -> History:
+    recording = Recording(setup)
+    recording.seek(until)
+    return recording.history(optimum)
 
 
 def _term(name: str, sample: Sample) -> float | None:

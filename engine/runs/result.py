@@ -7,8 +7,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.notebook import Drawn
-from neurotour.engine.phrases import counted, percent
+from neurotour.engine.phrases import percent
 from neurotour.engine.reference.optimum import Optimum, unless_beaten
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
 
@@ -34,7 +33,7 @@ class Polished:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Drawn):
+class Result:
     """It holds no network and is pickled without its map, so it is cheap to keep and to send."""
 
     map: str
@@ -60,29 +59,31 @@ class Result(Drawn):
     """How many of the tour's legs have no road. None if the map has every road, or with no tour."""
     events: list[str] = field(default_factory=list)
     reference: Unlisted[Optimum | None] = None
-    scene: Unlisted[Snapshot | CityMap | None] = None
-    """What a notebook draws it on."""
+    standing: Unlisted[str] = ""
+    """How it ended, in the words of its last `Snapshot`."""
+    drawn_from: Unlisted[Snapshot | CityMap | None] = None
+    """What a notebook needs to draw it."""
 
     def __post_init__(self, *unlisted: Any) -> None:
         own = vars(self)
-        own["reference"], own["scene"] = unlisted
+        own["reference"], own["standing"], own["drawn_from"] = unlisted
         own["optimum"] = self.reference.real_length if self.reference else None
         own["gap"] = self.gap_of(self.length)
         if self.polished:
             own["polished"] = replace(self.polished, gap=self.gap_of(self.polished.length))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"scene": None}
+        return vars(self) | {"drawn_from": None}
 
     def __repr__(self) -> str:
-        return f"<Result of {self.net} on {self.map}, seed {self.seed}: {self.ending}>"
-
-    @property
-    def ending(self) -> str:
-        parts = [f"{self.outcome} after {counted(self.iterations, 'iteration')}"]
-        parts += ["no tour"] if self.tour is None else []
-        parts += [] if self.length is None else [f"length {self.length:.7g}"]
-        return ", ".join(parts + ([] if self.gap is None else [f"gap {percent(self.gap)}"]))
+        parts = [self.standing]
+        if self.tour is None:
+            parts.append("no tour")
+        if self.length is not None:
+            parts.append(f"length {self.length:.7g}")
+        if self.gap is not None:
+            parts.append(f"gap {percent(self.gap)}")
+        return f"<Result of {self.net} on {self.map}, seed {self.seed}: {', '.join(parts)}>"
 
     @classmethod
     def of(
@@ -118,6 +119,7 @@ class Result(Drawn):
             length=cities.real_length(snapshot.length),
             seconds=snapshot.seconds,
             reference=unless_beaten(optimum, lengths),
+            standing=snapshot.standing,
             state=snapshot.output if state else None,
             polished=polished,
             missing_roads=missing,

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 BLOWN_UP = 1e24  # a sum of squares that no healthy state comes near
 NEVER = MOST_ITERATIONS + 1
-LET_GO = 0.98  # how firmly a released city is at its stop: at a bound, fuzzy could never leave
 
 
 class Stack:
@@ -28,16 +27,16 @@ class Stack:
         self.setup, self.network, self.seeds = setup, setup.network, [int(seed) for seed in seeds]
         self.iteration, self.seconds = 0, 0.0
         self.energies: array[float] | None = None
-        self.first_reprieve = NEVER
+        self.first_end = NEVER
         """The first iteration at which the run would have ended but for its events."""
-        self._earliest_end = setup.phases[-1].earliest_end(self.network)
         with np.errstate(all="ignore"):
             self.state = self.network.start(self.seeds)
             if setup.start:
                 initial = setup.start.shaped_as(self.network, self.state)
                 self.state = self.network.start(self.seeds, initial)
             self._enter(0)
-            self._intervene()
+            if self._next_event == 0:
+                self._intervene()
             self.endings = self._find_endings()
 
     @property
@@ -73,57 +72,54 @@ class Stack:
         with np.errstate(all="ignore"):
             self.endings = self._find_endings()
 
-    def snapshot(self, place: int = 0) -> Snapshot:
-        setup, outcome = self.setup.but(seed=self.seeds[place]), self.endings.get(place)
-        state = self.state[place]
+    def snapshot(self, index: int = 0) -> Snapshot:
+        setup, outcome = self.setup.but(seed=self.seeds[index]), self.endings.get(index)
+        state = self.state[index]
         return Snapshot(setup, self.iteration, state, outcome, self.seconds, self.phase)
 
     def take_finished(self) -> list[Snapshot]:
         """Remove the seeds that have ended, and return their last snapshots."""
-        finished = [self.snapshot(place) for place in self.endings]
+        finished = [self.snapshot(index) for index in self.endings]
         if finished:
-            rest = [place for place in range(len(self.seeds)) if place not in self.endings]
-            self.state, self.seeds = self.state[rest], [self.seeds[place] for place in rest]
+            rest = [index for index in range(len(self.seeds)) if index not in self.endings]
+            self.state, self.seeds = self.state[rest], [self.seeds[index] for index in rest]
             self.endings = {}
         return finished
 
     def _enter(self, events_done: int) -> None:
+        """Take up the phase after that many events, and note what the loop must know of it."""
         self._events_done, coming = events_done, self.setup.events[events_done : events_done + 1]
         self.network, self._lag = self.phase.network_from(self.setup.network), self.phase.lag
+        self._earliest_end = self.setup.phases[-1].earliest_end(self.setup.network)
         self._next_event = coming[0].iteration if coming else NEVER
         self._next_intervention = 0 if self.phase.held else self._next_event
 
     def _intervene(self) -> None:
-        """Make the events that are due, and hold the clamped cities."""
-        family, touched = self.network.family, bool(self.phase.held)
+        """Apply the events that are due, and put the clamped cities back at their stops."""
         while self._next_event == self.iteration:
-            event, held, touched = self.setup.events[self._events_done], self.phase.held, True
+            event, before = self.setup.events[self._events_done], self.phase
             self._enter(self._events_done + 1)
-            if event.action == "shake":
-                stream = (NEVER + self.iteration) * MOST_EVENTS + self._events_done
-                rngs = [generator(seed, stream) for seed in self.seeds]
-                family.shake(self.network, self.state, event.value, rngs)
-            elif event.action == "release":
-                family.hold(self.network, self.state, {event.subject: held[event.subject]}, LET_GO)
+            stream = (NEVER + self.iteration) * MOST_EVENTS + self._events_done  # its own
+            rngs = (generator(seed, stream) for seed in self.seeds)
+            event.apply(self.network, self.state, before, rngs)
         if self.phase.held:
-            family.hold(self.network, self.state, self.phase.held)
-        if touched:
-            family.refresh(self.network, self.state, self.iteration - self._lag)
+            self.network.clamp(self.state, self.phase.held)
+        self.network.refresh(self.state, self.iteration - self._lag)
 
     def _find_endings(self) -> dict[int, Outcome]:
         clock = self.iteration - self._lag
         endings: dict[int, Outcome] = {}
         if clock >= self.network.max_iterations:
             endings = dict.fromkeys(range(len(self.seeds)), "ambiguous")
-        for place in self.network.converged(self.state, clock):
-            endings[place] = "converged"
+        for index in self.network.converged(self.state, clock):
+            endings[index] = "converged"
         if endings and self.iteration < self._earliest_end:
-            endings, self.first_reprieve = {}, min(self.first_reprieve, self.iteration)
+            endings, self.first_end = {}, min(self.first_end, self.iteration)
         variables = self.network.variables(self.state)
         if not np.vdot(variables, variables) < BLOWN_UP:  # also true of NaN
-            for place, each in enumerate(variables):
+            for index, each in enumerate(variables):
                 if not np.vdot(each, each) < BLOWN_UP:
-                    endings[place] = "diverged"
+                    endings[index] = "diverged"
         return endings
 
 

@@ -16,7 +16,7 @@ from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.networks.registry import coursework_default, network_class
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
-from neurotour.engine.runs.events import Event, parse_event
+from neurotour.engine.runs.events import Event, Move, checked_event
 from neurotour.engine.runs.phases import Phase, phases_of
 from neurotour.engine.runs.quoting import command_line
 from neurotour.engine.runs.run import Run
@@ -35,7 +35,8 @@ class Start:
         """The values, once for each seed of the stack."""
         given, wanted = np.array(self.values, np.float64), network.variables(stack).shape
         rows, columns = wanted[1], math.prod(wanted[2:])
-        must = f"--init {self.source}: " * bool(self.source) + "The starting state must"
+        origin = f"--init {self.source}: " if self.source else ""
+        must = f"{origin}The starting state must"
         if given.shape not in ((rows, columns), wanted[1:]):
             raise InputError(
                 f"{must} be {rows} rows of {counted(columns, 'number')} for "
@@ -80,22 +81,12 @@ class Setup:
 
     def with_events(self, events: Iterable[str | Event]) -> Self:
         """With these as well, which are checked now."""
-        added = [
-            self._parsed(str(each)) for each in ([events] if isinstance(events, str) else events)
-        ]
-        if not added:
-            return self
-        setup = self.but(events=tuple(sorted([*self.events, *added], key=lambda e: e.iteration)))
-        for phase in setup.phases:
-            if phase.event and phase.event.action == "set" and phase.event in added:
-                _check_shapes(self.network, phase)
+        given = [events] if isinstance(events, str) else events
+        added = [checked_event(each, self.network) for each in given]
+        ordered = tuple(sorted([*self.events, *added], key=lambda event: event.iteration))
+        setup = self.but(events=ordered)
+        vars(setup)["phases"] = phases_of(self.network, ordered)  # refuses events that conflict
         return setup
-
-    def _parsed(self, text: str) -> Event:
-        try:
-            return parse_event(text, self.net, self.cities)
-        except InputError as error:
-            raise InputError(f"Event {text}: {error}") from error
 
     def until(self, iteration: int) -> Self:
         """Without the events after that iteration."""
@@ -103,7 +94,7 @@ class Setup:
 
     def moves_at_start(self) -> tuple[Event, ...]:
         """Events that give another run the map that this one ends on."""
-        return tuple(Event(0, "move", city, place) for city, place in self.phases[-1].moves)
+        return tuple(Move(0, city, place) for city, place in self.phases[-1].moves)
 
     def for_network(self, net: str, settings: Mapping[str, object] | None = None) -> Self:
         """Another network on the same seed and final map."""
@@ -111,7 +102,7 @@ class Setup:
 
     @cached_property
     def phases(self) -> list[Phase]:
-        return list(phases_of(self.network, self.events)) if self.events else [Phase()]
+        return phases_of(self.network, self.events) if self.events else [Phase()]
 
     @cached_property
     def final_cities(self) -> CityMap:
@@ -125,10 +116,11 @@ class Setup:
     def but(self, **changes: Any) -> Self:
         """With some fields changed. Preparing a network can be slow, so it is kept if it can be."""
         other = replace(self, **changes)
-        unchanged = {"network": {"seed", "start", "events"}, "phases": {"seed", "start"}}
-        for name in vars(self).keys() & unchanged:
-            if changes.keys() <= unchanged[name]:
-                vars(other)[name] = vars(self)[name]
+        cached = vars(self)
+        if "network" in cached and changes.keys() <= {"seed", "start", "events"}:
+            vars(other)["network"] = self.network
+        if "phases" in cached and changes.keys() <= {"seed", "start"}:
+            vars(other)["phases"] = self.phases
         return other
 
     def __getstate__(self) -> dict[str, Any]:
@@ -161,11 +153,3 @@ class Setup:
         known = find_optimum(self.final_cities, prove=False)
         provable = optimum.origin == "proven" and len(self.cities) <= MOST_CITIES_PROVED
         return provable or (known is not None and known.length == optimum.length)
-
-
-def _check_shapes(first: Network[Any], phase: Phase) -> None:
-    """A plug-in may not have said that a parameter shapes its state."""
-    stacks = (network.start([0]) for network in (first, phase.network_from(first)))
-    before, after = ([array.shape for array in vars(stack).values()] for stack in stacks)
-    if before != after:
-        raise InputError(f"Event {phase.event}: that cannot change in the middle of a run.")

@@ -9,7 +9,6 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.family import N
-from neurotour.engine.notebook import Drawn
 from neurotour.engine.runs.phases import Phase
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ OUTCOMES: tuple[Outcome, ...] = ("converged", "ambiguous", "diverged")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Snapshot(Drawn, Generic[N]):
+class Snapshot(Generic[N]):
     setup: "Setup"
     iteration: int
     state: Any
@@ -34,7 +33,7 @@ class Snapshot(Drawn, Generic[N]):
 
     def __repr__(self) -> str:
         run = f"{self.setup.net.name} on {self.setup.cities.name}, seed {self.seed}"
-        return f"<Snapshot of {run}: iteration {self.iteration:,}, {self.outcome or 'running'}>"
+        return f"<Snapshot of {run}: {self.standing}>"
 
     @cached_property
     def network(self) -> N:
@@ -70,6 +69,11 @@ class Snapshot(Drawn, Generic[N]):
         if self.outcome != "ambiguous":
             return self.outcome
         return self.network.family.failure(self.network, self.state)
+
+    @property
+    def standing(self) -> str:
+        """Such as "converged at iteration 170". Whatever says how a run ended says it so."""
+        return f"{self.verdict or 'unfinished'} at iteration {self.iteration:,}"
 
     @cached_property
     def length(self) -> float | None:

@@ -22,6 +22,8 @@ from neurotour.engine.networks.parameters import Real, Rule, Whole
 # A run's noise is a window on one fixed pool, moved by a Lehmer generator that the state holds.
 MULTIPLIER, MODULUS, WINDOW_BITS = 48271, 2**31 - 1, 16
 
+CHOOSING, CHOSEN = 0.36, 0.65  # shares of max_iterations: a tour starts to win, and has won
+
 # An update's cost grows as n³, so large maps get a shorter schedule.
 ITERATIONS = Rule(
     "400000/n within 800 to 4000", lambda cities: min(max(400_000 / len(cities), 800), 4000)
@@ -147,6 +149,13 @@ class Annealed(Grid[A]):
 
     def energy_terms(self, state: A) -> dict[str, float]:
         return {"distance": float(self.energy(state))}
+
+    def warm_from(self, size: float) -> float:
+        return CHOSEN * (1 - size)
+
+    @property
+    def frozen_from(self) -> float:
+        return CHOOSING
 
     def standing(self, iteration: int) -> str:
         stage = self.stage(iteration)

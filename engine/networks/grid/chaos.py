@@ -1,4 +1,4 @@
-"""The chaotic grid's defaults for each map, and how its fading chaos is judged and narrated."""
+"""The chaotic grid's defaults for each map, and the words for it."""
 
 import math
 from collections.abc import Iterator
@@ -16,7 +16,6 @@ from neurotour.engine.networks.parameters import Derived, Rule
 
 AT_REST, JUMPING = 0.001, 0.05  # the most that a neuron moves in a sweep
 CHOSEN, SPENT = 0.022, 0.0015  # the self-inhibition at which a run tends to end, and has to
-MOST_ACTIVATIONS, SAMPLE_OVERHEAD = 25_000_000, 2000  # kept for charts, at two bytes each
 FEWEST_SWEEPS, SWEEPS_WITHOUT_FADING = 200, 2000
 
 
@@ -44,7 +43,7 @@ SWEEPS = Derived("4/beta", lambda network: sweeps_until(network, SPENT))
 
 def movement(network: Any, state: Any) -> Floats:
     """In the last sweep. Potentials count too: they may be on their way under still activations."""
-    moved = np.abs(state.a - network.activations(state.earlier_y))
+    moved = np.abs(state.a - network.outputs_for(state.earlier_y))
     return np.maximum(moved, np.abs(state.y - state.earlier_y)).max(axis=(-2, -1))
 
 
@@ -52,10 +51,6 @@ class ChaoticFamily(GridFamily):
     converged = "it has come to rest on a tour"
     unconverged_tour = "only that of its winners so far"
     pace = "beta"
-
-    def samples_for(self, network: Any) -> int:
-        """Every iteration, if they fit: a cycle shows only from one to the next."""
-        return int(MOST_ACTIVATIONS // (network.n**2 + SAMPLE_OVERHEAD))
 
     def progress(self, network: Any, state: Any, iteration: int) -> str:
         z, moved = network.z * state.unfaded, movement(network, state)
@@ -84,17 +79,3 @@ class ChaoticFamily(GridFamily):
             yield text, {"max_iterations": needed}
         elif self.failure(network, state) == "invalid":
             yield network.last_resort()
-
-    def activations(self, network: Any, state: Any) -> Floats:
-        coarse: Floats = state.a.astype(np.float16)
-        return coarse
-
-    def energy_ceiling(self, network: Any) -> float:
-        """Half of the neurons start on, and that energy would flatten all that follows."""
-        return float(max(1, network.W1, network.W2) * network.n)
-
-    def warm_from(self, network: Any, size: float) -> float:
-        return self.frozen_from(network) * (1 - size)
-
-    def frozen_from(self, network: Any) -> float:
-        return float(0.8 * network.eventful_iterations / network.max_iterations)

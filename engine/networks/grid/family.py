@@ -1,15 +1,14 @@
-"""How grids are diagnosed, narrated, tabulated and touched."""
+"""The words for a grid."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.family import Family, Fault, Remedy, Table
-from neurotour.engine.networks.grid.disputes import FAINT, disputes
 from neurotour.engine.networks.grid.readout import is_permutation
-from neurotour.engine.networks.grid.sinkhorn import normalised
+from neurotour.engine.networks.grid.violations import FAINT, violations
 from neurotour.engine.networks.network import MOST_ITERATIONS
 
 if TYPE_CHECKING:
@@ -18,8 +17,6 @@ if TYPE_CHECKING:
 DEAD = 1e-15  # far below the starting noise
 NEARLY = 0.1  # how near to 0 or 1 an activation that has decided is
 ROUNDING = 1e-7  # of the largest energy so far
-UNEVENNESS = 2  # of the logarithms of a random grid
-CHOOSING, CHOSEN = 0.36, 0.65  # shares of an annealed grid's max_iterations
 FALLBACK_THRESHOLDS = (0.6, 0.7, 0.5, 0.8, 0.9)
 
 
@@ -29,8 +26,6 @@ class GridFamily(Family["Grid[Any]"]):
     converged = "every city has a stop of its own"
     unconverged = "the winners do not form a tour"
     unconverged_tour = "the fuzzy read-out"
-    cost_power = 2
-    actions = ("shake", "clamp", "release", "set", "move")
 
     def introduction(self, network: "Grid[Any]") -> str:
         return (
@@ -82,7 +77,7 @@ class GridFamily(Family["Grid[Any]"]):
         return f"The energy rose at iteration {when:,}: {cause}"
 
     def faults(self, network: "Grid[Any]", state: Any) -> Iterator[Fault]:
-        return disputes(state.a, network.winning_level(state).item(), network.cities.label)
+        return violations(state.a, network.winning_level(state).item(), network.cities.label)
 
     def remedies(self, network: "Grid[Any]", state: Any, iteration: int) -> Iterator[Remedy]:
         # The threshold only judges a run, so the rerun reaches this state or converges sooner.
@@ -99,65 +94,14 @@ class GridFamily(Family["Grid[Any]"]):
         elif remedy := network.last_resort():
             yield remedy
 
-    def clear_edges(self, network: "Grid[Any]", state: Any) -> Ints:
-        """Between neighbouring stops that each have exactly one winner."""
-        winners = network.winners(state)
-        clear, city = winners.sum(axis=0) == 1, winners.argmax(axis=0)
-        return np.column_stack([city, np.roll(city, -1)])[clear & np.roll(clear, -1)]
-
     def table(self, network: "Grid[Any]", state: Any) -> Table:
         return Table(state.a, "city", "stop", list(map(network.cities.label, range(network.n))))
-
-    def activations(self, network: "Grid[Any]", state: Any) -> Floats:
-        return state.a
-
-    def energy_terms(self, network: "Grid[Any]", state: Any) -> dict[str, float]:
-        return network.energy_terms(state)
-
-    def tour_energy(self, network: "Grid[Any]", tour: Ints) -> float | None:
-        if network.annealed:
-            return None
-        stack = network.start([0])
-        self.hold(network, stack, dict(zip(tour.tolist(), range(network.n), strict=True)))
-        self.refresh(network, stack, 0)
-        return float(network.energy(stack[0]))
-
-    def shake(
-        self, network: "Grid[Any]", stack: Any, size: float, rngs: Sequence[np.random.Generator]
-    ) -> None:
-        # Ordinary totals, or fuzzy would blow up; uneven, or the old tour would show through.
-        shape, (low, high) = stack.a.shape[1:], network.bounds
-        logs = UNEVENNESS * np.stack([rng.standard_normal(shape) for rng in rngs])
-        fresh = low + (high - low) * normalised(logs, np.zeros((len(rngs), 1, network.n)), 20)
-        _impose(network, stack, slice(None), stack.a + size * (fresh - stack.a))
-
-    def hold(
-        self, network: "Grid[Any]", stack: Any, stops: Mapping[int, int], firmness: float = 1
-    ) -> None:
-        low, high = network.bounds
-        rows = np.full((len(stops), network.n), low + (high - low) * (1 - firmness) / network.n)
-        rows[range(len(stops)), list(stops.values())] += (high - low) * firmness
-        _impose(network, stack, list(stops), rows)
-
-    def refresh(self, network: "Grid[Any]", stack: Any, clock: int) -> None:
-        network.refresh(stack, clock)
-
-    def warm_from(self, network: "Grid[Any]", size: float) -> float | None:
-        return CHOSEN * (1 - size) if network.annealed else None
-
-    def frozen_from(self, network: "Grid[Any]") -> float:
-        return CHOOSING if network.annealed else 1
 
 
 def _is_a_wave(a: Floats) -> bool:
     """Whether the rows vary smoothly from stop to stop."""
     varying = a - a.mean(axis=1, keepdims=True)
     return bool(np.vdot(varying, np.roll(varying, 1, axis=1)) > 0.6 * np.vdot(varying, varying))
-
-
-def _impose(network: "Grid[Any]", stack: Any, cities: slice | list[int], a: Floats) -> None:
-    network.variables(stack)[:, cities] = network.variables_for(a)
-    stack.a[:, cities] = a
 
 
 def _cut_short(network: "Grid[Any]", state: Any, iteration: int, default_iterations: int) -> bool:

@@ -1,7 +1,7 @@
 """What the grid networks share: a neuron for each city (row) and stop (column)."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, TypeVar
@@ -12,9 +12,12 @@ from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid.family import GridFamily
 from neurotour.engine.networks.grid.readout import is_permutation
+from neurotour.engine.networks.grid.sinkhorn import normalised
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import Network, State, generator
 from neurotour.engine.networks.parameters import Real
+
+UNEVENNESS = 2  # the standard deviation of the logarithms of a random grid
 
 
 @dataclass
@@ -45,10 +48,11 @@ class Grid(Network[G]):
     convergence_rule = "exactly one neuron above the threshold in every row and every column"
     energy_is_cheap = True
     most_cities = 300
+    cost_power = 2
     family = GridFamily()
     annealed: ClassVar[bool] = False
     step_name: ClassVar[str | None] = None
-    """In a textbook grid, whose energy must fall, the parameter that sizes an update."""
+    """The parameter that sizes an update, where the energy is a Lyapunov function and must fall."""
     start_range: ClassVar[str] = ""
     """In a textbook grid, where each neuron's random start lies."""
     wolfe_phases: ClassVar[bool] = False
@@ -68,6 +72,9 @@ class Grid(Network[G]):
         return np.stack([generator(seed).random((self.n, self.n)) for seed in seeds])
 
     def output(self, state: G) -> Floats:
+        return state.a
+
+    def activations(self, state: G) -> Floats:
         return state.a
 
     def winners(self, state: G) -> Bools:
@@ -90,19 +97,42 @@ class Grid(Network[G]):
             return [0] if is_permutation(winners[0]) else []
         counts = np.bincount(np.flatnonzero(winners) // self.n**2)
         full = np.flatnonzero(counts == self.n).tolist()
-        return [place for place in full if is_permutation(winners[place])]
+        return [index for index in full if is_permutation(winners[index])]
 
     def tour(self, state: G) -> Ints | None:
         winners = self.winners(state)
         return winners.argmax(axis=0) if is_permutation(winners) else None
+
+    def clear_edges(self, state: G) -> Ints:
+        """Between neighbouring stops that each have exactly one winner."""
+        winners = self.winners(state)
+        clear, city = winners.sum(axis=0) == 1, winners.argmax(axis=0)
+        return np.column_stack([city, np.roll(city, -1)])[clear & np.roll(clear, -1)]
 
     @abstractmethod
     def respond(self, stack: G, iteration: int) -> None:
         """Set the activations from the variables, and the net input from the activations."""
 
     def refresh(self, stack: G, iteration: int) -> None:
-        """Bring the net input up to date after an event, without taking a step."""
         self.respond(stack, iteration)
+
+    def shake(self, stack: G, size: float, rngs: Sequence[np.random.Generator]) -> None:
+        # The random grid has ordinary totals, or fuzzy would blow up, and is uneven, or the old
+        # tour would show through.
+        low, high = self.bounds
+        logs = UNEVENNESS * np.stack([rng.standard_normal((self.n, self.n)) for rng in rngs])
+        fresh = low + (high - low) * normalised(logs, np.zeros((len(rngs), 1, self.n)), 20)
+        self._set_rows(stack, slice(None), stack.a + size * (fresh - stack.a))
+
+    def clamp(self, stack: G, stops: Mapping[int, int], firmness: float = 1) -> None:
+        low, high = self.bounds
+        rows = np.full((len(stops), self.n), low + (high - low) * (1 - firmness) / self.n)
+        rows[range(len(stops)), list(stops.values())] += (high - low) * firmness
+        self._set_rows(stack, list(stops), rows)
+
+    def _set_rows(self, stack: G, cities: slice | list[int], a: Floats) -> None:
+        self.variables(stack)[:, cities] = self.variables_for(a)
+        stack.a[:, cities] = a
 
     def variables_for(self, a: Floats) -> Floats:
         """The variables that give these activations."""
@@ -114,6 +144,14 @@ class Grid(Network[G]):
 
     def energy_terms(self, state: G) -> dict[str, float]:
         return {name: -0.5 * each for name, each in self.weights.products(state.a).items()}
+
+    def tour_energy(self, tour: Ints) -> float | None:
+        if self.annealed:  # its weights change
+            return None
+        stack = self.start([0])
+        self.clamp(stack, {city: stop for stop, city in enumerate(tour.tolist())})
+        self.refresh(stack, 0)
+        return float(self.energy(stack[0]))
 
     def last_resort(self) -> Remedy | None:
         """What to try when a run has settled on no tour."""

@@ -32,8 +32,8 @@ class Costs:
         # Taking a constant off all of one city's distances shortens every tour alike, and leaves
         # a remote city pulling no harder than any other.
         for _ in range(8):
-            toll = costs.min(axis=1) / 2
-            costs -= toll[:, None] + toll
+            penalty = costs.min(axis=1) / 2
+            costs -= penalty[:, None] + penalty
         spacing = np.sort(costs)[:, : min(NEIGHBOURS, n - 1)].mean()
         np.fill_diagonal(costs, 0)
         # Cities in tight knots have next to no spacing, and some maps have only equal tours.

@@ -1,12 +1,9 @@
-"""How rings are narrated, tabulated and shaken."""
+"""The words for a ring."""
 
-import math
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neurotour.engine.arrays import as_points
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.family import Family, Table
 from neurotour.engine.phrases import short_number
@@ -22,7 +19,6 @@ class RingFamily(Family["Ring[Any]"]):
     picture = "The ring of neurons among the cities"
     converged = "the ring has finished learning"
     can_be_ambiguous = False
-    actions = ("shake", "set", "move")
 
     def introduction(self, network: "Ring[Any]") -> str:
         return (
@@ -42,7 +38,7 @@ class RingFamily(Family["Ring[Any]"]):
             doing = "The pull narrows, and an outline forms"
         else:
             doing = "Each city now draws its own neuron in"
-        return f"{doing}: {settings}."
+        return f"{doing}: {settings}." if settings else f"{doing}."
 
     def misfit(self, cities: CityMap) -> str:
         if cities.stretch <= MOST_STRETCH:
@@ -51,21 +47,3 @@ class RingFamily(Family["Ring[Any]"]):
 
     def table(self, network: "Ring[Any]", state: Any) -> Table:
         return Table(network.output(state), "neuron", columns=("wx", "wy"))
-
-    def activations(self, network: "Ring[Any]", state: Any) -> None:
-        return None
-
-    def shake(
-        self, network: "Ring[Any]", stack: Any, size: float, rngs: Sequence[np.random.Generator]
-    ) -> None:
-        low, high = network.cities.points.min(axis=0), network.cities.points.max(axis=0)
-        scattered = np.stack([rng.uniform(low, high, (stack.w.shape[1], 2)) for rng in rngs])
-        stack.w += size * (as_points(scattered) - stack.w)
-
-    def warm_from(self, network: "Ring[Any]", size: float) -> float:
-        # The more cities a neuron is thrown past, the wider the neighbourhood that mends it.
-        passed = size**2 * network.n
-        return 0.9 * (1 - math.log1p(passed) / math.log1p(network.n)) ** 2
-
-    def frozen_from(self, network: "Ring[Any]") -> float:
-        return 0

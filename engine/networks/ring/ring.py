@@ -1,5 +1,6 @@
 """What the ring networks share: a closed chain of neurons, each with a place on the map."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from neurotour.engine.networks.network import Network, State, generator
 from neurotour.engine.networks.ring.family import RingFamily
 
 DRAW = 1024  # about how many random cities are drawn at a time
+WINNER_ALONE = 1e-15  # the theta of a ring that has none: no neighbour is pulled
 DISTANCES_AT_ONCE = 50_000  # few enough to stay in the processor's cache
 
 
@@ -29,7 +31,7 @@ class RingState(State):
     city: Ints
     """The city presented last, or -1 before the first."""
     winner: Ints
-    """The neuron that won it, or -1."""
+    """The neuron that won it, its best-matching unit, or -1."""
     seed: Ints
     upcoming: Ints
     """Cities drawn and not yet presented."""
@@ -133,7 +135,8 @@ class Ring(Network[R]):
         k = len(state.w)
         if iteration == 0:
             return np.zeros(k)
-        return strength(np.arange(k) - state.winner, k, self.schedule(iteration - 1)["theta"])
+        theta = self.schedule(iteration - 1).get("theta", WINNER_ALONE)
+        return strength(np.arange(k) - state.winner, k, theta)
 
     @abstractmethod
     def schedule(self, iteration: int) -> dict[str, float]:
@@ -153,7 +156,7 @@ class Ring(Network[R]):
 
     def energy(self, state: R) -> Floats:
         if state.w.ndim > 1:
-            return np.array([self.energy(state[place]) for place in range(len(state.w))])
+            return np.array([self.energy(state[index]) for index in range(len(state.w))])
         return np.abs(self.places - state.w[self.nearest_neurons(state)]).mean()
 
     def tour(self, state: R) -> Ints:
@@ -165,3 +168,20 @@ class Ring(Network[R]):
 
     def variables(self, state: R) -> Floats:
         return as_pairs(state.w)
+
+    def activations(self, state: R) -> None:
+        return None
+
+    def shake(self, stack: R, size: float, rngs: Sequence[np.random.Generator]) -> None:
+        low, high = self.cities.points.min(axis=0), self.cities.points.max(axis=0)
+        scattered = np.stack([rng.uniform(low, high, (stack.w.shape[1], 2)) for rng in rngs])
+        stack.w += size * (as_points(scattered) - stack.w)
+
+    def warm_from(self, size: float) -> float:
+        # The more cities a neuron is thrown past, the wider the neighbourhood that mends it.
+        passed = size**2 * self.n
+        return 0.9 * (1 - math.log1p(passed) / math.log1p(self.n)) ** 2
+
+    @property
+    def frozen_from(self) -> float:
+        return 0

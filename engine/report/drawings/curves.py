@@ -24,7 +24,7 @@ def draw_curves(drawing: Drawing, panels: Sequence[Axes], record: Record) -> Non
     _draw_curve(
         drawing, panels[0], name[:1].upper() + name[1:], record.energy, INK, lambda now: now.energy
     )
-    if panels[0].get_ylim()[1] > (ceiling := last.network.family.energy_ceiling(last.network)):
+    if panels[0].get_ylim()[1] > (ceiling := last.network.energy_ceiling):
         panels[0].set_ylim(0, ceiling)
     for axes in panels[1:]:
         _draw_curve(drawing, axes, "Tour length", record.length, BLUE, _real_length)

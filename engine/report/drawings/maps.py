@@ -4,51 +4,75 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
 
-from neurotour.engine.arrays import Floats
+from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, INK, ORANGE, drawn_labels
 from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.snapshot import Snapshot
 
 MOST_LABELS, MOST_LARGE_LABELS = 60, 30
 
 
+def draw_map(axes: Axes, cities: CityMap, tour: Ints | None, optimum: Optimum | None) -> None:
+    """A still picture of a map, with a tour and the optimal one if they are given."""
+    _draw_dots(axes, cities)
+    _draw_optimal(axes, cities, optimum)
+    if tour is not None:
+        _tour_line(axes, cities).set_data(closed(cities.points[tour]))
+    _draw_names(axes, cities, tour)
+
+
 def draw_tour(drawing: Drawing, axes: Axes, optimum: Optimum | None) -> None:
+    """The same picture of a run, whose tour changes and whose cities may move."""
     last, cities = drawing.last, drawing.last.network.cities
-    weight = line_weight(len(cities))
     draw_cities(drawing, axes)
-    if optimum and optimum.tour is not None:
-        (best,) = axes.plot(
-            *closed(cities.points[optimum.tour]), color=GOLD, lw=4.5 * weight, zorder=1
-        )
+    best = _draw_optimal(axes, cities, optimum)
+    if best and last.phase.moves:
+        drawing.follow(best, lambda line, now: line.set_visible(drawing.on_last_map(now)))
+    drawing.follow(_tour_line(axes, cities), lambda line, now: line.set_data(_route(now)))
+    for city, name in enumerate(_draw_names(axes, cities, last.tour)):
         if last.phase.moves:
-            drawing.follow(best, lambda line, now: line.set_visible(drawing.on_last_map(now)))
-    (tour,) = axes.plot([], [], color=BLUE, linewidth=1.3 * weight)
-    drawing.follow(tour, lambda line, now: line.set_data(_route(now)))
-    if len(cities) <= MOST_LABELS:
-        _label_cities(drawing, axes)
+            drawing.follow(name, partial(_keep_beside, city))
 
 
 def draw_cities(drawing: Drawing, axes: Axes) -> None:
     """With room for every place where a city has been. Those that were moved are ringed."""
     last, cities = drawing.last, drawing.last.network.cities
+    dots = _draw_dots(axes, cities)
+    if last.phase.moves or len(cities) <= MOST_LABELS:  # large dots stay in front of the lines
+        drawing.follow(dots, lambda line, now: line.set_data(now.network.cities.points.T))
+    if last.phase.moves:
+        events = last.setup.until(last.iteration).events
+        places = np.array([event.place for event in events if isinstance(event, Move)])
+        axes.update_datalim(np.vstack([last.setup.cities.points, cities.placement.place(places)]))
+        (rings,) = axes.plot([], [], "o", color=ORANGE, markersize=8, fillstyle="none", zorder=5)
+        drawing.follow(rings, lambda line, now: line.set_data(_moved(now).T))
+
+
+def _draw_dots(axes: Axes, cities: CityMap) -> Line2D:
     axes.set_axis_off()
     axes.set_title(cities.drawing_note, loc="center", color=FAINT, fontsize=7)
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.1 if len(cities) <= MOST_LABELS else 0.02)
     size = 3.75 * line_weight(len(cities)) ** 1.5
-    (dots,) = axes.plot(*cities.points.T, "o", color=INK, markersize=size, mew=0, zorder=3)
-    if last.phase.moves or len(cities) <= MOST_LABELS:  # large dots stay in front of the lines
-        drawing.follow(dots, lambda line, now: line.set_data(now.network.cities.points.T))
-    if last.phase.moves:
-        events = last.setup.until(last.iteration).events
-        places = np.array([event.value for event in events if event.action == "move"])
-        axes.update_datalim(np.vstack([last.setup.cities.points, cities.placement.place(places)]))
-        (rings,) = axes.plot([], [], "o", color=ORANGE, markersize=8, fillstyle="none", zorder=5)
-        drawing.follow(rings, lambda line, now: line.set_data(_moved(now).T))
+    return axes.plot(*cities.points.T, "o", color=INK, markersize=size, mew=0, zorder=3)[0]
+
+
+def _draw_optimal(axes: Axes, cities: CityMap, optimum: Optimum | None) -> Line2D | None:
+    if optimum is None or optimum.tour is None:
+        return None
+    width = 4.5 * line_weight(len(cities))
+    return axes.plot(*closed(cities.points[optimum.tour]), color=GOLD, lw=width, zorder=1)[0]
+
+
+def _tour_line(axes: Axes, cities: CityMap) -> Line2D:
+    return axes.plot([], [], color=BLUE, linewidth=1.3 * line_weight(len(cities)))[0]
 
 
 def closed(points: Floats) -> Floats:
@@ -66,7 +90,7 @@ def _route(now: Snapshot) -> Floats:
         return closed(points[now.tour])
     if now.outcome == "diverged":
         return np.zeros((2, 0))
-    edges = points[network.family.clear_edges(network, now.state)]
+    edges = points[network.clear_edges(now.state)]
     return np.pad(edges, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan).reshape(-1, 2).T
 
 
@@ -74,15 +98,17 @@ def _moved(now: Snapshot) -> Floats:
     return now.network.cities.points[[city for city, _ in now.phase.moves]]
 
 
-def _label_cities(drawing: Drawing, axes: Axes) -> None:
+def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotation]:
     """Each name goes on the side away from the city's two edges and its nearest neighbours."""
-    cities, tour = drawing.last.network.cities, drawing.last.tour
+    if len(cities) > MOST_LABELS:
+        return []
     places = cities.points @ np.array([1, 1j])
     apart = places[:, None] - places
     away = (apart / np.maximum(np.abs(apart), 1e-3) ** 4).sum(axis=1) * 0.06**3
     if tour is not None:
         for neighbour in (np.roll(tour, 1), np.roll(tour, -1)):
             away[tour] += np.exp(1j * np.angle(places[tour] - places[neighbour]))
+    names = []
     for city, (label, angle) in enumerate(zip(drawn_labels(cities), np.angle(away), strict=True)):
         across, up = np.cos(angle), np.sin(angle)
         name = axes.annotate(
@@ -96,8 +122,8 @@ def _label_cities(drawing: Drawing, axes: Axes) -> None:
             zorder=1.5,  # behind the tour
             path_effects=[withStroke(linewidth=2, foreground="white")],
         )
-        if drawing.last.phase.moves:
-            drawing.follow(name, partial(_keep_beside, city))
+        names.append(name)
+    return names
 
 
 def _keep_beside(city: int, name: Annotation, now: Snapshot) -> None:

@@ -49,7 +49,7 @@ def draw_state(network: Network[Any], drawing: Drawing, axes: Axes) -> None:
         axes.set_ylabel("city, in the last tour’s order")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     reduced = max(n, columns) > MOST_CELLS
-    axes.set_xlabel(table.across + " (reduced: the largest shows)" * reduced)
+    axes.set_xlabel(f"{table.across} (reduced: the largest shows)" if reduced else table.across)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(True)
 
@@ -67,7 +67,7 @@ def _draw_ring(network: Ring[Any], drawing: Drawing, axes: Axes) -> None:
         weights = plottable(now.output)
         weight = line_weight(min(network.n, len(weights)))
         ring.set_data(closed(weights))
-        ring.set(lw=weight, markersize=2.2 * weight * (len(weights) <= MOST_DOTS))
+        ring.set(lw=weight, markersize=2.2 * weight if len(weights) <= MOST_DOTS else 0)
 
     draw_cities(drawing, axes)
     (ring,) = axes.plot(*closed(plottable(drawing.last.output)), "o-", color=ORANGE, mew=0)

@@ -1,4 +1,4 @@
-"""What keeps a grid from being a tour."""
+"""The constraints that a grid violates, and that so keep it from being a tour, in words."""
 
 from collections.abc import Callable, Iterator
 
@@ -13,7 +13,7 @@ SHARE_OF_PEAK = 0.35  # nor does one below this share of its city's largest
 CLEAR_LEAD = 0.6  # a city this far ahead at one stop has it to itself
 
 
-def disputes(a: Floats, threshold: float, label: Callable[[int], str]) -> Iterator[Fault]:
+def violations(a: Floats, threshold: float, label: Callable[[int], str]) -> Iterator[Fault]:
     winners, peaks = a > threshold, a.max(axis=1, keepdims=True)
     claims = winners | (a > np.maximum(FAINT, SHARE_OF_PEAK * peaks))
     if not claims.any():
@@ -66,5 +66,6 @@ def _stops(stops: list[int], n: int) -> str:
     firsts = [stop for stop in stops if (stop - 1) % n not in taken] or [0]
     numbers = [str(stop + 1) for stop in sorted(stops, key=lambda stop: (stop - firsts[0]) % n)]
     if len(firsts) == 1 and len(stops) > 2:
-        return f"stops {numbers[0]} {'round ' * (firsts[0] > stops[0])}to {numbers[-1]}"
-    return f"stop{'s' * (len(stops) > 1)} {listed(numbers, 'stops')}"
+        to = "round to" if firsts[0] > stops[0] else "to"
+        return f"stops {numbers[0]} {to} {numbers[-1]}"
+    return f"{'stops' if len(stops) > 1 else 'stop'} {listed(numbers, 'stops')}"
