@@ -37,7 +37,7 @@ class Event(ABC):
     """The method that a network must define to take this event."""
 
     @classmethod
-    def suits(cls, network: Network[Any]) -> bool:
+    def suits(cls, network: Network[Any] | type[Network[Any]]) -> bool:
         return cls.needs is None or network.defines(cls.needs)
 
     @classmethod

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from neurotour.engine import InputError, load_map, make_map, run_batch, solve, steps
 from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.runs.events import EVENTS, checked_event
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
@@ -99,7 +100,7 @@ def random_events(net):
         ),
         "move": st.builds("move:{}:{},{}".format, city, place, place),
     }
-    action = st.one_of([actions[name] for name in net.family.actions])
+    action = st.one_of([actions[name] for name, kind in EVENTS.items() if kind.suits(net)])
     return st.lists(st.builds("{}:{}".format, st.integers(0, 70), action), min_size=1, max_size=4)
 
 
@@ -270,6 +271,35 @@ def test_a_bad_event_is_refused_with_its_cause(net, event, cause, capsys):
         assert main([command, "circle:8", "--net", net, "--do", event]) == 2
         printed = capsys.readouterr()
         assert cause in printed.err and event.split(":")[0] in printed.err and not printed.out
+
+
+@pytest.mark.parametrize(
+    "given, spelt",
+    [
+        (" 5 : Shake : .50", "5:shake:0.5"),
+        ("5:clamp:c:7.0", "5:clamp:3:7"),
+        ("5:release:C", "5:release:3"),
+        ("5:set: step = 4", "5:set:step=4"),
+        ("5:move:C:0.1, 1e-3", "5:move:3:0.1,0.001"),
+    ],
+)
+def test_an_event_is_spelt_as_it_is_read(given, spelt):
+    network = Setup.of(load_map("circle:8")).network
+    event = checked_event(given, network)
+    assert str(event) == spelt and checked_event(spelt, network) == event
+
+
+@pytest.mark.parametrize("command", ["run", "batch"])
+def test_an_event_says_which_city_it_took_when_a_name_clashes(command, tmp_path, capsys):
+    path = tmp_path / "zero.csv"
+    path.write_text("name,x,y\n0,0,0\n1,4,0\n2,4,3\n3,0,3\n")
+    words = [command, str(path), "--set", "max_iterations=20", "--json", "--do"]
+    assert main([*words, "0:clamp:2:1"]) == 0
+    assert "city number 2, called 1, not the city called 2" in " ".join(
+        capsys.readouterr().err.split()
+    )
+    assert main([*words, "0:clamp:4:1"]) == 0
+    assert not capsys.readouterr().err
 
 
 def test_a_bare_matrix_refuses_a_move(tmp_path):

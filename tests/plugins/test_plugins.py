@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from driving import open_app
 
-from neurotour.engine import InputError, solve
+from neurotour.engine import InputError, run_batch, solve, steps
 from neurotour.engine.networks.fuzzy import Fuzzy
 from neurotour.engine.networks.parameters import Real
 from neurotour.engine.networks.plugins import load_plugin
@@ -111,13 +111,64 @@ def test_a_parameter_may_not_take_a_name_in_use(name):
         type("Mine", (Fuzzy,), {name: Real(1, "mine", 0, 2)})
 
 
-def test_a_plugin_gets_the_events_of_its_family():
+def test_a_plugin_gets_the_events_of_its_class():
     load_plugin("clocks.py")
     load_plugin("hurried.py")
     assert solve("circle:8", "clocks", events=["9:set:rate=1", "9:move:1:0.5,0.8"]).gap == 0
     assert solve("circle:8", "hurried", events=["0:clamp:2:4", "9:shake:0.5"]).state[1, 3] == 1
     with pytest.raises(InputError, match=r"clocks cannot shake\. It can set and move"):
         solve("circle:8", "clocks", events=["9:shake:0.5"])
+
+
+def test_a_plain_plugin_with_a_shake_of_its_own_takes_the_event():
+    shake = "\n    def shake(self, stack, size, rngs):\n        stack.angle[:] = size\n"
+    Path("clocks.py").write_text(Path("clocks.py").read_text() + shake)
+    load_plugin("clocks.py")
+    states = {
+        now.iteration: now.output for now in steps("circle:8", "clocks", events="9:shake:0.5")
+    }
+    assert states[9].tolist() == [0.5] * 8
+
+
+def test_a_family_whose_words_do_not_fit_is_refused():
+    text = Path("clocks.py").read_text() + "\n    family = Kohonen.family\n"
+    Path("clocks.py").write_text(f"from neurotour.engine.networks.kohonen import Kohonen\n{text}")
+    assert "Subclass Ring" in neurotour("run", "random:8", *CLOCKS, status=2)
+
+
+@pytest.mark.parametrize("net", ["boltzmann", "taut"])
+def test_the_guides_grid_and_ring_are_the_same_alone_and_stacked(net):
+    load_plugin(f"{net}.py")
+    events = ["40:shake:0.5", "60:move:2:0.3,0.3"]
+    stacked = run_batch("circle:8", net, runs=6, events=events).runs
+    assert stacked[4].energy == solve("circle:8", net, seed=4, events=events).energy
+    assert sum(run.outcome == "converged" for run in stacked) >= 3
+    neurotour(
+        "report", "out", "--map", "random:8", "--plugin", f"{net}.py", "--net", net, "--runs=2"
+    )
+
+
+def test_the_terms_of_the_guides_grid_add_up():
+    load_plugin("boltzmann.py")
+    for now in steps("random:6", "boltzmann", every=50):
+        assert sum(now.network.energy_terms(now.state).values()) == pytest.approx(now.energy)
+        inputs = now.network.input_terms(now.state, 2, 3)
+        assert sum(inputs.values()) == pytest.approx(now.state.net[2, 3])
+
+
+@pytest.mark.parametrize(
+    "net, drawn, shakes",
+    [("clocks", "values", False), ("boltzmann", "activations", True), ("taut", "neighbour", True)],
+)
+async def test_a_plugin_is_drawn_and_offered_what_its_class_can_do(net, drawn, shakes):
+    load_plugin(f"{net}.py")
+    async with open_app("circle:6", net, at=5) as app:
+        assert drawn in app.text
+        await app.press("i", "down", "escape", "k")
+        assert bool(app.session.setup.events) == shakes
+        await app.press("end")
+        await app.until("L lessons")
+        assert shakes or "k shake" not in app.text
 
 
 async def test_plugins_are_a_group_of_their_own():
