@@ -14,7 +14,6 @@ from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidea
 from neurotour.engine.maps.placement import Placement, embed
 from neurotour.engine.maps.read_options import ReadOptions
 from neurotour.engine.maps.roads import with_detours, with_surcharges
-from neurotour.engine.notebook import Drawn
 from neurotour.engine.phrases import clean, counted, listed
 
 WIDE_ARC = 1.5  # radians, from which meridians visibly curve
@@ -26,7 +25,7 @@ def default_label(city: int, count: int) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CityMap(Drawn):
+class CityMap:
     """Cities are numbered from 0 inside the engine, and from 1 wherever a person reads them."""
 
     name: str

@@ -8,6 +8,7 @@ from neurotour.engine.networks.parameters import Real
 from neurotour.engine.networks.search.family import BaselineFamily
 from neurotour.engine.networks.search.search import (
     Search,
+    SearchState,
     Workspace,
     draw_trial_move,
     record_turn,
@@ -39,6 +40,9 @@ class Annealing(Search):
     def outlook(self, zeta: float, relative_temperature: float) -> dict[str, str]:
         gain = self.temperature * relative_temperature * math.log(0.5)
         return {"even odds": f"at gain {gain:z.3f}"}
+
+    def activations(self, state: SearchState) -> None:
+        return None
 
     def sweep(self, work: Workspace, turns: Ints, relative_temperature: float) -> None:
         _sweep(work, turns, self.temperature * relative_temperature)

@@ -79,7 +79,6 @@ def render(template: str, network: Network[Any], files: Files, **content: object
         "version": version("neurotour"),
         "explain": explain,
         "file_names": run_file_names,
-        "axis_names": tables.axis_names,
         "positions": tables.positions,
         "position_cells": _position_cells,
         "scaled_cells": _scaled_cells,

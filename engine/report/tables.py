@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.record import Record
@@ -19,37 +19,23 @@ SUMMARY_FIELDS = (
 )
 
 
-def axis_names(cities: CityMap) -> list[str]:
-    if cities.coordinates is None:
-        return ["drawn at x", "drawn at y"]
-    if cities.metric.angles:
-        # TSPLIB's degrees and minutes must not be read back as decimal degrees.
-        return ["lat DDD.MM", "lon DDD.MM"] if cities.metric.whole else ["latitude", "longitude"]
-    return ["x", "y"]
-
-
 def positions(cities: CityMap) -> Floats:
     return cities.points if cities.coordinates is None else cities.coordinates
 
 
 def city_rows(cities: CityMap) -> Rows:
-    yield "number", "name", *axis_names(cities)
+    yield "number", "name", *cities.axis_names
     for city, place in enumerate(positions(cities).tolist()):
         yield city + 1, cities.label(city), *place
-
-
-def legs_of(cities: CityMap, tour: Ints) -> list[float | str]:
-    legs = cities.between(tour, np.roll(tour, -1)).tolist()
-    return [leg if leg < cities.no_road else "no road" for leg in legs]
 
 
 def tour_rows(last: Snapshot) -> Rows:
     yield "stop", "number", "name", "distance to next"
     if (tour := last.tour) is not None:
         cities = last.network.cities
-        stops = zip(tour.tolist(), legs_of(cities, tour), strict=True)
+        stops = zip(tour.tolist(), cities.between(tour, np.roll(tour, -1)).tolist(), strict=True)
         for stop, (city, leg) in enumerate(stops, start=1):
-            yield stop, city + 1, cities.label(city), leg
+            yield stop, city + 1, cities.label(city), leg if leg < cities.penalty else "no road"
 
 
 def state_rows(last: Snapshot) -> Rows:

@@ -266,7 +266,7 @@ def name_clash(event: Event, cities: CityMap) -> str:
     if not isinstance(event, Clamp | Release | Move) or not cities.names:
         return ""
     number, name = str(event.city + 1), cities.label(event.city)
-    if number == name or number not in cities.names:
+    if number == name or not cities.named(number):
         return ""
     return f"Event {event} takes city number {number}, called {name}, not the city called {number}."
 

@@ -19,10 +19,6 @@ else:
     from dataclasses import InitVar as Unlisted
 
 
-def starting_at(city: int, tour: Ints) -> Ints:
-    return np.roll(tour, -int(np.argmax(tour == city)))
-
-
 @dataclass(frozen=True, eq=False)
 class Polished:
     """A network's tour after 2-opt and Or-opt."""
@@ -48,7 +44,7 @@ class Result:
     tour: Ints | None
     """City indices from 0."""
     length: float | None
-    """None also if the tour takes a road whose distance is inf."""
+    """None also if the tour needs a missing road."""
     optimum: float | None = field(init=False)
     gap: float | None = field(init=False)
     """length / optimum − 1, or None when either is unknown or the optimum is 0."""
@@ -129,12 +125,6 @@ class Result:
     def against(self, optimum: Optimum | None) -> Self:
         """The same run, measured against this optimum."""
         return replace(self, reference=optimum)
-
-    def listed_from(self, city: int) -> Self:
-        """The same run, with each of its tours turned to begin at this city."""
-        tour, better = None if self.tour is None else starting_at(city, self.tour), self.polished
-        better = better and replace(better, tour=starting_at(city, better.tour))
-        return replace(self, tour=tour, polished=better)
 
     def gap_of(self, length: float | None) -> float | None:
         return self.reference.gap(length) if self.reference and length is not None else None

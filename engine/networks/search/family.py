@@ -1,19 +1,14 @@
-"""How the searches are narrated, tabulated and shaken."""
+"""The words for a search."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.family import Family, Table
-from neurotour.engine.networks.search.tours import tours_by
 from neurotour.engine.phrases import short_number
 
 if TYPE_CHECKING:
     from neurotour.engine.networks.search.search import Search
-
-FURTHEST_THROW = 2000  # stops; mending a longer one would take seconds an iteration
 
 
 class SearchFamily(Family["Search"]):
@@ -22,8 +17,6 @@ class SearchFamily(Family["Search"]):
     approach = "a search starts from one rough tour, and changes a few of its edges at a time."
     converged = "the shortest seen, region by region"
     can_be_ambiguous = False
-    samples = 150
-    actions = ("shake", "set", "move")
     units, verb, panel = "neurons", "fired", "firing and recovering"
     """The words for what takes turns and for making a move, and the title of their panel."""
 
@@ -45,25 +38,6 @@ class SearchFamily(Family["Search"]):
         labels = [network.cities.label(city) for city in range(network.n)]
         return Table(network.output(state), "city", labels=labels, columns=("stop", "zeta"))
 
-    def activations(self, network: "Search", state: Any) -> Floats | None:
-        return state.zeta
-
-    def shake(
-        self, network: "Search", stack: Any, size: float, rngs: Sequence[np.random.Generator]
-    ) -> None:
-        """Cities are thrown up to about n to the power `size` stops, and the past is forgotten."""
-        share = min(network.n, FURTHEST_THROW) ** size / network.n
-        thrown = np.stack([rng.uniform(0, network.n, network.n) for rng in rngs])
-        stack.working[:] = tours_by((1 - share) * stack.working[:, 1] + share * thrown)
-        stack.shortest[:] = stack.working
-        stack.zeta *= 1 - size
-
-    def warm_from(self, network: "Search", size: float) -> float:
-        return 0
-
-    def frozen_from(self, network: "Search") -> float:
-        return 0.5
-
 
 class BaselineFamily(SearchFamily):
     picture = "The last working tour, and how often each city moved in 64 sweeps"
@@ -71,6 +45,3 @@ class BaselineFamily(SearchFamily):
 
     def introduction(self, network: "Search") -> str:
         return "is no network, but a local search to compare one with."
-
-    def activations(self, network: "Search", state: Any) -> None:
-        return None

@@ -39,6 +39,7 @@ WAVE = 50
 # A large hot tour differs from the shortest in so many places that a crossover costs many sweeps.
 MAX_CITIES_CROSSED_HOT, HOT = 4000, 0.25
 SECONDS_A_TURN = 5e-7
+FURTHEST_THROW = 2000  # stops; mending a longer one would take seconds an iteration
 WAVES_WATCHED = 3  # later ones look the same
 
 _graphs: WeakKeyDictionary[CityMap, dict[int, CandidateGraph]] = WeakKeyDictionary()
@@ -88,6 +89,7 @@ class Search(Compiled[SearchState]):
     energy_name = "working tour's length"
     most_cities = MOST_CITIES
     family: ClassVar[SearchFamily] = SearchFamily()
+    chart_samples = 150
     afterglow = 0.0
     """The share of a move's effect on its city that is left one sweep later."""
 
@@ -199,6 +201,24 @@ class Search(Compiled[SearchState]):
 
     def variables(self, state: SearchState) -> Floats:
         return np.stack([state.working[..., 1, :] + 1.0, state.zeta], axis=-1)
+
+    def shake(self, stack: SearchState, size: float, rngs: Sequence[np.random.Generator]) -> None:
+        """Cities are thrown up to about n to the power `size` stops, and the past is forgotten."""
+        share = min(self.n, FURTHEST_THROW) ** size / self.n
+        thrown = np.stack([rng.uniform(0, self.n, self.n) for rng in rngs])
+        stack.working[:] = tours_by((1 - share) * stack.working[:, 1] + share * thrown)
+        stack.shortest[:] = stack.working
+        stack.zeta *= 1 - size
+
+    def warm_from(self, size: float) -> float:
+        return 0
+
+    @property
+    def frozen_from(self) -> float:
+        return 0.5
+
+    def activations(self, state: SearchState) -> Floats | None:
+        return state.zeta
 
     def recent_moves(self, state: SearchState, cities: slice = np.s_[:]) -> Bools:
         """Whether each city made a move: a row per sweep, the latest first."""
