@@ -42,8 +42,8 @@ def solve(
     best = find_optimum(run.setup.final_cities, optimum, prove=prove)
     last = run.finish()
     # Copies leave the network and the map's matrices behind. Drawing works them out again.
-    scene = replace(last, setup=replace(last.setup, cities=replace(last.setup.cities)))
-    return replace(Result.of(last, best, state=True, polish=polish), scene=scene)
+    light = replace(last, setup=replace(last.setup, cities=replace(last.setup.cities)))
+    return replace(Result.of(last, best, state=True, polish=polish), drawn_from=light)
 
 
 def steps(
@@ -119,3 +119,14 @@ def _several(one_or_more: object) -> list[Any]:
     if isinstance(one_or_more, Iterable) and not isinstance(one_or_more, str):
         return list(one_or_more)
     return [one_or_more]
+
+
+def _notebook_picture(value: object) -> tuple[bytes, dict[str, Any]] | None:
+    from neurotour.engine.report.notebook import shown  # matplotlib is slow to load
+
+    return shown(value)
+
+
+# Jupyter asks a value for its own picture. These learn how here, so that none imports the report.
+for _kind in (CityMap, Snapshot, Result, Batch):
+    _kind._repr_png_ = _notebook_picture  # type: ignore[union-attr]

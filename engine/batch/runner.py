@@ -16,7 +16,6 @@ from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_dev
 from neurotour.engine.batch.tasks import Task, work_through
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.notebook import Drawn
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum, needs_proof, unless_beaten
 from neurotour.engine.runs.result import Result
@@ -30,7 +29,7 @@ K = TypeVar("K", bound=Hashable)
 SECONDS_A_PROOF = 0.03  # roughly
 
 
-class Batch(Drawn):
+class Batch:
     """Every combination on every map and seed. Bad input is refused here, before any run.
 
     The maps come in sets of `alike`. Several sets, or a folder, make a study, which skips what
@@ -111,8 +110,8 @@ class Batch(Drawn):
             case.instance.optimum = unless_beaten(case.instance.optimum, lengths)
         for case in cases:
             optimum, cities = case.instance.optimum, case.instance.final_cities
-            case.results = [replace(run, reference=optimum, scene=cities) for run in case.results]
-            case.results.sort(key=lambda run: run.seed)
+            by_seed = sorted(case.results, key=lambda run: run.seed)
+            case.results = [replace(run, reference=optimum, drawn_from=cities) for run in by_seed]
         return cases
 
     @cached_property

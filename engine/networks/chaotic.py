@@ -1,6 +1,5 @@
 """Chen and Aihara's transiently chaotic network (Neural Networks 8(6), 1995)."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -186,5 +185,5 @@ def _sweep(
             row, N = total - x[c, i], away[i - 1] + away[(i + 1) % n]
             net = alpha * (W1 * (1 - row - column[i]) - W2 * N) - z * (x[c, i] - I0)
             y[c, i] = k * y[c, i] + net
-            x[c, i] = 1 / (1 + math.exp(-y[c, i] / eps))
+            x[c, i] = 1 / (1 + np.exp(-y[c, i] / eps))
             total = row + x[c, i]

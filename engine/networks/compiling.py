@@ -37,14 +37,14 @@ JIT_DISABLED = os.environ.get("NUMBA_DISABLE_JIT", "") not in ("", "0")
 # An unsigned index spares a kernel the test for a negative one.
 signed, unsigned = cast(tuple[Callable[[Any], int], ...], (np.int64, np.uint64))
 
-_parts: list[Callable[..., Any]] = []
+_inlined: list[Callable[..., Any]] = []
 _lock = threading.Lock()
 _warmed_up: set[Path] = set()  # the cache markers of what this process has compiled or loaded
 
 
-def part(function: Callable[P, R]) -> Callable[P, R]:
+def inline(function: Callable[P, R]) -> Callable[P, R]:
     """Marks a function that is compiled into the kernels that call it. It may not make arrays."""
-    _parts.append(function)
+    _inlined.append(function)
     return function
 
 
@@ -79,8 +79,8 @@ class Compiled(Network[S]):
         super().check_map(cities)
 
     @classmethod
-    def rehearse(cls) -> None:
-        """Warm up: call every kernel once."""
+    def warm_up(cls) -> None:
+        """Call every kernel once, which compiles or loads it."""
         network = cls(TRIANGLE)
         network.update(network.start([0]), 0)
 
@@ -93,7 +93,7 @@ class Compiled(Network[S]):
     def compile(cls) -> None:
         if notice := cls.needs_compiling():
             logging.getLogger(__name__).warning(notice)
-            cls.rehearse()
+            cls.warm_up()
             _warmed_up.add(cls._cache_marker())
             if _KernelCache.is_complete:
                 with suppress(OSError):
@@ -106,7 +106,7 @@ class Compiled(Network[S]):
     def get_ready(self) -> None:
         if not self.ready:
             self.compile()
-            self.rehearse()
+            self.warm_up()
             _warmed_up.add(self._cache_marker())
 
     @classmethod
@@ -124,7 +124,8 @@ class _KernelCache:
     """One kernel's machine code on disk, with the two methods that numba calls on a cache.
 
     numba's own cache ends the run if a file is damaged or cannot be written, and falls back to
-    `__pycache__`, where it would miss a change to a part. Here gzip's checksum finds any damage.
+    `__pycache__`, where it would miss a change to an inlined function. Here gzip's checksum finds
+    any damage.
     """
 
     is_complete = True
@@ -164,8 +165,8 @@ def _compile(function: Callable[P, R], arguments: tuple[object, ...]) -> Callabl
     from numba.extending import register_jitable
 
     with _lock:
-        while _parts:  # counting references to a part's arrays would take most of its time
-            register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_parts.pop())
+        while _inlined:  # counting references to their arrays would take most of their time
+            register_jitable(_nrt=False, forceinline=True, error_model="numpy")(_inlined.pop())
     dispatcher: Any = numba.njit(function, nogil=True, error_model="numpy")
     if function.__module__.startswith(__package__):  # the folder's name covers no other source
         dispatcher._cache = _KernelCache(function)

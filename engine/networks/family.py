@@ -69,8 +69,8 @@ class Family(Generic[N]):
         return "ambiguous"
 
     def caution(self, network: N, energies: Sequence[float], span: slice) -> str:
-        """What is amiss with the map, or with the energies of that span of iterations."""
-        return self.misfit(network.cities)
+        """What is amiss with the energies of that span of iterations, if anything is."""
+        return ""
 
     def misfit(self, cities: CityMap) -> str:
         """Why it will do badly on a map that it can run, if it will."""

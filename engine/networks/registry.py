@@ -79,6 +79,12 @@ def counterpart(name: str) -> str:
     raise InputError(f"{name} has no tuned or textbook counterpart.")
 
 
+def tuned_form(network: Network[Any]) -> type[Network[Any]] | None:
+    """The first network that improves on this one and can run its map."""
+    better = (each for each in NETWORKS.values() if each.parent == network.name)
+    return next((each for each in better if can_run(each, network.cities)), None)
+
+
 def can_run(network: type[Network[Any]], cities: CityMap) -> bool:
     """Whether the network accepts this map, on this computer."""
     try:

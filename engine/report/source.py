@@ -18,7 +18,7 @@ PLUMBING_MODULES = {"network", "parameters", "family", "plugins", "winners", "co
 PLUMBING_MODULES |= {"candidates", "moves", "crossover", "tours"}
 PLUMBING = {"constant", "dot", "flat", "_threshold", "_ones"}
 PLUMBING |= {"name", "record", "record_turn", "untrained", "next_cities", "fresh_fields"}
-PLUMBING |= {"compile", "ready", "get_ready", "_rehearse", "graph", "wave_at", "_take_turns"}
+PLUMBING |= {"compile", "ready", "get_ready", "_warm_up", "graph", "wave_at", "_take_turns"}
 
 
 def network_sources(network: Network[Any]) -> dict[str, str]:

@@ -10,7 +10,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.networks.registry import NETWORKS
+from neurotour.engine.networks.registry import tuned_form
 from neurotour.engine.phrases import listed
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.events import Shake
@@ -123,7 +123,6 @@ def _advice(snapshot: Snapshot, optimum: Optimum | None) -> Iterator[Advice]:
         yield Advice(f"Go back to {listed(defaults.split(), 'defaults')}", plain)
     if optimum and snapshot.length is not None and optimum.gap(snapshot.length) == 0:
         return
-    better = (each for each in NETWORKS.values() if each.parent == network.name)
-    if other := next((each for each in better if network.n <= each.most_cities), None):
+    if other := tuned_form(network):
         tuned = Setup(setup.cities, other, seed=setup.seed, events=setup.moves_at_start())
         yield Advice(f"Try {other.name} for a shorter tour", tuned)

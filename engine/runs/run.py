@@ -10,6 +10,7 @@ import numpy as np
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
+from neurotour.engine.networks.registry import with_advice
 from neurotour.engine.runs.phases import MOST_EVENTS, Phase
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
 
@@ -138,8 +139,11 @@ class Run(Stack):
 
     def caution(self) -> str:
         """A sentence, if the map does not suit the network or the energy has misbehaved."""
+        family, cities = self.network.family, self.network.cities
+        if misfit := family.misfit(cities):
+            return with_advice(misfit, cities)
         span = slice(self.phase.begins, self.iteration + 1)
-        return self.network.family.caution(self.network, self.energies or [], span)
+        return family.caution(self.network, self.energies or [], span)
 
     def finish(self) -> Snapshot:
         self.advance()

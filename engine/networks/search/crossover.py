@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.networks.compiling import kernel, part, signed, unsigned
+from neurotour.engine.networks.compiling import inline, kernel, signed, unsigned
 from neurotour.engine.networks.search.graph import Cities, Distances, length
 from neurotour.engine.networks.search.tours import (
     Tour,
@@ -76,7 +76,7 @@ def partition_crossover(distances: Distances, shortest: Tour, tour: Tour) -> Non
             put(shortest, stop, other.cities[stop])
 
 
-@part
+@inline
 def _take_regions(
     distances: Distances, kept: Tour, other: Tour, regions: Regions, child: Child, missed_in: Ints
 ) -> float:
@@ -110,7 +110,7 @@ def _take_regions(
     return lead
 
 
-@part
+@inline
 def _count_missed(kept: Tour, regions: Regions, child: Child, count: int, missed_in: Ints) -> int:
     """Count the cities that are off the child's subtour: by region in `missed_in`, and in all."""
     missed = 0
@@ -124,7 +124,7 @@ def _count_missed(kept: Tour, regions: Regions, child: Child, count: int, missed
     return missed
 
 
-@part
+@inline
 def _region_to_fuse(regions: Regions, missed_in: Ints, last: int) -> int:
     """The best region that has cities both on the subtour and off it. This clears `missed_in`."""
     best, gain = SAME, TAKEN
@@ -136,7 +136,7 @@ def _region_to_fuse(regions: Regions, missed_in: Ints, last: int) -> int:
     return best
 
 
-@part
+@inline
 def _find_regions(distances: Distances, kept: Tour, other: Tour, regions: Regions) -> int:
     """Fill in `regions` by breadth-first search, and return how many there are."""
     n, region, found = len(kept.cities), SAME, 0
@@ -166,7 +166,7 @@ def _find_regions(distances: Distances, kept: Tour, other: Tour, regions: Region
     return region
 
 
-@part
+@inline
 def _trace_child(
     kept: Tour, other: Tour, region_of: Ints, group: int, child: Child, count: int
 ) -> bool:
@@ -196,7 +196,7 @@ def _trace_child(
     return True
 
 
-@part
+@inline
 def _sort(numbers: Ints) -> None:
     """Shell's sort, which compiles in a fraction of the time that numba's own takes."""
     gap = len(numbers)

@@ -10,7 +10,7 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.metrics import EARTH_RADIUS, GEO_RADIUS
 from neurotour.engine.maps.placement import on_globe
-from neurotour.engine.networks.compiling import kernel, part, unsigned
+from neurotour.engine.networks.compiling import inline, kernel, unsigned
 
 Cities = NDArray[np.uint32]
 
@@ -63,7 +63,7 @@ class CandidateGraph(NamedTuple):
     """With `candidates`, each link's cost and the city that it leads to."""
 
 
-@part
+@inline
 def length(distances: Distances, origin: int, destination: int) -> float:
     """The distance in the map's own metric. A plain plane's is scaled to the unit square."""
     formula, places = distances
@@ -84,7 +84,7 @@ def length(distances: Distances, origin: int, destination: int) -> float:
     return np.floor(GEO_RADIUS * arc + 1) if formula == GEO else EARTH_RADIUS * arc
 
 
-@part
+@inline
 def cost(graph: CandidateGraph, a: int, b: int) -> float:
     penalties = graph.penalties
     return length(graph.distances, a, b) + penalties[unsigned(a)] + penalties[unsigned(b)]

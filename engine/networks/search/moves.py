@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Ints
-from neurotour.engine.networks.compiling import part, signed, unsigned
+from neurotour.engine.networks.compiling import inline, signed, unsigned
 from neurotour.engine.networks.search.graph import CandidateGraph, Cities, cost
 from neurotour.engine.networks.search.tours import Tour, beside, linked, rearrange, stop_of, wrapped
 
@@ -58,7 +58,7 @@ def new_chain(n: int, depth: int) -> Chain:
     return Chain(np.array(breadth), untried, trial, best, buffer)
 
 
-@part
+@inline
 def find_chain(
     graph: CandidateGraph, tour: Tour, chain: Chain, i: int, side: int, link: int, threshold: float
 ) -> float:
@@ -113,7 +113,7 @@ def find_chain(
         last = signed(graph.first[unsigned(loose + 1)]) if level < len(chain.breadth) else first
 
 
-@part
+@inline
 def apply_chain(tour: Tour, chain: Chain, i: int, side: int) -> None:
     """Change the tour by the chain that `find_chain` has just found."""
     n, origin, done, count = len(tour.cities), stop_of(tour, i), 0, 0
@@ -133,7 +133,7 @@ def apply_chain(tour: Tour, chain: Chain, i: int, side: int) -> None:
     rearrange(tour, segments, count, chain.buffer)
 
 
-@part
+@inline
 def _current_ranks(trial: Ints, reversals: int, rank: int) -> tuple[int, int, int]:
     """The ranks, after the reversals, of the city that began at `rank` and its two neighbours."""
     before, after = rank - 1, rank + 1
@@ -144,12 +144,12 @@ def _current_ranks(trial: Ints, reversals: int, rank: int) -> tuple[int, int, in
     return rank, before, after
 
 
-@part
+@inline
 def _reversed(rank: int, low: int, high: int) -> int:
     return low + high - rank if unsigned(rank - low) <= unsigned(high - low) else rank
 
 
-@part
+@inline
 def _can_cut(rank: int, other: int, subtour: int, n: int) -> bool:
     """Whether two ranks are linked, and cutting them leaves a path and at most one subtour."""
     if abs(other - rank) != 1 or other < 0 or (other < subtour) != (rank < subtour):
@@ -157,7 +157,7 @@ def _can_cut(rank: int, other: int, subtour: int, n: int) -> bool:
     return not (subtour <= rank < other and (subtour > 0 or other == n - 1))
 
 
-@part
+@inline
 def _make_room(untried: NDArray[Any], bottom: int, top: int, breadth: int, saved: float) -> int:
     """Free the index at which an exchange belongs among this level's best; −1 if it does not."""
     if top - bottom < breadth:
@@ -175,7 +175,7 @@ def _make_room(untried: NDArray[Any], bottom: int, top: int, breadth: int, saved
     return index
 
 
-@part
+@inline
 def _add_exchange(trial: Ints, exchange: Any) -> tuple[int, int]:
     """Append an exchange's reversals. Returns the subtour's size, and the number of reversals."""
     rank, other = signed(exchange["rank"]), signed(exchange["loose_rank"])
@@ -188,7 +188,7 @@ def _add_exchange(trial: Ints, exchange: Any) -> tuple[int, int]:
     return 0, (_append(trial, count, 0, subtour - 1) if other > rank else count)
 
 
-@part
+@inline
 def _append(rows: Ints, count: int, first: int, second: int) -> int:
     rows[unsigned(count), 0], rows[unsigned(count), 1] = first, second
     return count + 1

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats, Ints
-from neurotour.engine.networks.compiling import kernel, part, unsigned
+from neurotour.engine.networks.compiling import inline, kernel, unsigned
 
 NO_CITY, NEVER = -1, 2**62
 SPECIAL_CITY = 0  # the city that a 1-tree links by its two cheapest edges
@@ -104,7 +104,7 @@ def kruskal(groups: UnionFind, edges: Ints, special: int) -> Bools:
     return taken
 
 
-@part
+@inline
 def _root(parent: Ints, city: int) -> int:
     while parent[unsigned(city)] != city:
         city = parent[unsigned(city)]

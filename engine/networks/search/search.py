@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.compiling import TRIANGLE, Compiled, part
+from neurotour.engine.networks.compiling import TRIANGLE, Compiled, inline
 from neurotour.engine.networks.network import MOST_ITERATIONS, State, generator
 from neurotour.engine.networks.parameters import Rule, Whole
 from neurotour.engine.networks.search.candidates import candidate_graph
@@ -111,10 +111,10 @@ class Search(Compiled[SearchState]):
         self.energy_is_cheap = len(self.turns) == 1
 
     @classmethod
-    def rehearse(cls) -> None:
+    def warm_up(cls) -> None:
         for search in Search.__subclasses__():
             if search.__module__.startswith("neurotour."):
-                search(TRIANGLE)._rehearse()
+                search(TRIANGLE)._warm_up()
 
     @property
     def ready(self) -> bool:
@@ -123,9 +123,9 @@ class Search(Compiled[SearchState]):
     def get_ready(self) -> None:
         if not self.ready:
             self.compile()
-            self._rehearse()
+            self._warm_up()
 
-    def _rehearse(self) -> None:
+    def _warm_up(self) -> None:
         """Choose the candidates, and run a sweep of one turn to load or compile every kernel."""
         graph, state = candidate_graph(self.cities, self.candidates), self.start([0])
         self._take_turns(graph, state, self.first_tour[:1], len(self.turns) - 1)
@@ -237,7 +237,7 @@ class Search(Compiled[SearchState]):
         return state.shortest[0].astype(np.intp)
 
 
-@part
+@inline
 def uniform(work: Workspace) -> float:
     """A random number in [0, 1), from Knuth's linear congruential generator."""
     state = work.rng_state
@@ -245,7 +245,7 @@ def uniform(work: Workspace) -> float:
     return (state[0] >> np.uint64(11)) * 2.0**-53
 
 
-@part
+@inline
 def draw_trial_move(work: Workspace, i: int) -> tuple[int, int, int, float]:
     """A random candidate of i and its link's index; a random side of i and that edge's length."""
     graph = work.graph
@@ -255,7 +255,7 @@ def draw_trial_move(work: Workspace, i: int) -> tuple[int, int, int, float]:
     return graph.candidates[link], link, side, cut_length
 
 
-@part
+@inline
 def try_move(work: Workspace, i: int, side: int, link: int, threshold: float) -> bool:
     """Make the trial move if it saves more length than `threshold`, and say whether it did."""
     good = find_chain(work.graph, work.tour, work.chain, i, side, link, threshold) > threshold
@@ -265,7 +265,7 @@ def try_move(work: Workspace, i: int, side: int, link: int, threshold: float) ->
     return good
 
 
-@part
+@inline
 def record_turn(work: Workspace, i: int, moved: bool) -> None:
     """Add a turn to the city's history, which is only for display."""
     work.moves[i] = work.moves[i] << np.uint64(1) | np.uint64(moved)

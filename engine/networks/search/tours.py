@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.compiling import part, signed, unsigned
+from neurotour.engine.networks.compiling import inline, signed, unsigned
 from neurotour.engine.networks.search.graph import Cities
 
 HILBERT_BITS = 24
@@ -26,42 +26,42 @@ def tours_by(keys: NDArray[Any]) -> Cities:
     return np.stack([cities, np.argsort(cities)], axis=1).astype(np.uint32, order="C")
 
 
-@part
+@inline
 def wrapped(stop: int, n: int) -> int:
     """`stop % n` for a stop less than one lap out, which needs no division."""
     stop = stop + n if stop < 0 else stop
     return stop - n if stop >= n else stop
 
 
-@part
+@inline
 def stop_of(tour: Tour, city: int) -> int:
     return signed(tour.stops[unsigned(city)])
 
 
-@part
+@inline
 def city_at(tour: Tour, stop: int) -> int:
     return signed(tour.cities[unsigned(wrapped(stop, len(tour.cities)))])
 
 
-@part
+@inline
 def beside(tour: Tour, city: int, side: int) -> int:
     """The next city if `side` is 1, and the one before if it is −1."""
     return city_at(tour, stop_of(tour, city) + side)
 
 
-@part
+@inline
 def linked(tour: Tour, a: int, b: int) -> bool:
     apart = abs(stop_of(tour, a) - stop_of(tour, b))
     return apart == 1 or apart == len(tour.cities) - 1
 
 
-@part
+@inline
 def put(tour: Tour, stop: int, city: int) -> None:
     tour.cities[unsigned(stop)] = city
     tour.stops[unsigned(city)] = stop
 
 
-@part
+@inline
 def rearrange(tour: Tour, segments: Ints, count: int, buffer: Cities) -> int:
     """Rebuild the tour from `count` segments of itself, and return the number of cities moved.
 
