@@ -24,13 +24,6 @@ def term_switch(term: str) -> str:
 
 
 @dataclass(frozen=True)
-class Earlier(History):
-    """The run before a change, and what told it from the present one."""
-
-    label: str
-
-
-@dataclass(frozen=True)
 class Scene(Generic[N]):
     """One frame: a moment of a run, and how the user has chosen to see it."""
 
@@ -38,7 +31,8 @@ class Scene(Generic[N]):
     snapshot: Snapshot[N]
     optimum: Optimum | None = None
     view: Set[str] = frozenset()
-    earlier: Earlier | None = None
+    earlier: History | None = None
+    """The run before the last change, to compare with."""
     marked: tuple[int, ...] = ()
     """Cities to point out."""
     neuron: tuple[int, ...] = ()

@@ -11,18 +11,17 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.reference.optimum import Optimum, unless_beaten
-from neurotour.engine.runs.events import Event
+from neurotour.engine.runs.events import Event, Move
 from neurotour.engine.runs.phases import Phase
-from neurotour.engine.runs.recording import Recording
+from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import MOST_SEED, Setup
 from neurotour.tui.background import in_background
 from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 from neurotour.tui.keepsakes import Keepsakes
 from neurotour.tui.optima import Optima, Proof
-from neurotour.tui.scene import Earlier, Scene, Tally
+from neurotour.tui.scene import Scene, Tally
 from neurotour.tui.stepper import Changed, Stepper
-from neurotour.tui.wording import describe_setup
 
 SHAKE_SIZES = (0.5, 0.7, 0.9, 1, 0.1, 0.3)
 SLOW = 10  # iterations a second, up to which each can be followed
@@ -52,7 +51,7 @@ class Session:
         """`chosen` is False while the network is only the map's default."""
         self.stepper, self.keepsakes = Stepper(Recording(setup), paused=paused), Keepsakes()
         self.view, self._chosen = frozenset(view), chosen
-        self.earlier: Earlier | None = None
+        self.earlier: History | None = None
         self._tally: Tally | None = None
         self._settings: dict[str, Mapping[str, float]] = {}
         self.optima, self.zoom = Optima(self.stepper, optimum), WHOLE_MAP
@@ -132,23 +131,19 @@ class Session:
         settings = self.setup.settings if net == self.network.name else self._settings.get(net)
         self.start(self.setup.for_network(net, settings), chosen=True)
 
-    def touch(self, *actions: str) -> None:
-        """Make events now, such as "shake:0.5". They replace any that were still to come."""
-        now = self.recording.iteration
+    def touch(self, *events: Event) -> None:
+        """Make these events, of the present iteration. They replace any that were still to come."""
         if self.recording.outcome == "diverged":
             raise InputError("The numbers have blown up. Step back first.")
-        setup = self.setup.until(now).with_events(f"{now}:{action}" for action in actions)
-        *rest, last = setup.events
-        gap = None  # iterations since the last move, if this one carries the same city further
-        if rest and self.setup.events == tuple(rest):
-            same_city = (
-                rest[-1].action == last.action == "move" and rest[-1].subject == last.subject
-            )
-            gap = now - rest[-1].iteration if same_city else None
-        if gap is None or gap > self.network.eventful_iterations / 10 or not self._undo:
-            self._undo.append((self.setup.events, now))  # a whole drag is undone at once
-        if gap == 0:  # only the last of a city's moves at one iteration has any effect
-            setup = setup.but(events=(*rest[:-1], last))
+        now, old, new = self.recording.iteration, self.setup.events, events[0]
+        kept = [event for event in old if event.iteration <= now]
+        last = old[-1] if old and len(kept) == len(old) else None
+        dragging = isinstance(new, Move) and new.continues(last, self.network)
+        if dragging and kept[-1].iteration == now:
+            kept.pop()  # only the last of a city's moves at one iteration has any effect
+        setup = self.setup.but(events=tuple(kept)).with_events(events)
+        if not (dragging and self._undo):  # a whole drag is undone at once
+            self._undo.append((old, now))
         self._fork(setup, now)
 
     def undo(self) -> None:
@@ -168,9 +163,7 @@ class Session:
     def _load(self, new: Recording, at: int | None = None, *, compare: bool) -> None:
         old = self.recording
         if compare:
-            self.earlier = Earlier(
-                **vars(old.history()), label=describe_setup(old.setup, new.setup)
-            )
+            self.earlier = old.history()
         if old.outcome:  # the user did not pause it, so the next run plays
             self.stepper.play()
         self.stepper.load(new, at)
@@ -192,8 +185,8 @@ class Session:
     def announce_map(self) -> None:
         if self.cities.reading:
             self.app.notify(self.cities.reading, timeout=READING_SECONDS, markup=False)
-        if self.cities.warning:
-            self.app.notify(self.cities.warning, severity="warning", markup=False)
+        for warning in filter(None, [self.cities.warning, *self.setup.notes]):
+            self.app.notify(warning, severity="warning", markup=False)
 
     def scene(self) -> Scene:
         run, stepping = self.recording, not self.stepper.running or self.stepper.rate <= SLOW

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from neurotour.engine.phrases import percent
-from neurotour.engine.report.record import Record
 from neurotour.engine.runs.explanation import explain
+from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.snapshot import Snapshot
 
 MOST_EVENTS_NAMED = 3
@@ -12,7 +12,7 @@ MOST_EVENTS_NAMED = 3
 
 @dataclass(frozen=True)
 class Captions:
-    record: Record
+    record: History
 
     @property
     def subject(self) -> str:

@@ -6,8 +6,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.report.canvas import plottable
-from neurotour.engine.report.record import Record
-from neurotour.engine.runs.recording import Curve
+from neurotour.engine.runs.recording import Curve, History
 
 MOST_FRAMES, LARGE_MAP = 100, 500
 FEWEST_SPREAD, MOST_PAUSES = 12, 8
@@ -21,7 +20,7 @@ class Moment(NamedTuple):
     milliseconds: int
 
 
-def moments_of(record: Record) -> list[Moment]:
+def moments_of(record: History) -> list[Moment]:
     """The start, the end, both sides of the chief events, and the rest where most happens."""
     end, events = record.last.iteration, chief_events(record)
     fixed = {0, end, *events, *(max(0, each - 1) for each in events)}
@@ -33,7 +32,7 @@ def moments_of(record: Record) -> list[Moment]:
     return [Moment(each, pauses.get(each, usual)) for each in iterations]
 
 
-def chief_events(record: Record) -> list[int]:
+def chief_events(record: History) -> list[int]:
     """When events begin. Of too many, those that follow the longest lulls."""
     setup, lulls, before = record.last.setup.until(record.last.iteration), dict[int, float](), None
     for event in setup.events:
@@ -45,7 +44,7 @@ def chief_events(record: Record) -> list[int]:
     return sorted(sorted(lulls, key=lambda when: -lulls[when])[:MOST_PAUSES])
 
 
-def _interest(record: Record) -> Floats:
+def _interest(record: History) -> Floats:
     """For each update, equal parts of: how soon it follows the start or an event, how far it
     moves the energy, and how far the tour's length."""
     last, updates = record.last, np.arange(record.last.iteration)

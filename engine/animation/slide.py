@@ -20,7 +20,7 @@ from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_tour
 from neurotour.engine.report.drawings.states import draw_state
-from neurotour.engine.report.record import Record
+from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.snapshot import Snapshot
 
 PIXELS, INCHES = (1600, 900), (6.8, 3.825)
@@ -35,7 +35,7 @@ OTHER_SIDES = [
 
 
 class Slide:
-    def __init__(self, figure: Figure, record: Record) -> None:
+    def __init__(self, figure: Figure, record: History) -> None:
         figure.set_dpi(PIXELS[0] / INCHES[0])
         self.record, self._figure, self._drawing = record, figure, Drawing(record.last)
         self._agg = cast(Any, FigureCanvasAgg(figure))  # matplotlib gives its methods no types
@@ -57,7 +57,7 @@ class Slide:
             self._figure.draw_artist(artist)
         return np.array(self._agg.buffer_rgba())
 
-    def _compose(self, record: Record, words: Captions) -> None:
+    def _compose(self, record: History, words: Captions) -> None:
         figure, drawing, network = self._figure, self._drawing, record.last.network
         places = figure.add_gridspec(3, 5, width_ratios=COLUMNS, height_ratios=ROWS)
         state, tour, curves = (figure.add_subfigure(places[1, column]) for column in (1, 2, 3))
@@ -111,6 +111,6 @@ def _caption(panel: SubFigure, words: str) -> None:
 
 
 @contextmanager
-def slide_of(record: Record) -> Iterator[Slide]:
+def slide_of(record: History) -> Iterator[Slide]:
     with canvas(*INCHES) as figure:
         yield Slide(figure, record)

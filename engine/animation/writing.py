@@ -10,7 +10,6 @@ from neurotour.engine.animation.slide import slide_of
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.writing import whole_file
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.record import Record
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
@@ -40,7 +39,7 @@ def write_animation(
         progress(RUNNING_SHARE * recording.iteration / recording.last_iteration)
     # A run that blows up early never reaches the map that the optimum belongs to.
     reached = recording.phase.moves == setup.phases[-1].moves
-    record = Record.of(recording, optimum if reached else None)
+    record = recording.history(optimum if reached else None)
 
     def drawn(share: float) -> None:
         progress(RUNNING_SHARE + (1 - RUNNING_SHARE) * share)

@@ -14,8 +14,8 @@ from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import tables
 from neurotour.engine.report.folder import PAGE, filling, with_source
 from neurotour.engine.report.page import csv_file, render, run_file_names, run_files
-from neurotour.engine.report.record import record_run
 from neurotour.engine.report.study import MapSet, Study
+from neurotour.engine.runs.recording import record_run
 from neurotour.engine.runs.setup import Setup
 
 if TYPE_CHECKING:

@@ -18,9 +18,9 @@ from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.report import tables
 from neurotour.engine.report.folder import Files
-from neurotour.engine.report.record import Record
 from neurotour.engine.report.source import network_sources
 from neurotour.engine.runs.explanation import explain
+from neurotour.engine.runs.recording import History
 
 REMARKS = re.compile(r'("""[\s\S]*?"""|(?<= )# .*)')
 
@@ -31,7 +31,7 @@ def run_file_names(network: Network[Any], prefix: str) -> list[str]:
     return pictures + [f"{prefix}-{part}.csv" for part in ("cities", "tour", state, "energy")]
 
 
-def run_files(record: Record, prefix: str) -> Files:
+def run_files(record: History, prefix: str) -> Files:
     from neurotour.engine.report import pictures
 
     last = record.last

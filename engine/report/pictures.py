@@ -10,8 +10,8 @@ from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_map, draw_tour
 from neurotour.engine.report.drawings.states import draw_state
-from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Study
+from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.snapshot import Snapshot
 
 SQUARE, WIDE = (3.7, 3.4), (7.6, 1.9)
@@ -35,7 +35,7 @@ def state_picture(last: Snapshot) -> bytes:
         return png(figure)
 
 
-def energy_picture(record: Record) -> bytes:
+def energy_picture(record: History) -> bytes:
     with canvas(*WIDE) as figure:
         panels = figure.subplots(1, 1 + record.had_a_tour, sharex=True, squeeze=False)[0]
         draw_curves(Drawing(record.last), list(panels), record)

@@ -7,8 +7,8 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.report.record import Record
 from neurotour.engine.report.study import Trial
+from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.snapshot import Snapshot
 
 Rows = Iterator[Iterable[object]]
@@ -44,7 +44,7 @@ def state_rows(last: Snapshot) -> Rows:
     yield from ((label, *row) for label, row in table.rows())
 
 
-def energy_rows(record: Record) -> Rows:
+def energy_rows(record: History) -> Rows:
     yield "iteration", record.last.network.energy_name, "tour length"
     lengths = dict(record.length.points())
     for iteration, energy in record.energy.points():

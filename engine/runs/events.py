@@ -268,7 +268,7 @@ def name_clash(event: Event, cities: CityMap) -> str:
     number, name = str(event.city + 1), cities.label(event.city)
     if number == name or not cities.named(number):
         return ""
-    return f"Event {event} takes city number {number}, called {name}, not the city called {number}."
+    return f"An event takes city number {number}, called {name}, not the city called {number}."
 
 
 def _parse(text: str, network: Network[Any]) -> Event:

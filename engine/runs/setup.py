@@ -16,7 +16,7 @@ from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.networks.registry import coursework_default, network_class
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
-from neurotour.engine.runs.events import Event, Move, checked_event
+from neurotour.engine.runs.events import Event, Move, checked_event, name_clash
 from neurotour.engine.runs.phases import Phase, phases_of
 from neurotour.engine.runs.quoting import command_line
 from neurotour.engine.runs.run import Run
@@ -87,6 +87,11 @@ class Setup:
         setup = self.but(events=ordered)
         vars(setup)["phases"] = phases_of(self.network, ordered)  # refuses events that conflict
         return setup
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence for each city that an event takes by a number which is another's name."""
+        return list(dict.fromkeys(filter(None, (name_clash(e, self.cities) for e in self.events))))
 
     def until(self, iteration: int) -> Self:
         """Without the events after that iteration."""

@@ -27,7 +27,7 @@ from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, canvas
 from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_tour
 from neurotour.engine.report.drawings.states import draw_state
-from neurotour.engine.report.record import record_run
+from neurotour.engine.runs.recording import record_run
 from neurotour.engine.runs.setup import Setup
 
 STATE, TOUR, CURVES = np.s_[130:720, :570], np.s_[130:720, 590:1130], np.s_[130:, 1150:]

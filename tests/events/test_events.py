@@ -77,7 +77,7 @@ def test_fuzzy_takes_a_new_step_from_that_iteration_on():
 )
 def test_the_terms_add_up_to_the_energy(net):
     for now in steps("clusters:9", net, every=97, events=["100:shake:0.6", "150:clamp:2:5"]):
-        terms = now.network.family.energy_terms(now.network, now.state).values()
+        terms = now.network.energy_terms(now.state).values()
         assert abs(sum(terms) - now.energy) <= 1e-9 * sum(map(abs, terms))
 
 
@@ -85,7 +85,7 @@ def test_a_tours_own_energy_is_its_length_and_a_constant():
     network = Setup.of(load_map("hopfield-tank-10"), "hopfield").network
     tour = np.random.default_rng(0).permutation(10)
     expected = 200 / 2 * (10 - 15) ** 2 + 500 * network.cities.tour_length(tour)
-    assert network.family.tour_energy(network, tour) == pytest.approx(expected, rel=1e-8)
+    assert network.tour_energy(tour) == pytest.approx(expected, rel=1e-8)
 
 
 def random_events(net):

@@ -97,7 +97,7 @@ def test_a_lone_neuron_goes_from_chaos_through_period_halving_to_rest():
 def test_the_energy_of_a_tour_is_its_weighted_length_and_the_terms_add_up():
     for each in steps("random:8", "chaotic", settings={"W1": 1.3, "W2": 0.6}, every=50):
         assert sum(each.network.energy_terms(each.state).values()) == pytest.approx(each.energy)
-    energy = each.network.family.tour_energy(each.network, each.tour)
+    energy = each.network.tour_energy(each.tour)
     assert energy == pytest.approx(0.6 * each.length)
 
 

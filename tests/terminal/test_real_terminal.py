@@ -183,7 +183,7 @@ def test_each_kind_of_terminal_gets_a_grid_it_can_show(env, present, absent):
         rows = [terminal.screen.buffer[y] for y in range(2, 22)]
         assert len({row[x][:3] for row in rows for x in range(2, 42)}) >= 6
         terminal.send("?")
-        terminal.wait_for("Race two networks")
+        terminal.wait_for("Show the equations")
         assert re.search(present, terminal.output) and not re.search(absent, terminal.output)
 
 

@@ -151,6 +151,10 @@ def command(
         alike=maps,
         from_folder=any(map(is_folder, sources)),
     )
+    if events:
+        output.note(
+            dict.fromkeys(note for case in batch.cases for note in batch.setup_of(case).notes)
+        )
     if listed and all(each is None for each in listed_optima(batch.maps, listed)):
         output.warn(
             f"Note: no name in {optima} matches a map, so its optima are not used. "

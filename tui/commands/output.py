@@ -46,6 +46,11 @@ def warn(message: str) -> None:
     say(safe(message), sys.stderr)
 
 
+def note(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        warn(f"Note: {sentence}")
+
+
 def width() -> int:
     """The screen's width in columns."""
     return max(40, shutil.get_terminal_size().columns)

@@ -42,6 +42,7 @@ def command(
     cities = open_map(source)
     stream = check_outputs({"OUT": out}, cities, as_json=False)
     setup = Setup.of(cities, net, settings, seed, events=events)
+    output.note(setup.notes)
     if cities.reading:
         output.say(output.wrap(cities.reading), stream)
     with output.solver_silenced():

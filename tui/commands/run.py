@@ -96,6 +96,7 @@ def command(
     net = coursework_default(cities) if net is None and trace else net
     start = None if init is None else Start(read_matrix(init), init)
     run = Setup.of(cities, net, settings, seed, start, events).run()
+    output.note(run.setup.notes)
     if not run.setup.settings and not events:
         run.energies = None  # at the defaults only the last is reported
 

@@ -104,6 +104,4 @@ def _tour_energy(network: Grid[Any], optimum: Optimum | None) -> float | None:
     if network.annealed:
         return None
     tour = optimum.tour if optimum else None
-    return network.family.tour_energy(
-        network, nearest_neighbour(network.cities) if tour is None else tour
-    )
+    return network.tour_energy(nearest_neighbour(network.cities) if tour is None else tour)

@@ -95,7 +95,7 @@ class View:
         if snapshot.tour is not None:
             draw_loop(area, dots[snapshot.tour], Ink.TOUR)
         else:
-            edges = snapshot.network.family.clear_edges(snapshot.network, snapshot.state)
+            edges = snapshot.network.clear_edges(snapshot.state)
             draw_lines(area, dots[edges[:, 0]], dots[edges[:, 1]], Ink.TOUR)
 
     def labels(self, scene: Scene) -> tuple[Callable[[int], str], int]:

@@ -7,9 +7,10 @@ from textual.binding import Binding
 from textual.events import Click
 from textual.geometry import Size
 
+from neurotour.engine.runs.events import Clamp, Release
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.scene import Scene
-from neurotour.tui.screens.page import BACK
+from neurotour.tui.screens.page import BACK, arrow_keys
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
 
@@ -18,14 +19,8 @@ LONG_MOVE = 10
 
 class InspectPage(RunPage):
     BINDINGS = [
-        Binding("right", "move(0, 1)", "move", key_display="arrows"),
-        Binding("left", "move(0, -1)", show=False),
-        Binding("up", "move(-1, 0)", show=False),
-        Binding("down", "move(1, 0)", show=False),
-        Binding("shift+right", f"move(0, {LONG_MOVE})", show=False),
-        Binding("shift+left", f"move(0, -{LONG_MOVE})", show=False),
-        Binding("shift+up", f"move(-{LONG_MOVE}, 0)", show=False),
-        Binding("shift+down", f"move({LONG_MOVE}, 0)", show=False),
+        *arrow_keys("move", "move"),
+        *arrow_keys("move", x=LONG_MOVE, y=LONG_MOVE, prefix="shift+"),
         Binding("w", "weights", "weights", tooltip="Show this neuron's weights to all the others"),
         Binding("h,enter", "hold", "hold", tooltip="Clamp this city at this stop, or release it"),
         Binding("full_stop", "step(1)", "step", key_display=", ."),
@@ -51,10 +46,10 @@ class InspectPage(RunPage):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "hold":
-            return "clamp" in self.session.network.family.actions
+            return Clamp.suits(self.session.network)
         return action != "weights" or self.family.has_weights
 
-    def action_move(self, down: int, across: int) -> None:
+    def action_move(self, across: int, down: int) -> None:
         self.neuron = self.family.moved(self.scene(), down, across)
         self.redraw()
 
@@ -64,8 +59,9 @@ class InspectPage(RunPage):
 
     def action_hold(self) -> None:
         city, stop = self.neuron
-        held = self.session.recording.phase.held.get(city) == stop
-        self.touch(f"release:{city + 1}" if held else f"clamp:{city + 1}:{stop + 1}")
+        run = self.session.recording
+        held = run.phase.held.get(city) == stop
+        self.touch(Release(run.iteration, city) if held else Clamp(run.iteration, city, stop))
         self.redraw()
 
     @on(Click, "#neurons")

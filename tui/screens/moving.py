@@ -10,6 +10,7 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.maps.editing import coordinates_of, locate
+from neurotour.engine.runs.events import Move
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell
 from neurotour.tui.drawing.look import BOLD, Ink
@@ -60,7 +61,7 @@ class DraggingPage(RunPage):
         x, y = np.clip(self._target, 0, (area.width - 1, area.height - 1)).tolist()
         place, self._target = locate(self.session.cities, view.point_at((x, y))), None
         if (place != coordinates_of(self.session.network.cities)[self.city]).any():
-            self.touch(f"move:{self.city + 1}:{place[0]},{place[1]}")
+            self.touch(Move(self.session.recording.iteration, self.city, tuple(place.tolist())))
         self._moved_at = time.monotonic()
         self.draw()
 

@@ -10,6 +10,7 @@ from textual.widgets import Input, Static
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.runs.events import Set
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.widgets.text_field import TextField
@@ -102,11 +103,17 @@ class ParameterDialog(Dialog):
         given = {**old.settings, **self.session.recording.phase.settings, **typed}
         settings = {name: value for name, value in given.items() if value != ""}
         setup = Setup.of(old.cities, old.net.name, settings, int(seed))
-        self.session.start(setup.with_events(each for each in old.events if each.action != "set"))
+        kept = [event for event in old.events if not isinstance(event, Set)]
+        self.session.start(setup.with_events(kept))
 
     def _set_now(self) -> None:
-        typed, defaults = self._typed(), self.session.network.defaults
+        typed, network = self._typed(), self.session.network
         if "seed" in typed:
             raise InputError("The seed cannot change in the middle of a run.")
-        if actions := [f"set:{name}={text or defaults[name]}" for name, text in typed.items()]:
-            self.session.touch(*actions)
+        events = []
+        for name, text in typed.items():
+            given = text or network.defaults[name]
+            value = network.parameters()[name].validate(given, network.cities)
+            events.append(Set(self.session.recording.iteration, name, value))
+        if events:
+            self.session.touch(*events)

@@ -1,7 +1,6 @@
 """Two networks side by side on one map, and a table with the baselines and the optimum."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import partial
 from itertools import chain
 
@@ -11,7 +10,7 @@ from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.networks.registry import NETWORKS, counterpart
+from neurotour.engine.networks.registry import NETWORKS, can_run, relatives
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.run import Stack
@@ -186,11 +185,9 @@ class RivalDialog(NetworkDialog):
     offers_paper_map = False
 
     def first_choice(self) -> str:
-        name = self.session.network.name
-        with suppress(InputError):
-            NETWORKS[counterpart(name)].check_map(self.session.cities)
-            return counterpart(name)
-        return name
+        name, cities = self.session.network.name, self.session.cities
+        others = relatives(NETWORKS[name])
+        return next((other for other in others if can_run(NETWORKS[other], cities)), name)
 
     def choose(self, name: str) -> None:
         rival = self.session.setup.for_network(name)

@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.runs.events import Event, Shake
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
 from neurotour.tui.families.plain import View
@@ -217,14 +218,14 @@ class RunPage(LivePage):
         self.session.cycle(switches)
         self.redraw()
 
-    def touch(self, action: str) -> None:
+    def touch(self, event: Event) -> None:
         try:
-            self.session.touch(action)
+            self.session.touch(event)
         except InputError as error:
             self.tell(error.__cause__ or error, error=True)
 
     def action_shake(self) -> None:
-        self.touch(f"shake:{self.session.shake_size}")
+        self.touch(Shake(self.session.recording.iteration, self.session.shake_size))
         self.redraw()
 
     def action_shake_size(self) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from neurotour.engine.runs.events import Clamp, Move, Release, Set, Shake
 from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.chart import Level, Series, draw_chart, round_up
@@ -14,7 +15,7 @@ from neurotour.tui.widgets.equations import term_inks
 from neurotour.tui.wording import DIGITS, describe_energy
 
 HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
-EVENT_LETTERS = {"shake": "k", "clamp": "h", "release": "r", "set": "p", "move": "d"}
+EVENT_LETTERS = {Shake: "k", Clamp: "h", Release: "r", Set: "p", Move: "d"}
 LEGEND_PITCH = 19
 WAITING = "drawn as the run goes"
 
@@ -36,7 +37,7 @@ def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
     """Stack the energy's terms in layers, with the first on top. Negative terms hang below 0."""
     snapshot, network = scene.snapshot, scene.snapshot.network
     area = canvas.heading("energy, term by term", (describe_energy(snapshot.energy), Ink.TEXT))
-    now = {} if snapshot.energy is None else network.family.energy_terms(network, snapshot.state)
+    now = {} if snapshot.energy is None else network.energy_terms(snapshot.state)
     curves = scene.recording.term_curves()
     inks, across = term_inks(scene, curves), max(1, (area.width + 2) // LEGEND_PITCH)
     for index, name in enumerate(curves):
@@ -51,7 +52,7 @@ def paint_terms(canvas: Canvas, scene: Scene, anchors: Sequence[float]) -> None:
         edge = Curve(curve.iterations, np.where(values >= 0, above, below))
         ink = Ink.FAINT if scene.term in curves and name != scene.term else inks[name]
         layers.insert(0, Series(edge, ink, "area", letter=name[0]))
-    area, ceiling = area.part(0, -(-len(curves) // across)), network.family.energy_ceiling(network)
+    area, ceiling = area.part(0, -(-len(curves) // across)), network.energy_ceiling
     zero = [Level("0", 0, Ink.MUTED)] if below.any() else []
     _draw(area, scene, layers, WAITING, levels=zero, anchors=[0, *anchors], ceiling=ceiling)
 
@@ -85,8 +86,6 @@ def _draw(area: Canvas, scene: Scene, series: list[Series], waiting: str, **more
     last = min(round_up(recording.frontier), recording.last_iteration)
     last = recording.frontier if recording.final else last
     cursor = recording.iteration if recording.iteration < recording.frontier else None
-    marks = {
-        each.iteration: EVENT_LETTERS[each.action] for each in events if each.iteration <= last
-    }
+    marks = {each.iteration: EVENT_LETTERS[type(each)] for each in events if each.iteration <= last}
     if not draw_chart(area, series, last_iteration=last, marks=marks, cursor=cursor, **more):
         area.centred(area.height // 2, waiting, Ink.MUTED)

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from neurotour.engine.networks.registry import NETWORKS
+from neurotour.engine.networks.registry import tuned_form
 from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words
@@ -12,8 +13,9 @@ from neurotour.tui.drawing.chart import BEFORE, BEFORE_INK
 from neurotour.tui.drawing.look import BOLD, Ink
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
-from neurotour.tui.wording import OUTCOME_INKS, describe_gap, describe_length
+from neurotour.tui.wording import OUTCOME_INKS, describe_gap, describe_length, describe_setup
 
+UNDO = " (z undoes)"
 ROOMY = 6  # lines, from which the notes get a heading
 
 
@@ -62,26 +64,28 @@ def _asides(scene: Scene, width: int) -> list[Span]:
     snapshot, cities = scene.snapshot, scene.snapshot.network.cities
     asides: list[Span] = []
     if earlier := scene.earlier:
-        last = earlier.last
-        result = describe_length(cities, last.length, scene.optimum)
-        result = result if last.outcome else f"stopped at {last.iteration}"
-        label = whole_words(earlier.label, max(8, width - len(result) - 9))
-        line, ending = (
-            f"{BEFORE * 2} was {label}: {result}",
-            f", {last.verdict}" * bool(last.outcome),
-        )
-        asides.append((shorten(line + ending * (len(line + ending) <= width), width), BEFORE_INK))
+        asides.append((_earlier_run(scene, earlier.last, width), BEFORE_INK))
     if events := snapshot.setup.events:
         event = snapshot.phase.event or events[0]
-        done, undo = (
-            whole_words(f"At {event.iteration}: {event.describe(cities)}", width),
-            " (z undoes)",
-        )
-        undo *= event == events[-1] and len(done + undo) <= width
-        asides.append((done + undo, Ink.TOUR if snapshot.phase.event else Ink.MUTED))
+        line = whole_words(f"At {event.iteration}: {event.describe(cities)}", width)
+        if event == events[-1] and len(line + UNDO) <= width:
+            line += UNDO
+        asides.append((line, Ink.TOUR if snapshot.phase.event else Ink.MUTED))
     if caution := scene.recording.caution():
         asides.append((caution, Ink.PATH))
     return asides
+
+
+def _earlier_run(scene: Scene, last: Snapshot, width: int) -> str:
+    """What told the run before from this one, and how it ended, on one line."""
+    result = f"stopped at {last.iteration}"
+    if last.outcome:
+        result = describe_length(scene.snapshot.network.cities, last.length, scene.optimum)
+    label = describe_setup(last.setup, scene.snapshot.setup)
+    line = f"{BEFORE * 2} was {whole_words(label, max(8, width - len(result) - 9))}: {result}"
+    if last.outcome and len(longer := f"{line}, {last.verdict}") <= width:
+        return longer
+    return shorten(line, width)
 
 
 def _ending(scene: Scene, width: int) -> list[Span]:
@@ -93,25 +97,25 @@ def _ending(scene: Scene, width: int) -> list[Span]:
     if missing := snapshot.network.cities.describe_missing_roads(snapshot.tour):
         return [(f"{missing}.", Ink.ACCENT | BOLD), (why.headline, Ink.TEXT)]
     gap = scene.optimum.gap(snapshot.length) if scene.optimum else None
-    if gap is None or gap < 0:
+    if gap == 0:
+        lead = "It found the shortest tour.", Ink.GOOD | BOLD
+    elif gap is None or gap < 0:
         length = describe_length(snapshot.network.cities, snapshot.length)
-        found = f"It found a tour: {length}."
+        lead = f"It found a tour: {length}.", Ink.TEXT | BOLD
     else:
-        found = f"It found a tour {describe_gap(snapshot.length, scene.optimum)} too long."
-    lead = (
-        ("It found the shortest tour.", Ink.GOOD | BOLD) if gap == 0 else (found, Ink.TEXT | BOLD)
-    )
-    return [
-        lead,
-        (f"Still ambiguous: {why.reasons[0]}." if why.reasons else why.headline, Ink.TEXT),
-    ]
+        excess = describe_gap(snapshot.length, scene.optimum)
+        lead = f"It found a tour {excess} too long.", Ink.TEXT | BOLD
+    ending = f"Still ambiguous: {why.reasons[0]}." if why.reasons else why.headline
+    return [lead, (ending, Ink.TEXT)]
 
 
 def _offers(scene: Scene) -> str:
-    network = scene.snapshot.network
-    offers = ["w why"] * (
-        scene.snapshot.outcome != "converged" or bool(explanation_of(scene).landscape)
-    )
-    if any(each.parent == network.name for each in NETWORKS.values()):
+    """The keys that are worth pressing at the end of this run."""
+    network, offers = scene.snapshot.network, []
+    if scene.snapshot.outcome != "converged" or explanation_of(scene).landscape:
+        offers.append("w why")
+    if tuned_form(network):
         offers.append("u tuned network")
-    return ", ".join([*(offers or ["space replay", "k shake"]), "L lessons"])
+    if not offers:
+        offers = ["space replay", "k shake"] if Shake.suits(network) else ["space replay"]
+    return ", ".join([*offers, "L lessons"])

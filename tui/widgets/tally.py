@@ -60,9 +60,7 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
         length = describe_length(tally.setup.final_cities, result.length, optimum)
         if result.missing_roads:
             length = f"needs {counted(result.missing_roads, 'missing road')}"
-        about = f"{result.outcome.capitalize()} at iteration {result.iterations:,}: {length}."
-        if result.outcome == "ambiguous" and result.tour is None:
-            about = f"No tour at iteration {result.iterations:,}: invalid or undecided."
+        about = f"{result.standing.capitalize()}: {length}."
     paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Ink.TEXT)])
 
 

@@ -10,15 +10,14 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from neurotour.engine.arrays import Floats
 from neurotour.engine.report.canvas import BLUE, GOLD, INK, ORANGE, RULE, plottable
 from neurotour.engine.report.drawings.drawing import Drawing
-from neurotour.engine.report.record import Record
-from neurotour.engine.runs.recording import Curve
+from neurotour.engine.runs.recording import Curve, History
 from neurotour.engine.runs.snapshot import Snapshot
 
 MOST_MARKS = 50  # or a drag's hundreds of moves would paint the chart over
 LONGEST_IN_FULL = 10_000
 
 
-def draw_curves(drawing: Drawing, panels: Sequence[Axes], record: Record) -> None:
+def draw_curves(drawing: Drawing, panels: Sequence[Axes], record: History) -> None:
     """The energy on the first panel, and the length on the second, if there is one."""
     last, name = record.last, record.last.network.energy_name
     _draw_curve(
