@@ -5,7 +5,7 @@ from functools import partial
 
 from textual.binding import Binding
 
-from neurotour.tui.screens.page import Choice, ListDialog
+from neurotour.tui.screens.list_dialog import Choice, ListDialog
 from neurotour.tui.sharing import export
 
 FORMATS = (  # key, suffix, title, description

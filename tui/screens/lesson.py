@@ -22,7 +22,8 @@ from neurotour.tui.drawing.zoom import WHOLE_MAP
 from neurotour.tui.lessons.lesson import CLASSES, FOLDER, Lesson, Step, load_lesson
 from neurotour.tui.scene import VIEWS, Scene
 from neurotour.tui.screens.count import CountPage
-from neurotour.tui.screens.page import Choice, ListDialog, LivePage
+from neurotour.tui.screens.list_dialog import Choice, ListDialog
+from neurotour.tui.screens.page import LivePage
 from neurotour.tui.screens.race import RacePage
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session

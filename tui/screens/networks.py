@@ -8,7 +8,7 @@ from neurotour.engine.maps.generators import HOPFIELD_TANK
 from neurotour.engine.networks.hopfield import Hopfield
 from neurotour.engine.networks.registry import by_idea
 from neurotour.engine.runs.setup import Setup
-from neurotour.tui.screens.page import Choice, ListDialog
+from neurotour.tui.screens.list_dialog import Choice, ListDialog
 
 
 class NetworkDialog(ListDialog):

@@ -1,31 +1,27 @@
-"""The base classes of the screens: live pages, dialogs, and dialogs that offer a list."""
+"""The base classes of the screens: live pages and dialogs."""
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import cast
 
 from textual import on
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
 from textual.containers import VerticalGroup
-from textual.content import Content
 from textual.events import Resize
 from textual.geometry import Region
 from textual.screen import ModalScreen, Screen
 from textual.strip import Strip
 from textual.widget import Widget
-from textual.widgets import Footer, OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Footer, Static
 
-from neurotour.engine.errors import InputError
 from neurotour.tui.drawing.look import Look
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.terminal.paced_app import PacedApp
-from neurotour.tui.text import safe
 from neurotour.tui.widgets.picture import Picture
 
 MIN_WIDTH, MIN_HEIGHT = 60, 16
@@ -178,36 +174,3 @@ class Dialog(Page, ModalScreen[None]):
         """Put a hint, or what is wrong, under the fields."""
         self._message.update(f"Error: {message}" if error else str(message))
         self._message.set_class(error, "error")
-
-
-class Choice(NamedTuple):
-    """A line of a `ListDialog`. One with no action is a heading."""
-
-    label: str
-    about: str = ""
-    action: Callable[[], object] | None = None
-    default: bool = False
-
-
-class ListDialog(Dialog):
-    def choices(self) -> Iterable[Choice]:
-        raise NotImplementedError
-
-    def fields(self) -> Iterable[Widget]:
-        self._choices, listing = list(self.choices()), OptionList()
-        for index, choice in enumerate(self._choices):
-            label = Content.styled(safe(choice.label), "" if choice.action else "bold $accent")
-            listing.add_option(Option(label, disabled=not choice.action))
-            if choice.action and (choice.default or listing.highlighted is None):
-                listing.highlighted = index
-        yield listing
-
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.say(safe(self._choices[event.option_index].about))
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        try:
-            if action := self._choices[event.option_index].action:
-                action()
-        except InputError as error:
-            self.say(error, error=True)
