@@ -12,7 +12,7 @@ from textual.widget import Widget
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.editing import add_city, delete_city, move_city, point_of
+from neurotour.engine.maps.editing import add_city, coordinates_of, delete_city, move_city, point_of
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
 from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
@@ -71,9 +71,8 @@ class EditorPage(LivePage):
                 "Arrows move the cursor", ("click adds, drag moves, right-click deletes", Ink.MUTED)
             )
         else:
-            assert self.cities.coordinates is not None
             doing = "Arrows carry" if self.carrying else "Arrows move the cursor, now on"
-            place = ", ".join(f"{value:.6g}" for value in self.cities.coordinates[city])
+            place = ", ".join(f"{value:.6g}" for value in coordinates_of(self.cities)[city])
             canvas.heading(f"{doing} {self.cities.label(city)}", (place, Ink.MUTED))
         area, view = canvas.part(0, 1), self._view()
         draw_crowd(area, view.dots(self._points()))
@@ -84,8 +83,7 @@ class EditorPage(LivePage):
         return Viewport.around(self.frame.points, self.sheet.blank_canvas().part(0, 1), margin=4)
 
     def _points(self) -> Floats:
-        assert self.cities.coordinates is not None
-        return point_of(self.frame, self.cities.coordinates)
+        return point_of(self.frame, coordinates_of(self.cities))
 
     def _cells(self) -> Ints:
         return self._view().cells(self._points())

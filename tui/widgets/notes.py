@@ -16,7 +16,7 @@ def wrap_notes(notes: Sequence[Span], width: int) -> list[Span]:
 
 
 def paint_notes(canvas: Canvas, notes: Sequence[Span], last: Span | None = None) -> None:
-    """As much of `notes` as fits, with `last` kept in sight on the line after them."""
+    """Draw as much of `notes` as fits, keeping a line after them for `last`."""
     lines, room = wrap_notes(notes, canvas.width), canvas.height - bool(last)
     if len(lines) > room > 0:
         text, ink = lines[room - 1]

@@ -11,7 +11,7 @@ from neurotour.tui.widgets.picture import Painter
 from neurotour.tui.wording import OUTCOME_INKS, describe_network
 
 GAP = "  "
-MIN_PLACE_WIDTH = 6
+MIN_PLACE_WIDTH = 11  # a map's name cut any shorter says too little
 
 
 def progress_spans(stepper: Stepper) -> list[Span]:
@@ -26,7 +26,7 @@ def progress_spans(stepper: Stepper) -> list[Span]:
 
 
 def status_painter(stepper: Stepper) -> Painter:
-    """For the run as it stands now, so that the line agrees with the rest of its frame."""
+    """A painter of the top line. It takes its figures now, to agree with the rest of the frame."""
     network, rate = stepper.recording.network, stepper.rate
     pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
     right = [*progress_spans(stepper), (f"{pace:>9}", Ink.MUTED)]
