@@ -18,10 +18,10 @@ from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import MOST_SEED, Setup
 from neurotour.tui.background import in_background
 from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
-from neurotour.tui.keepsakes import Keepsakes
 from neurotour.tui.optima import Optima, Proof
 from neurotour.tui.scene import Scene, Tally
 from neurotour.tui.stepper import Changed, Stepper
+from neurotour.tui.unsaved import UnsavedWork
 
 SHAKE_SIZES = (0.5, 0.7, 0.9, 1, 0.1, 0.3)
 SLOW = 10  # iterations a second, up to which each can be followed
@@ -49,7 +49,7 @@ class Session:
         view: Iterable[str] = (),
     ) -> None:
         """`chosen` is False while the network is only the map's default."""
-        self.stepper, self.keepsakes = Stepper(Recording(setup), paused=paused), Keepsakes()
+        self.stepper, self.unsaved = Stepper(Recording(setup), paused=paused), UnsavedWork()
         self.view, self._chosen = frozenset(view), chosen
         self.earlier: History | None = None
         self._tally: Tally | None = None

@@ -10,7 +10,7 @@ from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.baselines import two_opt
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.tui.lessons.lesson import load_lesson
-from neurotour.tui.sharing import share_command
+from neurotour.tui.screens.share import share_command
 
 TOWNS = "town,north,east\nAyr,55.5,-4.6\nBude,50.8,-4.5\nDeal,51.2,1.4\n"
 

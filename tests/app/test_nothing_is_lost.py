@@ -11,7 +11,7 @@ async def saved_after(*keys, source="circle:8", folder=Path()):
     """The sizes of the maps on disk after these keys and quitting."""
     async with open_app(source) as app:
         await app.press(*keys)
-    words = list(app.session.keepsakes.parting_words())
+    words = list(app.session.unsaved.save_on_exit())
     assert len(words) == len(list(folder.glob("*.csv")))
     return sorted(len(load_map(path)) for path in folder.glob("*.csv"))
 
@@ -45,7 +45,7 @@ async def test_with_no_folder_at_all_the_map_is_printed(monkeypatch):
     async with open_app("circle:8") as app:
         await app.press(*"ea", "enter")
     monkeypatch.setattr(Path, "touch", lambda *_, **__: open("/"))  # noqa: SIM115
-    warning, text = app.session.keepsakes.parting_words()
+    warning, text = app.session.unsaved.save_on_exit()
     assert "could not be saved" in warning
     assert len(text.splitlines()) == 10
 

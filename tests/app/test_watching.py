@@ -160,7 +160,7 @@ async def test_export_writes_a_page_and_says_where(tmp_path):
         await app.press("x", "x")
         await app.until("Exported to")
     (page,) = tmp_path.glob("neurotour-fuzzy-circle-6-seed-0/*.html")
-    assert list(app.session.keepsakes.parting_words()) == [f"Exported to {page}"]
+    assert list(app.session.unsaved.save_on_exit()) == [f"Exported to {page}"]
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)], ids=str)

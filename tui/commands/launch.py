@@ -41,7 +41,7 @@ def launch(session: "Session", then: "Screen[None] | None", ascii_only: bool, li
     gc.freeze()  # or each full collection would walk every module, and drop a frame
     gc.enable()
     app.run()
-    for words in list(session.keepsakes.parting_words()):
+    for words in list(session.unsaved.save_on_exit()):
         with suppress(InputError):  # after a hang-up there is nowhere to say them
             output.say(words)
     click.get_current_context().exit(app.return_code or 0)

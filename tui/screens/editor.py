@@ -175,7 +175,7 @@ class EditorPage(LivePage):
     def on_unmount(self) -> None:
         """Keep the edited map, even if the app is quitting with the editor open."""
         if self.cities is not self.frame:
-            self.session.keepsakes.edited.append(self.cities)
+            self.session.unsaved.edited.append(self.cities)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         if not self.sheet.region.shrink((1, 0, 0, 0)).contains(*event.screen_offset):

@@ -85,7 +85,7 @@ class LessonPage(WatchPage):
             self.enter_step(self.index)
         if not self._resume and (warnings := "\n".join(self.lesson.warnings())):
             self.notify(warnings, severity="warning", timeout=WARNING_SECONDS, markup=False)
-            self.session.keepsakes.say_later("lesson", warnings)
+            self.session.unsaved.print_on_exit("lesson", warnings)
 
     def enter_step(self, index: int) -> None:
         self.index = index

@@ -64,7 +64,7 @@ class MapDialog(Dialog):
         cities = self.session.cities
         choices = {f"{kind}:{len(cities)}": about for kind, about in KINDS.items()}
         choices[HOPFIELD_TANK] = "the ten cities of Hopfield and Tank"
-        edits = reversed(list(enumerate(self.session.keepsakes.edited, 1)))
+        edits = reversed(list(enumerate(self.session.unsaved.edited, 1)))
         self.edited = {f"(edit {number})": each for number, each in edits}
         choices |= {key: f"{each.name}, {len(each)} cities" for key, each in self.edited.items()}
         files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)

@@ -13,9 +13,9 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.saving import format_map
 from neurotour.engine.files.writing import same_file
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.tui.keepsakes import unused_path
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.session import Session
+from neurotour.tui.unsaved import unused_path
 from neurotour.tui.widgets.text_field import TextField
 
 
@@ -46,7 +46,7 @@ class SaveDialog(Dialog):
             self.say(f"{path} exists. Press enter again to replace it.")
             return
         try:
-            self.session.keepsakes.save(self.cities, path)
+            self.session.unsaved.save(self.cities, path)
         except InputError as error:
             self.say(error, error=True)
             return

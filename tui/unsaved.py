@@ -29,15 +29,15 @@ def unused_path(stem: str, suffix: str = "") -> Path:
     raise InputError("Cannot write in the working, the home or the temporary folder.")
 
 
-class Keepsakes:
+class UnsavedWork:
     def __init__(self) -> None:
         self.edited: list[CityMap] = []
         """Every map that the editor has made, kept so that moving on does not lose it."""
         self.saved: WeakKeyDictionary[CityMap, Path] = WeakKeyDictionary()
-        self._words: dict[str, str] = {}
+        self._messages: dict[str, str] = {}
 
-    def say_later(self, topic: str, words: str) -> None:
-        self._words[topic] = words
+    def print_on_exit(self, topic: str, words: str) -> None:
+        self._messages[topic] = words
 
     def save(self, cities: CityMap, path: Path | None = None) -> Path:
         """Write the map to `path` or, unless it is saved already, to a new file."""
@@ -53,9 +53,9 @@ class Keepsakes:
         self.saved[cities] = path
         return path
 
-    def parting_words(self) -> Iterator[str]:
+    def save_on_exit(self) -> Iterator[str]:
         """Save the edited maps, and yield the lines to print in the shell."""
-        yield from self._words.values()
+        yield from self._messages.values()
         for cities in self.edited:
             try:
                 if self.saved.get(cities) != (path := self.save(cities)):
