@@ -52,4 +52,4 @@ class NeurotourApp(PacedApp):
                 yield SystemCommand(binding.description.capitalize(), about, run)
 
     def action_switch_theme(self) -> None:
-        self.change_look(replace(self.look, light=not self.look.light))
+        self.change_canvas_theme(replace(self.canvas_theme, light=not self.canvas_theme.light))

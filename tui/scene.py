@@ -14,7 +14,17 @@ from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 
 LABELS = ("numbers", "no-labels")
 PANELS = ("full-map", "full-neurons", "full-chart")
-VIEWS = ("sorted", "fixed", "optimal", "length", "terms", "equations", "shares", *LABELS, *PANELS)
+SWITCHES = (
+    "sorted",
+    "fixed",
+    "optimal",
+    "length",
+    "terms",
+    "equations",
+    "shares",
+    *LABELS,
+    *PANELS,
+)
 """The switches that `--show` takes. Of LABELS, and of PANELS, at most one is on."""
 
 
@@ -30,7 +40,7 @@ class Scene(Generic[N]):
     recording: Recording
     snapshot: Snapshot[N]
     optimum: Optimum | None = None
-    view: Set[str] = frozenset()
+    switches: Set[str] = frozenset()
     earlier: History | None = None
     """The run before the last change, to compare with."""
     marked: tuple[int, ...] = ()

@@ -46,11 +46,11 @@ class Session:
         chosen: bool = False,
         paused: bool = False,
         optimum: float | None = None,
-        view: Iterable[str] = (),
+        switches: Iterable[str] = (),
     ) -> None:
         """`chosen` is False while the network is only the map's default."""
         self.stepper, self.unsaved = Stepper(Recording(setup), paused=paused), UnsavedWork()
-        self.view, self._chosen = frozenset(view), chosen
+        self.switches, self._chosen = frozenset(switches), chosen
         self.earlier: History | None = None
         self._tally: Tally | None = None
         self._settings: dict[str, Mapping[str, float]] = {}
@@ -89,13 +89,13 @@ class Session:
         if self.app.screen_stack:
             self.app.screen.post_message(Changed())
 
-    def show(self, view: Iterable[str]) -> None:
-        self.view = frozenset(view)
+    def show(self, switches: Iterable[str]) -> None:
+        self.switches = frozenset(switches)
 
-    def cycle(self, views: Sequence[str]) -> None:
+    def cycle(self, switches: Sequence[str]) -> None:
         """Turn on each of these switches in turn, and after the last, none of them."""
-        after = next((index + 1 for index, view in enumerate(views) if view in self.view), 0)
-        self.show(self.view - {*views} | {*views[after : after + 1]})
+        after = next((index + 1 for index, each in enumerate(switches) if each in self.switches), 0)
+        self.show(self.switches - {*switches} | {*switches[after : after + 1]})
 
     def set_zoom(self, zoom: Zoom) -> None:
         self.zoom = zoom
@@ -191,7 +191,13 @@ class Session:
     def scene(self) -> Scene:
         run, stepping = self.recording, not self.stepper.running or self.stepper.rate <= SLOW
         return Scene(
-            run, run.now, self.optimum, self.view, self.earlier, zoom=self.zoom, stepping=stepping
+            run,
+            run.now,
+            self.optimum,
+            self.switches,
+            self.earlier,
+            zoom=self.zoom,
+            stepping=stepping,
         )
 
     def tally(self) -> Tally:

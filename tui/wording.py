@@ -8,17 +8,17 @@ from neurotour.engine.phrases import counted, percent, short_number
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.setup import Setup
-from neurotour.tui.drawing.look import Ink
+from neurotour.tui.drawing.theme import Colour
 
 DIGITS = 4  # of a length or an energy: enough to compare, and few enough to read from afar
-OUTCOME_INKS = {
-    "running": Ink.TOUR,
-    "preparing": Ink.ACCENT,
-    "paused": Ink.TEXT,
-    "converged": Ink.GOOD,
-    "ambiguous": Ink.ACCENT,
-    "invalid": Ink.ACCENT,
-    "diverged": Ink.PATH,
+OUTCOME_COLOURS = {
+    "running": Colour.TOUR,
+    "preparing": Colour.ACCENT,
+    "paused": Colour.TEXT,
+    "converged": Colour.GOOD,
+    "ambiguous": Colour.ACCENT,
+    "invalid": Colour.ACCENT,
+    "diverged": Colour.PATH,
 }
 
 

@@ -11,11 +11,11 @@ from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.look import BOLD, REVERSE, Look
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Theme
 from neurotour.tui.scene import Scene
 from neurotour.tui.text import spelt_out
 from neurotour.tui.widgets.chart_panel import paint_terms
-from neurotour.tui.widgets.equations import paint_equations, term_inks
+from neurotour.tui.widgets.equations import paint_equations, term_colours
 
 
 def scene_of(net, at=0, term=None):
@@ -39,11 +39,11 @@ def words(canvas, where=...):
 def test_every_equation_fits_at_80_by_24_and_every_term_lights_its_pieces(net, ascii_only):
     network, spell = NETWORKS[net], spelt_out if ascii_only else str
     for term, pieces in [(None, ()), *network.equation_terms.items()]:
-        canvas = Canvas(80, 10, Look(ascii=ascii_only))
+        canvas = Canvas(80, 10, Theme(ascii=ascii_only))
         paint_equations(canvas, scene_of(net, term=term))
         body = canvas.part(0, 1)
         assert all(spell(line).replace(" ", "") in words(body) for line in network.equations)
-        lit = words(body, body.ink >= REVERSE)
+        lit = words(body, body.foreground >= REVERSE)
         assert all(spell(piece).replace(" ", "") in lit for piece in pieces)
         assert bool(lit) == bool(term)
 
@@ -53,33 +53,33 @@ def test_a_grid_names_the_terms_of_its_net_input_each_in_its_own_colour(net):
     scene = scene_of(net, at=3)
     terms = scene.snapshot.network.input_terms(scene.snapshot.state, 0, 0)
     assert set(scene.snapshot.network.equation_terms) == set(terms)
-    assert len(set(term_inks(scene).values())) == len(terms)
+    assert len(set(term_colours(scene).values())) == len(terms)
 
 
 async def test_a_lit_term_has_one_colour_in_the_equations_the_chart_and_the_inspector():
-    async with open_app("hopfield-tank-10", "hopfield", at=40, view=["terms"]) as app:
+    async with open_app("hopfield-tank-10", "hopfield", at=40, switches=["terms"]) as app:
         await app.press("T", "T", "T")
         page = app.app.screen
         equations, chart = painted(page.equations), painted(page.chart)
-        (ink,) = set(equations.ink[equations.ink >= REVERSE].tolist())
-        assert words(equations, equations.ink == ink) == "global−C(ΣV−n′)C/2(ΣV−n′)²"
-        assert words(chart, chart.ink == ink).startswith("global")
-        assert (chart.part(0, 3).ink % BOLD == ink % BOLD).sum() > 30
+        (colour,) = set(equations.foreground[equations.foreground >= REVERSE].tolist())
+        assert words(equations, equations.foreground == colour) == "global−C(ΣV−n′)C/2(ΣV−n′)²"
+        assert words(chart, chart.foreground == colour).startswith("global")
+        assert (chart.part(0, 3).foreground % BOLD == colour % BOLD).sum() > 30
         await app.press("i")
         details = painted(app.app.screen.notes)
         state = app.now.state
-        assert words(details, details.ink == ink) == (
+        assert words(details, details.foreground == colour) == (
             f"global{-200 * (state.a.sum() - 15):+.4g}−C(ΣV−n′)"
         )
         await app.press("escape", "T", "T")
-        assert not (painted(page.equations).ink >= REVERSE).any()
+        assert not (painted(page.equations).foreground >= REVERSE).any()
         await app.press("M")
         await app.until(lambda: "tanh" not in app.text)
 
 
 @pytest.mark.parametrize(("net", "at"), [("hopfield", 60), ("fuzzy", 1500)])
 def test_each_layer_of_the_chart_is_as_thick_as_its_term(net, at):
-    scene, canvas = scene_of(net, at), Canvas(80, 200, Look(depth="none"))
+    scene, canvas = scene_of(net, at), Canvas(80, 200, Theme(depth="none"))
     paint_terms(canvas, scene, ())
     letters = canvas.part(10, 2).chars
     last = letters[:, np.flatnonzero((letters == ord("d")).any(axis=0))[-1]]
@@ -95,6 +95,6 @@ def test_each_layer_of_the_chart_is_as_thick_as_its_term(net, at):
 def test_a_plug_ins_equations_stay_text(equations, shown, monkeypatch):
     mine = type("Mine", (Fuzzy,), {"name": "mine", "equations": equations})
     monkeypatch.setitem(NETWORKS, "mine", mine)
-    canvas = Canvas(80, 2, Look())
+    canvas = Canvas(80, 2, Theme())
     paint_equations(canvas, scene_of("mine", term="row"))
     assert shown in words(canvas)

@@ -140,11 +140,11 @@ async def test_the_header_names_what_changed():
 async def test_the_energy_is_a_figure_and_a_term_is_lit_for_one_step():
     step = GRID + 'seed = 7\nshow = ["equations"]\nterm = "row"\nresult = "E is $energy."'
     async with giving(step, LAST) as app:
-        assert app.session.view == {"equations", term_switch("row")}
+        assert app.session.switches == {"equations", term_switch("row")}
         await app.press("enter")
         await app.until(f"E is {solve('hopfield-tank-10', 'hopfield', seed=7).energy:.0f}.")
         await app.press("enter")
-        assert not app.session.view
+        assert not app.session.switches
     with pytest.raises(InputError, match=r"step 1: .*Did you mean column"):
         lesson_of(GRID + 'term = "colum"')
 

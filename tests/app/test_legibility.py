@@ -16,7 +16,7 @@ from neurotour.tui.commands.watch import command
 from neurotour.tui.drawing.bars import EIGHTHS
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.lines import draw_lines
-from neurotour.tui.drawing.look import Ink, Look
+from neurotour.tui.drawing.theme import Colour, Theme
 
 NAMED = make_map(
     np.random.default_rng(3).random((30, 2)), [f"Town{chr(97 + k % 26)}" for k in range(30)]
@@ -64,8 +64,8 @@ async def test_a_step_of_the_ring_shows_its_city_its_winner_and_where_it_was():
             f"{app.session.cities.label(state.city)} pulled neuron {state.winner + 1}" in app.text
         )
         assert np.array_equal(app.session.recording.just_before(app.now).output, before.output)
-        inks = set(canvas.ink[braille(canvas)].tolist())
-        assert {Ink.PATH, Ink.FAINT, Ink.TOUR} < inks and len(inks) > 5
+        colours = set(canvas.foreground[braille(canvas)].tolist())
+        assert {Colour.PATH, Colour.FAINT, Colour.TOUR} < colours and len(colours) > 5
 
 
 @pytest.mark.parametrize("net", ["fuzzy-tuned", "kohonen"])
@@ -87,8 +87,8 @@ async def test_no_label_covers_the_path_and_a_key_cycles_them(net):
 @given(st.lists(st.floats(-1e5, 1e5), min_size=2, max_size=2), st.floats(0, 1e3))
 def test_a_line_from_far_outside_keeps_its_direction(far, beyond):
     inside, start = np.array([20.0, 20.0]), np.array(far)
-    canvas = Canvas(20, 10, Look())
-    draw_lines(canvas, start[None], (inside + beyond * (inside - start))[None], Ink.TOUR)
+    canvas = Canvas(20, 10, Theme())
+    draw_lines(canvas, start[None], (inside + beyond * (inside - start))[None], Colour.TOUR)
     rows, columns = np.nonzero(braille(canvas))
     away, along = np.column_stack([2 * columns + 1, 4 * rows + 2]) - inside, inside - start
     assert len(rows) > 0

@@ -152,7 +152,7 @@ async def test_help_and_the_palette_list_the_keys():
         await app.press("escape", "ctrl+p", *"sort rows")
         await app.until("(key: s)")
         await app.press("enter")
-        await app.until(lambda: "sorted" in app.session.view)
+        await app.until(lambda: "sorted" in app.session.switches)
 
 
 async def test_export_writes_a_page_and_says_where(tmp_path):

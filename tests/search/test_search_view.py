@@ -3,12 +3,12 @@ import pytest
 from driving import open_app
 
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.look import Ink, Look
+from neurotour.tui.drawing.theme import Colour, Theme
 from neurotour.tui.families import view_of
 
 
 def painted(app, paint, size=(40, 20)):
-    canvas = Canvas(*size, Look(ascii=True))
+    canvas = Canvas(*size, Theme(ascii=True))
     getattr(view_of(app.session.network), paint)(canvas, app.session.scene())
     return canvas
 
@@ -19,9 +19,9 @@ async def test_the_top_row_shows_who_fired_and_the_map_what_changed():
         top = painted(app, "paint_neurons").chars[2, ::2]
         assert fired.any() and np.array_equal(top == ord("@"), fired)
         assert f"{fired.sum()} of 20 neurons fired" in app.prose(app.app.screen.notes)
-        assert (painted(app, "paint_map").ink == Ink.PATH).any()
+        assert (painted(app, "paint_map").foreground == Colour.PATH).any()
         await app.press("home")
-        assert not (painted(app, "paint_map").ink == Ink.PATH).any()
+        assert not (painted(app, "paint_map").foreground == Colour.PATH).any()
         await app.finish()
         assert "shortest tour seen" in app.text and "region by region" in app.text
 

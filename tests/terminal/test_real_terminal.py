@@ -15,7 +15,7 @@ import pytest
 from rich.color import Color
 
 from benchmarks.pty_terminal import NEUROTOUR, QUESTION, Terminal
-from neurotour.tui.drawing.look import HEAT_256
+from neurotour.tui.drawing.theme import HEAT_256
 
 QUIET = [NEUROTOUR, "--optimum", "4", "--at", "1900"]
 BUSY = [NEUROTOUR, "--optimum", "4", "--set", "max_iterations=1000000"]

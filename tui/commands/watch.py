@@ -5,7 +5,7 @@ import click
 from neurotour.engine.runs.quoting import command_line
 from neurotour.tui.commands import options
 from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
-from neurotour.tui.scene import VIEWS
+from neurotour.tui.scene import SWITCHES
 
 
 @click.command()
@@ -14,7 +14,7 @@ from neurotour.tui.scene import VIEWS
 @options.setup_options
 @click.option("--paused", is_flag=True, help="Wait for a key before running.")
 @click.option("--at", type=options.whole_number(0), metavar="N", help="Pause at iteration N.")
-@click.option("--show", type=click.Choice(VIEWS), multiple=True, help="Turn on a view switch.")
+@click.option("--show", type=click.Choice(SWITCHES), multiple=True, help="Turn on a view switch.")
 @screen_options
 def command(
     source: str,
@@ -38,7 +38,7 @@ def command(
     setup = Setup.of(
         load_map(source, **options.given_for_map()), net, settings, seed, events=events
     )
-    session = Session(setup, chosen=net is not None, paused=paused, optimum=optimum, view=show)
+    session = Session(setup, chosen=net is not None, paused=paused, optimum=optimum, switches=show)
     if at is not None:
         session.stepper.jump(at)
     launch(session, None, ascii_only=ascii_only, light=light)

@@ -11,10 +11,10 @@ from rich.segment import Segment
 from textual.strip import Strip
 
 from neurotour.tui.drawing.glyphs import to_ascii
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink, Look
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour, Theme
 
 Span = tuple[str, int]
-"""Some text and its ink."""
+"""Some text and its colour."""
 
 SPACE = ord(" ")
 SECOND_HALF = "\0"  # fills the cell that a wide character spills into
@@ -37,11 +37,11 @@ def width_of(spans: Iterable[Span]) -> int:
 
 
 class Canvas:
-    def __init__(self, width: int, height: int, look: Look) -> None:
-        self.look = look
+    def __init__(self, width: int, height: int, theme: Theme) -> None:
+        self.theme = theme
         self.chars = np.full((height, width), SPACE, np.uint32)
-        self.ink = np.full((height, width), Ink.TEXT, np.uint8)
-        self.paper = np.zeros((height, width), np.uint8)
+        self.foreground = np.full((height, width), Colour.TEXT, np.uint8)
+        self.background = np.zeros((height, width), np.uint8)
 
     @property
     def width(self) -> int:
@@ -56,47 +56,51 @@ class Canvas:
         right = None if width is None else x + max(0, width)
         bottom = None if height is None else y + max(0, height)
         window, area = copy(self), np.s_[y:bottom, x:right]
-        window.chars, window.ink, window.paper = self.chars[area], self.ink[area], self.paper[area]
+        window.chars, window.foreground, window.background = (
+            self.chars[area],
+            self.foreground[area],
+            self.background[area],
+        )
         return window
 
-    def text(self, x: int, y: int, text: str, ink: int = Ink.TEXT) -> int:
+    def text(self, x: int, y: int, text: str, colour: int = Colour.TEXT) -> int:
         """Write `text`, clipped to the canvas, and return the column after it."""
         cells = text if text.isascii() else _one_per_cell(text)
         left, right = max(x, 0), min(x + len(cells), self.width)
         if 0 <= y < self.height and left < right:
             codes = np.frombuffer(cells.encode("utf-32-le", "replace"), np.uint32)
             self.chars[y, left:right] = codes[left - x : right - x]
-            self.ink[y, left:right] = ink
+            self.foreground[y, left:right] = colour
         return x + len(cells)
 
     def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
-        for text, ink in spans:
-            x = self.text(x, y, text, ink)
+        for text, colour in spans:
+            x = self.text(x, y, text, colour)
         return x
 
-    def centred(self, y: int, text: str, ink: int = Ink.TEXT) -> None:
-        self.text((self.width - cell_len(text)) // 2, y, text, ink)
+    def centred(self, y: int, text: str, colour: int = Colour.TEXT) -> None:
+        self.text((self.width - cell_len(text)) // 2, y, text, colour)
 
     def heading(self, title: str, *details: Span) -> "Canvas":
         """Rule off the top line with a title and, on the right, details. Returns what is below."""
-        self.text(0, 0, "─" * self.width, Ink.FAINT)
+        self.text(0, 0, "─" * self.width, Colour.FAINT)
         room = self.width - width_of(details) - bool(details)
-        self.text(0, 0, shorten(title, room) + " ", Ink.TEXT | BOLD)
+        self.text(0, 0, shorten(title, room) + " ", Colour.TEXT | BOLD)
         if details:
-            self.spans(max(0, room), 0, [(" ", Ink.TEXT), *details])
+            self.spans(max(0, room), 0, [(" ", Colour.TEXT), *details])
         return self.part(0, 1)
 
     def strips(self) -> list[Strip]:
-        width, styles = self.width, self.look.styles
+        width, styles = self.width, self.theme.styles
         if not self.chars.size:
             return [Strip.blank(width)] * self.height
-        # A space takes the ink before it, so that it joins that segment.
-        inks, places = self.ink.ravel(), np.arange(self.ink.size)
-        inked = (self.chars.ravel() != SPACE) | (inks >= REVERSE)
-        inked[1:] |= inks[:-1] >= REVERSE
-        pens = inks[np.maximum.accumulate(places * inked)] + 256 * self.paper.ravel().astype(
-            np.intp
-        )
+        # A space takes the colour before it, so that it joins that segment.
+        colours, places = self.foreground.ravel(), np.arange(self.foreground.size)
+        coloured = (self.chars.ravel() != SPACE) | (colours >= REVERSE)
+        coloured[1:] |= colours[:-1] >= REVERSE
+        pens = colours[
+            np.maximum.accumulate(places * coloured)
+        ] + 256 * self.background.ravel().astype(np.intp)
         starts = np.r_[True, pens[1:] != pens[:-1]]
         starts[::width] = True
         cuts = np.flatnonzero(starts)
@@ -106,7 +110,7 @@ class Canvas:
         if SECOND_HALF in text:
             # Painting over half of a wide character must not shift the rest of its line.
             pieces = [set_cell_size(each.replace(SECOND_HALF, ""), len(each)) for each in pieces]
-        if self.look.ascii:
+        if self.theme.ascii:
             pieces = [to_ascii(piece) for piece in pieces]
         segments = list(map(Segment, pieces, [styles[pen] for pen in pens[cuts].tolist()]))
         rows = np.searchsorted(cuts, np.arange(self.height + 1) * width).tolist()

@@ -13,10 +13,10 @@ from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import SPACE, Canvas
 from neurotour.tui.drawing.heat import paint_half_blocks
 from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 
 LARGEST = 1e100
-BEFORE, BEFORE_INK = "x", Ink.PATH  # how an earlier run's curve is drawn
+BEFORE, BEFORE_COLOUR = "x", Colour.PATH  # how an earlier run's curve is drawn
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
 COLOUR_CODE = re.compile(r"\x1b\[(?:38;5;(\d+)|[\d;]*)m")
 
@@ -27,13 +27,13 @@ class Level:
 
     label: str
     value: float
-    ink: int
+    colour: int
 
 
 @dataclass(frozen=True)
 class Series:
     curve: Curve
-    ink: int
+    colour: int
     style: Literal["line", "dots", "area"] = "line"
     """An area lies between the curve and 0, and covers the areas that come before it."""
     letter: str = ""
@@ -76,25 +76,25 @@ def draw_chart(
         low, high = low - (abs(low) or 1) * 0.01, high + (abs(high) or 1) * 0.01
     axes = _Axes(max([1, last_iteration, *earlier[0]]), low, high, clipped=high < highest)
 
-    marker = "*" if canvas.look.ascii else "braille"
-    lines = [(earlier, BEFORE, int(BEFORE_INK))]
+    marker = "*" if canvas.theme.ascii else "braille"
+    lines = [(earlier, BEFORE, int(BEFORE_COLOUR))]
     for each, points in zip(series, curves, strict=True):
         if each.style == "line":
-            lines.append((points, marker, int(each.ink)))
+            lines.append((points, marker, int(each.colour)))
     field = _plot_lines(canvas, axes, lines)
     if field.width:
         for each in series:
             if each.style == "dots":  # plotext takes too long over thousands
                 x, y = axes.scaled(np.stack([each.curve.iterations, each.curve.values]))
                 size = DOTS_PER_CELL * (field.width, field.height) - 1
-                draw_dots(field, np.column_stack([x, 1 - y]) * size + 0.5, each.ink)
+                draw_dots(field, np.column_stack([x, 1 - y]) * size + 0.5, each.colour)
         if areas := [each for each in series if each.style == "area"]:
             _fill_areas(field, axes, areas)
         _draw_levels(field, axes, levels)
         _draw_marks(field, axes, marks)
         if cursor is not None:
             column = field.part(axes.column(cursor, field), 0, 1)
-            column.chars[:], column.ink[:] = ord("│"), Ink.TEXT
+            column.chars[:], column.foreground[:] = ord("│"), Colour.TEXT
     return True
 
 
@@ -116,7 +116,7 @@ class _Axes(NamedTuple):
 
 
 def _plot_lines(canvas: Canvas, axes: _Axes, lines: Sequence[tuple[Floats, str, int]]) -> Canvas:
-    """Draw the axes, and each line with its marker and ink. Return the field inside the axes."""
+    """Draw the axes, and each line with its marker and colour. Return the field inside the axes."""
     from textual_plotext import Plot  # the first frame has no curve, and need not wait for this
 
     right, low, high, clipped = axes
@@ -135,25 +135,28 @@ def _plot_lines(canvas: Canvas, axes: _Axes, lines: Sequence[tuple[Floats, str, 
     plot.xticks([0, 0.5, 1], ["0", f"{right / 2:.10g}" if right % 2 == 0 else "", f"{right:.0f}"])
     plot.yticks(heights.tolist(), labels)
     plot.scatter([0], [0], marker=" ")  # with no data it would draw no axes
-    for points, marker, ink in lines:
-        plot.plot(*axes.scaled(points).clip(0, 1).tolist(), marker=marker, color=ink)
+    for points, marker, colour in lines:
+        plot.plot(*axes.scaled(points).clip(0, 1).tolist(), marker=marker, color=colour)
     _copy_plot(plot.build(), canvas)
     return canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
 
 
 def _fill_areas(field: Canvas, axes: _Axes, areas: Sequence[Series]) -> None:
-    rows = field.height * field.look.rows_per_cell
+    rows = field.height * field.theme.rows_per_cell
     x = np.linspace(0, axes.right, field.width)
     y = axes.high - (np.arange(rows)[:, None] + 0.5) / rows * (axes.high - axes.low)
-    inks, letters = np.full((rows, field.width), Ink.PAPER), np.full((rows, field.width), SPACE)
+    colours, letters = (
+        np.full((rows, field.width), Colour.BACKGROUND),
+        np.full((rows, field.width), SPACE),
+    )
     for each in areas:
         edge = np.interp(x, each.curve.iterations, each.curve.values, right=0)
         inside = (np.minimum(edge, 0) < y) & (y < np.maximum(edge, 0))
-        inks[inside], letters[inside] = each.ink, ord(each.letter)
-    if field.look.rows_per_cell == 2:
-        paint_half_blocks(field, inks % BOLD)
+        colours[inside], letters[inside] = each.colour, ord(each.letter)
+    if field.theme.rows_per_cell == 2:
+        paint_half_blocks(field, colours % BOLD)
     else:
-        field.chars[:], field.ink[:] = letters, inks
+        field.chars[:], field.foreground[:] = letters, colours
 
 
 def _draw_marks(field: Canvas, axes: _Axes, marks: Mapping[int, str]) -> None:
@@ -164,8 +167,8 @@ def _draw_marks(field: Canvas, axes: _Axes, marks: Mapping[int, str]) -> None:
         if letter != last_letter or x > last_x + 1:
             column = field.part(x, 0, 1)
             blank = column.chars == SPACE
-            column.chars[blank], column.ink[blank] = ord("┊"), Ink.MUTED
-            column.text(0, 0, letter, Ink.TEXT | REVERSE)
+            column.chars[blank], column.foreground[blank] = ord("┊"), Colour.MUTED
+            column.text(0, 0, letter, Colour.TEXT | REVERSE)
         last_x, last_letter = x, letter
 
 
@@ -215,24 +218,24 @@ def _tick_labels(values: Floats, clipped: bool) -> list[str]:
 
 
 def _copy_plot(built: str, canvas: Canvas) -> None:
-    """Copy plotext's text to the canvas. Its escape codes carry our inks as colour numbers."""
+    """Copy plotext's text to the canvas. Its escape codes carry our colours as colour numbers."""
     for y, line in enumerate(built.splitlines()):
         pieces = COLOUR_CODE.split(line)
-        inks = [int(code or Ink.MUTED) for code in [None, *pieces[1::2]]]
-        canvas.spans(0, y, zip(pieces[::2], inks, strict=True))
+        colours = [int(code or Colour.MUTED) for code in [None, *pieces[1::2]]]
+        canvas.spans(0, y, zip(pieces[::2], colours, strict=True))
 
 
 def _draw_levels(field: Canvas, axes: _Axes, levels: Sequence[Level]) -> None:
     """Draw each level behind the curves, with its label where that hides the least of them."""
-    clear = (field.chars == SPACE) & (field.paper == Ink.PAPER)
+    clear = (field.chars == SPACE) & (field.background == Colour.BACKGROUND)
     depths = [(axes.high - level.value) / (axes.high - axes.low) for level in levels]
     rows = [round(min(1, max(0, depth)) * (field.height - 1)) for depth in depths]
     for y in rows:
-        field.chars[y, clear[y]], field.ink[y, clear[y]] = ord("╌"), Ink.FAINT
+        field.chars[y, clear[y]], field.foreground[y, clear[y]] = ord("╌"), Colour.FAINT
     cost = np.where(clear, 0.0, 1.0)
     for level, y in sorted(zip(levels, rows, strict=True), key=lambda pair: pair[0].value):
         hidden = np.convolve(cost[y], np.ones(len(level.label)), mode="valid")
         x = int(hidden.argmin())
         if hidden[x] < np.inf:
-            end = field.text(x, y, level.label, level.ink)
+            end = field.text(x, y, level.label, level.colour)
             cost[y, max(0, x - 1) : end + 1] = np.inf

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.tui.drawing.canvas import SPACE, Canvas, shorten
 from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.drawing.zoom import Zoom
 
 CELLS_PER_LABEL = 12  # any more crowded, and labels hide the tour
@@ -66,18 +66,18 @@ def in_sight(canvas: Canvas, cells: Ints | Floats) -> Bools:
     return (x >= 0) & (x < canvas.width) & (y >= 0) & (y < canvas.height)
 
 
-def draw_markers(canvas: Canvas, cells: Ints, glyph: str, ink: int) -> None:
+def draw_markers(canvas: Canvas, cells: Ints, glyph: str, colour: int) -> None:
     x, y = cells[in_sight(canvas, cells)].T
-    canvas.chars[y, x], canvas.ink[y, x] = ord(glyph), ink
+    canvas.chars[y, x], canvas.foreground[y, x] = ord(glyph), colour
 
 
-def caption_in_corner(canvas: Canvas, text: str, ink: int) -> Canvas | None:
+def caption_in_corner(canvas: Canvas, text: str, colour: int) -> Canvas | None:
     """Write in a corner that is free, if one is, and return that part."""
     size = cell_len(text)
     for y, x in product((0, canvas.height - 1), (0, max(0, canvas.width - size))):
         corner = canvas.part(x, y, size, 1)
-        if (corner.chars == SPACE).all() and not corner.paper.any():
-            corner.text(0, 0, text, ink)
+        if (corner.chars == SPACE).all() and not corner.background.any():
+            corner.text(0, 0, text, colour)
             return corner
     return None
 
@@ -85,7 +85,7 @@ def caption_in_corner(canvas: Canvas, text: str, ink: int) -> Canvas | None:
 def draw_crowd(canvas: Canvas, dots: Floats) -> None:
     """Draw the cities as single dots, if they are too many for a marker each."""
     if not has_room_for_markers(canvas, int(in_sight(canvas, dots / DOTS_PER_CELL).sum())):
-        draw_dots(canvas, dots, Ink.MUTED)
+        draw_dots(canvas, dots, Colour.MUTED)
 
 
 def draw_cities(
@@ -93,7 +93,7 @@ def draw_cities(
     cells: Ints,
     label: Callable[[int], str] | None,
     marked: Collection[int] = (),
-    ink: int = Ink.TEXT | BOLD,
+    colour: int = Colour.TEXT | BOLD,
 ) -> None:
     """Draw the cities, with labels where those hide nothing. Marked cities are labelled first."""
     seen = np.flatnonzero(in_sight(canvas, cells))
@@ -103,10 +103,10 @@ def draw_cities(
     labels = {city: shorten(label(city), MAX_LABEL) for city in named} if label else {}
     # On a small panel a letter is its own marker, which leaves more of the tour in sight.
     letters_only = everyone and canvas.height < 16 and set(map(cell_len, labels.values())) == {1}
-    marker = "#" if canvas.look.ascii else "●"
+    marker = "#" if canvas.theme.ascii else "●"
     if has_room_for_markers(canvas, len(seen)) and not letters_only:
-        draw_markers(canvas, cells[seen], marker if everyone else "•", Ink.TEXT)
-    draw_markers(canvas, cells[list(marked)], marker, Ink.ACCENT)
+        draw_markers(canvas, cells[seen], marker if everyone else "•", Colour.TEXT)
+    draw_markers(canvas, cells[list(marked)], marker, Colour.ACCENT)
     free = _FreeCells(canvas)
     for city, text in labels.items():
         x, y = cells[city].tolist()
@@ -116,7 +116,7 @@ def draw_cities(
         if city in marked:
             found = found or (x + 1, y, short)
         if found:
-            canvas.text(*found, Ink.ACCENT | REVERSE if city in marked else ink)
+            canvas.text(*found, Colour.ACCENT | REVERSE if city in marked else colour)
 
 
 class _FreeCells:

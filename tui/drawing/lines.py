@@ -4,7 +4,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.tui.drawing.canvas import SPACE, Canvas
-from neurotour.tui.drawing.look import Ink
+from neurotour.tui.drawing.theme import Colour
 
 DOTS_PER_CELL = np.array([2, 4])
 BRAILLE = 0x2800
@@ -13,12 +13,12 @@ STROKES = np.array([ord(stroke) for stroke in "-\\|/"], np.uint32)
 MAX_SAMPLES = 60_000  # dots; a tangle of more is a solid blot, so only some lines are drawn
 
 
-def draw_dots(canvas: Canvas, dots: Floats, ink: int) -> None:
+def draw_dots(canvas: Canvas, dots: Floats, colour: int) -> None:
     """Light the `dots`, which are rows of (x, y) counted in braille dots from the top left."""
     x, y = dots[_inside(canvas, dots)].astype(np.intp).T
     rows, columns = y >> 2, x >> 1
-    canvas.ink[rows, columns] = ink
-    if canvas.look.ascii:
+    canvas.foreground[rows, columns] = colour
+    if canvas.theme.ascii:
         canvas.chars[rows, columns] = ord(".")
         return
     lit = np.zeros((canvas.height, 4, canvas.width, 2), np.uint8)
@@ -29,43 +29,43 @@ def draw_dots(canvas: Canvas, dots: Floats, ink: int) -> None:
     np.copyto(canvas.chars, beneath | bits, where=bits > 0)
 
 
-def draw_lines(canvas: Canvas, starts: Floats, ends: Floats, ink: int) -> None:
+def draw_lines(canvas: Canvas, starts: Floats, ends: Floats, colour: int) -> None:
     starts, ends = _clipped(canvas, starts, ends)
-    grain = DOTS_PER_CELL if canvas.look.ascii else np.array([1, 1])
+    grain = DOTS_PER_CELL if canvas.theme.ascii else np.array([1, 1])
     starts, ends = (starts // grain + 0.5) * grain, (ends // grain + 0.5) * grain
     spans = ends - starts
     steps = np.maximum(np.abs(spans[:, 0]) / grain[0], np.abs(spans[:, 1]) / grain[1])
     line, place = _samples(steps.astype(np.intp))
     dots = starts[line] + spans[line] * (place / np.maximum(steps[line], 1))[:, None]
-    if canvas.look.ascii:
+    if canvas.theme.ascii:
         slopes = np.round(np.arctan2(spans[:, 1], spans[:, 0]) / (np.pi / 4)).astype(int) % 4
         inside = _inside(canvas, dots)
         x, y = (dots[inside] // grain).astype(np.intp).T
-        canvas.chars[y, x], canvas.ink[y, x] = STROKES[slopes[line[inside]]], ink
+        canvas.chars[y, x], canvas.foreground[y, x] = STROKES[slopes[line[inside]]], colour
     else:
-        draw_dots(canvas, dots, ink)
+        draw_dots(canvas, dots, colour)
 
 
-def draw_loop(canvas: Canvas, dots: Floats, ink: int) -> None:
+def draw_loop(canvas: Canvas, dots: Floats, colour: int) -> None:
     dots = np.floor(dots)
     moved = np.r_[True, (dots[1:, 0] != dots[:-1, 0]) | (dots[1:, 1] != dots[:-1, 1])]
     corners = dots[moved]
-    draw_lines(canvas, corners, np.roll(corners, -1, axis=0), ink)
+    draw_lines(canvas, corners, np.roll(corners, -1, axis=0), colour)
 
 
 def draw_band(canvas: Canvas, dots: Floats) -> None:
     """Draw a loop as a broad stroke, behind what is already there."""
-    stroke = Canvas(canvas.width, canvas.height, canvas.look)
-    draw_loop(stroke, dots, Ink.TEXT)
+    stroke = Canvas(canvas.width, canvas.height, canvas.theme)
+    draw_loop(stroke, dots, Colour.TEXT)
     paint_band(canvas, stroke.chars != SPACE)
 
 
 def paint_band(canvas: Canvas, cells: Bools) -> None:
-    if canvas.look.many_colours:
-        canvas.paper[cells] = Ink.BAND
+    if canvas.theme.many_colours:
+        canvas.background[cells] = Colour.BAND
     else:
         blank = cells & (canvas.chars == SPACE)
-        canvas.chars[blank], canvas.ink[blank] = ord("~"), Ink.ACCENT
+        canvas.chars[blank], canvas.foreground[blank] = ord("~"), Colour.ACCENT
 
 
 def _clipped(canvas: Canvas, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:

@@ -35,13 +35,13 @@ class GridView(View):
 
     def paint_neurons(self, canvas: Canvas, scene: GridScene) -> None:
         network, state = scene.snapshot.network, scene.snapshot.state
-        if "weights" in scene.view:
+        if "weights" in scene.switches:
             weights = network.weights_into(state, *scene.neuron)
             low, high = heat.value_range(weights)
             # Nearly all weights inhibit, so the scale is turned round to make those stand out.
             paint_grid(canvas, scene, "weights", weights, (high, low))
             return
-        ends = network.bounds if "fixed" in scene.view else heat.value_range(state.a)
+        ends = network.bounds if "fixed" in scene.switches else heat.value_range(state.a)
         level = "the mean" if network.threshold is None else f"{network.threshold:g}"
         winners = Winners(network.winners(state), f"above {level}")
         paint_grid(canvas, scene, "activations", state.a, ends, winners)
@@ -90,7 +90,7 @@ class ChaoticView(GridView):
     }
 
     def paint_first_chart(self, canvas: Canvas, scene: GridScene) -> None:
-        if "terms" in scene.view or not scene.recording.has_activations:
+        if "terms" in scene.switches or not scene.recording.has_activations:
             super().paint_first_chart(canvas, scene)
             return
         city, stop = neuron = scene.neuron or scene.recording.liveliest_neuron()

@@ -8,10 +8,10 @@ import numpy as np
 from neurotour.engine.networks.grid.grid import Grid
 from neurotour.tui.drawing.bars import EIGHTHS
 from neurotour.tui.drawing.canvas import Canvas, shorten
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.text import spelt_out
-from neurotour.tui.widgets.equations import term_inks
+from neurotour.tui.widgets.equations import term_colours
 
 NAME, FIGURE, FORMULA = 9, 10, 19  # the widths of the columns
 SPARKS, PLAIN_SPARKS = EIGHTHS[1:], "_.-~*^"
@@ -22,31 +22,31 @@ def paint_grid_neuron(canvas: Canvas, scene: GridScene) -> None:
     network, state, (city, stop) = scene.snapshot.network, scene.snapshot.state, scene.neuron
     held = scene.snapshot.phase.held.get(city)
     note = "" if held is None else "held" if held == stop else f"held at {held + 1}"
-    notes = [(note, Ink.GOOD | BOLD)] if note else []
+    notes = [(note, Colour.GOOD | BOLD)] if note else []
     area = canvas.heading(f"city {network.cities.label(city)} at stop {stop + 1}", *notes)
-    x = area.text(0, 0, f"activation {state.a[city, stop]:>8.4g} ", Ink.TEXT | BOLD)
+    x = area.text(0, 0, f"activation {state.a[city, stop]:>8.4g} ", Colour.TEXT | BOLD)
     _paint_sparkline(area.part(x, 0, 40, 1), scene)
 
     with np.errstate(all="ignore"):
         terms = network.input_terms(state, city, stop)
-    net, inks = float(state.net[city, stop]), term_inks(scene, terms)
+    net, colours = float(state.net[city, stop]), term_colours(scene, terms)
     rows = [
-        (name, value, network.equation_terms.get(name, [""])[0], inks[name])
+        (name, value, network.equation_terms.get(name, [""])[0], colours[name])
         for name, value in terms.items()
     ]
-    rows.append(("net input", net, "their sum", Ink.TEXT | BOLD))
+    rows.append(("net input", net, "their sum", Colour.TEXT | BOLD))
     largest = max(map(abs, [net, *terms.values()]))
-    for y, (name, value, formula, ink) in enumerate(rows, 1):
-        formula = spelt_out(formula) if area.look.ascii else formula
+    for y, (name, value, formula, colour) in enumerate(rows, 1):
+        formula = spelt_out(formula) if area.theme.ascii else formula
         line = f"{name:<{NAME}}{value:>+z{FIGURE}.4g} {formula}"
-        area.text(0, y, shorten(line, area.width), ink)
+        area.text(0, y, shorten(line, area.width), colour)
         if 0 < largest < math.inf and math.isfinite(value):
-            _paint_bar(area.part(NAME + FIGURE + FORMULA + 5, y, 31, 1), value / largest, ink)
-    area.text(0, len(rows) + 1, _hint(scene, net, held is not None), Ink.MUTED)
+            _paint_bar(area.part(NAME + FIGURE + FORMULA + 5, y, 31, 1), value / largest, colour)
+    area.text(0, len(rows) + 1, _hint(scene, net, held is not None), Colour.MUTED)
 
 
 def _hint(scene: GridScene, net: float, held: bool) -> str:
-    if "weights" in scene.view:
+    if "weights" in scene.switches:
         return "Each cell: its weight to this one."
     if held:
         return "Held, whatever its net input."
@@ -55,13 +55,13 @@ def _hint(scene: GridScene, net: float, held: bool) -> str:
     return ""
 
 
-def _paint_bar(line: Canvas, share: float, ink: int) -> None:
+def _paint_bar(line: Canvas, share: float, colour: int) -> None:
     """Draw a bar from the middle: to the right for a positive share, and else to the left."""
     half = (line.width - 1) // 2
     if half >= 3:
         size = round(half * abs(share))
-        line.text(half, 0, "│", Ink.FAINT)
-        line.text(half + 1 if share > 0 else half - size, 0, "█" * size, ink & ~REVERSE)
+        line.text(half, 0, "│", Colour.FAINT)
+        line.text(half + 1 if share > 0 else half - size, 0, "█" * size, colour & ~REVERSE)
 
 
 def _paint_sparkline(line: Canvas, scene: GridScene) -> None:
@@ -71,6 +71,6 @@ def _paint_sparkline(line: Canvas, scene: GridScene) -> None:
     times = np.append(curve.iterations[past], now.iteration)
     values = np.append(curve.values[past], now.state.a[scene.neuron])
     sampled = np.interp(np.linspace(0, now.iteration, line.width), times, values)
-    glyphs, (low, high) = PLAIN_SPARKS if line.look.ascii else SPARKS, now.network.bounds
+    glyphs, (low, high) = PLAIN_SPARKS if line.theme.ascii else SPARKS, now.network.bounds
     levels = np.nan_to_num((sampled - low) / (high - low) * len(glyphs)).clip(0, len(glyphs) - 1)
-    line.text(0, 0, "".join(glyphs[int(level)] for level in levels), Ink.TOUR)
+    line.text(0, 0, "".join(glyphs[int(level)] for level in levels), Colour.TOUR)

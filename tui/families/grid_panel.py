@@ -11,7 +11,7 @@ from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.heat import whole_share
-from neurotour.tui.drawing.look import BOLD, CURSOR, REVERSE, Ink
+from neurotour.tui.drawing.theme import BOLD, CURSOR, REVERSE, Colour
 from neurotour.tui.scene import Scene
 
 ROOMY = 28  # lines, from which the legend and the axis get lines of their own
@@ -38,7 +38,7 @@ class GridShape:
 
     @classmethod
     def fit(cls, canvas: Canvas, scene: Scene) -> "GridShape":
-        cities, per_line = scene.snapshot.network.cities, canvas.look.rows_per_cell
+        cities, per_line = scene.snapshot.network.cities, canvas.theme.rows_per_cell
         n, lines = len(cities), max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
         longest = max(cell_len(cities.label(city)) for city in range(n))
         longest = 2 * longest + 1 if lines < n <= 2 * lines else longest  # two names to a line
@@ -72,7 +72,7 @@ class GridShape:
 
 def row_order(scene: Scene) -> Ints:
     snapshot = scene.snapshot
-    if "sorted" not in scene.view or snapshot.outcome == "diverged":
+    if "sorted" not in scene.switches or snapshot.outcome == "diverged":
         return np.arange(snapshot.network.n)
     return fuzzy_tour(snapshot.output, 0) if snapshot.tour is None else snapshot.tour
 
@@ -86,12 +86,12 @@ def paint_grid(
     winners: Winners | None = None,
 ) -> None:
     """Paint n × n values. `ends` are the values at the two ends of the heat scale."""
-    order, shape, look = row_order(scene), GridShape.fit(canvas, scene), canvas.look
+    order, shape, theme = row_order(scene), GridShape.fit(canvas, scene), canvas.theme
     low, high = ends
     if low > high:  # reducing keeps the largest, which must be the values that stand out
         values, low, high = -values, -low, -high
     cells = heat.resample(heat.resample(values[order], shape.height), shape.width, axis=1)
-    levels = heat.levels_of(cells, low, high, look)
+    levels = heat.levels_of(cells, low, high, theme)
     heat.paint_levels(canvas.part(shape.left, shape.top), levels)
 
     cities_a_line, row_of = -(-shape.n // shape.lines), order.argsort().tolist()
@@ -102,30 +102,32 @@ def paint_grid(
             x, y = shape.x(stop), shape.y(row_of[city])
             beneath = levels[(y - shape.top) * shape.per_line :, x - shape.left][: shape.per_line]
             heat.write_on_heat(canvas, x, y, WINNER, int(beneath.max()))
-    marks = [(*cell, HELD, Ink.GOOD | BOLD | REVERSE) for cell in scene.snapshot.phase.held.items()]
+    marks = [
+        (*cell, HELD, Colour.GOOD | BOLD | REVERSE) for cell in scene.snapshot.phase.held.items()
+    ]
     if scene.neuron:
         city, stop = scene.neuron
         marks.append((city, stop, "[]" if shape.width >= 2 * shape.n else "+", CURSOR))
-    for city, stop, text, ink in marks:
+    for city, stop, text, colour in marks:
         cell = canvas.part(shape.x(stop), shape.y(row_of[city]), len(text), 1)
-        cell.text(0, 0, text, ink)
-        cell.paper[:] = Ink.PAPER
+        cell.text(0, 0, text, colour)
+        cell.background[:] = Colour.BACKGROUND
     _label_rows(canvas, shape, scene, order)
     _label_stops(canvas, shape)
 
-    switches, reduced = [word for word in ("sorted", "fixed") if word in scene.view], ""
+    switches, reduced = [word for word in ("sorted", "fixed") if word in scene.switches], ""
     if cities_a_line > 1:
         reduced = f"reduced: {cities_a_line} {'cities a' if canvas.height >= ROOMY else 'a'} line"
     elif shape.width < shape.n:
         reduced = f"reduced: {-(-shape.n // shape.width)} stops a cell"
     if canvas.height < ROOMY:
-        canvas.heading(", ".join([reduced or title, *switches]), *heat.legend(*ends, look))
+        canvas.heading(", ".join([reduced or title, *switches]), *heat.legend(*ends, theme))
         return
-    canvas.heading(title, (", ".join(switches), Ink.MUTED))
-    canvas.text(shape.left, shape.top - 1, reduced or "cities down, stops across", Ink.MUTED)
-    legend = heat.legend(*ends, look, width=12)
+    canvas.heading(title, (", ".join(switches), Colour.MUTED))
+    canvas.text(shape.left, shape.top - 1, reduced or "cities down, stops across", Colour.MUTED)
+    legend = heat.legend(*ends, theme, width=12)
     if winners and cities_a_line == 1:
-        legend.append((f"   {WINNER} {winners.meaning}", Ink.MUTED))
+        legend.append((f"   {WINNER} {winners.meaning}", Colour.MUTED))
     canvas.spans(shape.left, shape.top + shape.lines + 2, legend)
 
 
@@ -142,10 +144,12 @@ def _label_rows(canvas: Canvas, shape: GridShape, scene: Scene, order: Ints) -> 
             pair = [name(each) for each in cities]
             if all(len(each) <= half or (half >= 3 and not each.isdecimal()) for each in pair):
                 label = shorten("/".join(each[:half] for each in pair), shape.label_width)
-        text, ink = (label + "›", Ink.ACCENT | BOLD) if city in marked else (label + " ", Ink.MUTED)
+        text, colour = (
+            (label + "›", Colour.ACCENT | BOLD) if city in marked else (label + " ", Colour.MUTED)
+        )
         if city in held:
-            text, ink = label + HELD, Ink.GOOD | BOLD
-        canvas.text(shape.left - cell_len(text), y, text, ink)
+            text, colour = label + HELD, Colour.GOOD | BOLD
+        canvas.text(shape.left - cell_len(text), y, text, colour)
 
 
 def _label_stops(canvas: Canvas, shape: GridShape) -> None:
@@ -153,4 +157,6 @@ def _label_stops(canvas: Canvas, shape: GridShape) -> None:
     stride = next((s for s in STRIDES if s * shape.width >= needed * shape.n), shape.n)
     for stop in range(stride - 1, shape.n, stride):
         label = str(stop + 1)
-        canvas.text(min(shape.x(stop), shape.left + shape.width - len(label)), y, label, Ink.MUTED)
+        canvas.text(
+            min(shape.x(stop), shape.left + shape.width - len(label)), y, label, Colour.MUTED
+        )

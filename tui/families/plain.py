@@ -15,7 +15,7 @@ from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_cities, draw_crowd
 from neurotour.tui.drawing.lines import draw_band, draw_lines, draw_loop, paint_band
-from neurotour.tui.drawing.look import BOLD, CURSOR, Ink
+from neurotour.tui.drawing.theme import BOLD, CURSOR, Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets import chart_panel
 from neurotour.tui.wording import describe_length
@@ -44,11 +44,11 @@ class View:
         values = _table(scene.snapshot).values
         low, high = heat.value_range(values)
         name = scene.snapshot.network.family.values_name
-        area = canvas.heading(name, *heat.legend(low, high, canvas.look))
+        area = canvas.heading(name, *heat.legend(low, high, canvas.theme))
         if area.chars.size:
-            rows = heat.resample(values, area.height * canvas.look.rows_per_cell)
+            rows = heat.resample(values, area.height * canvas.theme.rows_per_cell)
             cells = heat.resample(rows, area.width, axis=1)
-            heat.paint_levels(area, heat.levels_of(cells, low, high, canvas.look))
+            heat.paint_levels(area, heat.levels_of(cells, low, high, canvas.theme))
         if scene.neuron:
             y, x = np.add(scene.neuron, 0.5) * area.chars.shape // values.shape
             area.text(int(x), int(y), "+", CURSOR)
@@ -59,7 +59,7 @@ class View:
         canvas.heading(
             f"{title} ×{scene.zoom.factor:g}" if scene.zoom.factor > 1 else title, length
         )
-        canvas.text(0, canvas.height - 1, cities.drawing_note, Ink.MUTED)
+        canvas.text(0, canvas.height - 1, cities.drawing_note, Colour.MUTED)
         area, viewport = map_area(canvas, scene)
         if not area.chars.size:
             return
@@ -67,14 +67,16 @@ class View:
         draw_crowd(area, dots)
         if scene.snapshot.outcome != "diverged":
             self.draw_path(area, scene, viewport, dots)
-        label, ink = self.labels(scene)
-        if "numbers" in scene.view:
-            label, ink = (lambda city: str(city + 1)), Ink.TEXT
+        label, colour = self.labels(scene)
+        if "numbers" in scene.switches:
+            label, colour = (lambda city: str(city + 1)), Colour.TEXT
         cells = viewport.cells(cities.points)
-        draw_cities(area, cells, None if "no-labels" in scene.view else label, scene.marked, ink)
-        if "optimal" in scene.view and optimum and optimum.tour is not None:
+        draw_cities(
+            area, cells, None if "no-labels" in scene.switches else label, scene.marked, colour
+        )
+        if "optimal" in scene.switches and optimum and optimum.tour is not None:
             draw_band(area, dots[optimum.tour])
-            if key := caption_in_corner(area, "   optimal", Ink.ACCENT):
+            if key := caption_in_corner(area, "   optimal", Colour.ACCENT):
                 paint_band(key, np.arange(key.width)[None] < 2)
         self.draw_cursor(area, scene, viewport)
 
@@ -85,22 +87,22 @@ class View:
     def map_heading(self, scene: Scene) -> tuple[str, Span]:
         now = scene.snapshot
         if now.length is None:
-            return "tour", ("none" if now.outcome else "none yet", Ink.MUTED)
+            return "tour", ("none" if now.outcome else "none yet", Colour.MUTED)
         length = describe_length(now.network.cities, now.length, scene.optimum)
-        return "converged tour" if now.outcome == "converged" else "read-out", (length, Ink.TEXT)
+        return "converged tour" if now.outcome == "converged" else "read-out", (length, Colour.TEXT)
 
     def draw_path(self, area: Canvas, scene: Scene, viewport: Viewport, dots: Floats) -> None:
         """Draw the tour, or the edges that are clear so far. The cities are at `dots`."""
         snapshot = scene.snapshot
         if snapshot.tour is not None:
-            draw_loop(area, dots[snapshot.tour], Ink.TOUR)
+            draw_loop(area, dots[snapshot.tour], Colour.TOUR)
         else:
             edges = snapshot.network.clear_edges(snapshot.state)
-            draw_lines(area, dots[edges[:, 0]], dots[edges[:, 1]], Ink.TOUR)
+            draw_lines(area, dots[edges[:, 0]], dots[edges[:, 1]], Colour.TOUR)
 
     def labels(self, scene: Scene) -> tuple[Callable[[int], str], int]:
-        """A function that gives each city's label on the map, and the labels' ink."""
-        return scene.snapshot.network.cities.label, Ink.TEXT | BOLD
+        """A function that gives each city's label on the map, and the labels' colour."""
+        return scene.snapshot.network.cities.label, Colour.TEXT | BOLD
 
     def draw_cursor(self, area: Canvas, scene: Scene, viewport: Viewport) -> None:
         """Mark the inspected neuron, if it has a place on the map."""
@@ -110,14 +112,14 @@ class View:
         if canvas.width >= max(WIDTH_FOR_TWO_CHARTS, 4 * canvas.height):
             self.paint_first_chart(canvas.part(0, 0, canvas.width // 2 - 1), scene)
             canvas = canvas.part(canvas.width // 2 + 1, 0)
-        elif "length" not in scene.view:
+        elif "length" not in scene.switches:
             self.paint_first_chart(canvas, scene)
             return
         chart_panel.paint_length(canvas, scene, self.yardsticks(scene.snapshot))
 
     def paint_first_chart(self, canvas: Canvas, scene: Scene) -> None:
         anchors = self.energy_anchors(scene.snapshot)
-        if "terms" in scene.view and scene.recording.has_terms:
+        if "terms" in scene.switches and scene.recording.has_terms:
             chart_panel.paint_terms(canvas, scene, anchors)
         elif scene.neuron and scene.recording.has_activations:
             chart_panel.paint_activation(canvas, scene, "its activation", scene.neuron)
@@ -188,12 +190,12 @@ def counted_from_one(number: str, count: int) -> int:
     return int(number) - 1
 
 
-def paint_facts(canvas: Canvas, facts: Mapping[str, str], inks: Mapping[str, int] = {}) -> None:
-    """Write each fact on a line, after its name. A name that is in `inks` has that ink."""
+def paint_facts(canvas: Canvas, facts: Mapping[str, str], colours: Mapping[str, int] = {}) -> None:
+    """Write each fact on a line, after its name. A name that is in `colours` has that colour."""
     x = max(map(len, facts)) + 2
     for y, (name, fact) in enumerate(facts.items()):
-        canvas.text(0, y, name, inks.get(name, Ink.MUTED))
-        canvas.text(x, y, shorten(fact, canvas.width - x), Ink.TEXT)
+        canvas.text(0, y, name, colours.get(name, Colour.MUTED))
+        canvas.text(x, y, shorten(fact, canvas.width - x), Colour.TEXT)
 
 
 def _table(snapshot: Snapshot) -> Table:

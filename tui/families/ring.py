@@ -12,10 +12,16 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import SPACE, Canvas
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_markers, in_sight
 from neurotour.tui.drawing.lines import draw_lines, draw_loop
-from neurotour.tui.drawing.look import BOLD, CURSOR, Ink
+from neurotour.tui.drawing.theme import BOLD, CURSOR, Colour
 from neurotour.tui.families.plain import Neuron, View, counted_from_one, paint_facts
-from neurotour.tui.families.ring_panel import RingScene, paint_ring, pull_inks, pull_of, share_label
-from neurotour.tui.widgets.equations import term_inks
+from neurotour.tui.families.ring_panel import (
+    RingScene,
+    paint_ring,
+    pull_colours,
+    pull_of,
+    share_label,
+)
+from neurotour.tui.widgets.equations import term_colours
 
 MAX_NEURONS = 2000  # beyond that, single neurons cannot be made out
 MIN_GAP = 3  # columns between neurons, for them to have markers and still leave a path between
@@ -43,19 +49,19 @@ class RingView(View):
         """The path joins the neurons while they learn, and the cities at the end."""
         now = scene.snapshot
         if now.outcome:
-            draw_loop(area, dots[now.tour], Ink.PATH)
+            draw_loop(area, dots[now.tour], Colour.PATH)
             return
         ring = viewport.dots(now.output)
         if scene.previous:
             before = viewport.dots(scene.previous.output)
-            draw_loop(area, before, Ink.FAINT)
+            draw_loop(area, before, Colour.FAINT)
             if len(before) == len(ring):  # unless the ring has just grown
-                draw_lines(area, before[[now.state.winner]], dots[[now.state.city]], Ink.TOUR)
+                draw_lines(area, before[[now.state.winner]], dots[[now.state.city]], Colour.TOUR)
         # Drawn apart, so that the path's cells take in no dots of the lines beneath.
-        sheet = Canvas(area.width, area.height, area.look)
-        draw_loop(sheet, ring, Ink.PATH)
+        sheet = Canvas(area.width, area.height, area.theme)
+        draw_loop(sheet, ring, Colour.PATH)
         path = sheet.chars != SPACE
-        area.chars[path], area.ink[path] = sheet.chars[path], Ink.PATH
+        area.chars[path], area.foreground[path] = sheet.chars[path], Colour.PATH
         if len(ring) <= MAX_NEURONS:
             _draw_neurons(area, viewport.cells(now.output), pull_of(now))
 
@@ -64,22 +70,22 @@ class RingView(View):
         return updated and len(snapshot.state.w) <= MAX_NEURONS
 
     def labels(self, scene: RingScene) -> tuple[Callable[[int], str], int]:
-        name, ink = super().labels(scene)
-        if "shares" not in scene.view:
-            return name, ink
+        name, colour = super().labels(scene)
+        if "shares" not in scene.switches:
+            return name, colour
         counts = scene.snapshot.state.presented
         total = int(counts.sum())
-        return (lambda city: share_label(name(city)[:MAX_NAME], counts[city], total)), Ink.TEXT
+        return (lambda city: share_label(name(city)[:MAX_NAME], counts[city], total)), Colour.TEXT
 
     def draw_cursor(self, area: Canvas, scene: RingScene, viewport: Viewport) -> None:
         """Mark the last update's city and winner too."""
         now, cities = scene.snapshot, scene.snapshot.network.cities
         if scene.previous:
             city, winner = int(now.state.city), int(now.state.winner)
-            draw_markers(area, viewport.cells(now.output[[winner]]), "◆", Ink.TOUR | BOLD)
+            draw_markers(area, viewport.cells(now.output[[winner]]), "◆", Colour.TOUR | BOLD)
             draw_markers(area, viewport.cells(cities.points[[city]]), "●", CURSOR)
             caption_in_corner(
-                area, f"{cities.label(city)} pulled neuron {winner + 1} (◆)", Ink.TOUR
+                area, f"{cities.label(city)} pulled neuron {winner + 1} (◆)", Colour.TOUR
             )
         draw_markers(area, viewport.cells(now.output[list(scene.neuron)]), "+", CURSOR)
 
@@ -120,7 +126,7 @@ class RingView(View):
             "neighbourhood": f"{pull[index]:.3g} here",
             "width": f"{np.count_nonzero(pull > 0.5)} pulled above 0.5",
         }
-        paint_facts(canvas.heading(f"neuron {index + 1} of {count}"), facts, term_inks(scene))
+        paint_facts(canvas.heading(f"neuron {index + 1} of {count}"), facts, term_colours(scene))
 
 
 def _draw_neurons(area: Canvas, cells: Ints, pull: Floats) -> None:
@@ -130,5 +136,5 @@ def _draw_neurons(area: Canvas, cells: Ints, pull: Floats) -> None:
     shown = np.flatnonzero(in_sight(area, cells) & (alone | (pull > 0.5)))
     shown = shown[pull[shown].argsort()]
     x, y = cells[shown].T
-    area.ink[y, x] = pull_inks(pull[shown], area.look) | BOLD
+    area.foreground[y, x] = pull_colours(pull[shown], area.theme) | BOLD
     area.chars[y[alone[shown]], x[alone[shown]]] = ord("o")

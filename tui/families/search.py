@@ -14,7 +14,7 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.cities import Viewport, has_room_for_markers
 from neurotour.tui.drawing.lines import draw_lines, draw_loop
-from neurotour.tui.drawing.look import Ink
+from neurotour.tui.drawing.theme import Colour
 from neurotour.tui.families.plain import Neuron, View, paint_facts
 from neurotour.tui.families.search_panel import SearchScene, city_at, paint_moves
 from neurotour.tui.widgets import chart_panel
@@ -35,10 +35,10 @@ class SearchView(View):
         paint_moves(canvas, scene)
 
     def map_heading(self, scene: SearchScene) -> tuple[str, Span]:
-        _, (length, ink) = super().map_heading(scene)
+        _, (length, colour) = super().map_heading(scene)
         if scene.snapshot.outcome:
-            return "shortest tour seen", (length, ink)
-        return "working tour", (f"best {length}", ink)
+            return "shortest tour seen", (length, colour)
+        return "working tour", (f"best {length}", colour)
 
     def paint_first_chart(self, canvas: Canvas, scene: SearchScene) -> None:
         if scene.neuron and scene.recording.has_activations:
@@ -46,18 +46,18 @@ class SearchView(View):
         else:
             super().paint_first_chart(canvas, scene)
 
-    def draw_path(self, area: Canvas, scene: SearchScene, view: Viewport, dots: Floats) -> None:
+    def draw_path(self, area: Canvas, scene: SearchScene, viewport: Viewport, dots: Floats) -> None:
         state = scene.snapshot.state
         if scene.snapshot.outcome:
-            return super().draw_path(area, scene, view, dots)
+            return super().draw_path(area, scene, viewport, dots)
         if has_room_for_markers(area, len(dots)):
             cut = _edges_only_in(state.before, state.working)
-            draw_lines(area, dots[cut[0]], dots[cut[1]], Ink.FAINT)
-        draw_loop(area, dots[state.working[0]], Ink.TOUR)
+            draw_lines(area, dots[cut[0]], dots[cut[1]], Colour.FAINT)
+        draw_loop(area, dots[state.working[0]], Colour.TOUR)
         made = _edges_only_in(state.working, state.before)
         # In a crowd each cell has some new edge, and red would hide the tour.
         made = made[:, :: 1 + 20 * made.shape[1] // area.chars.size]
-        return draw_lines(area, dots[made[0]], dots[made[1]], Ink.PATH)
+        return draw_lines(area, dots[made[0]], dots[made[1]], Colour.PATH)
 
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         return (int((snapshot.state.moves & np.uint64(1)).argmax()),)

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from neurotour.engine.networks.search.search import Search
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
-from neurotour.tui.drawing.look import CURSOR, Ink, Look
+from neurotour.tui.drawing.theme import CURSOR, Colour, Theme
 from neurotour.tui.scene import Scene
 
 MAX_NAME = 6
@@ -14,20 +14,20 @@ SearchScene = Scene[Search]
 
 
 def paint_moves(canvas: Canvas, scene: SearchScene) -> None:
-    network, look = scene.snapshot.network, canvas.look
+    network, theme = scene.snapshot.network, canvas.theme
     shown, pitch = _columns(canvas, scene)
     some = f"{shown.start + 1:,}-{shown.stop:,} of {network.n:,}"
     note = some if len(shown) < network.n else "latest on top"
-    area = canvas.heading(network.family.panel, (note, Ink.MUTED))
+    area = canvas.heading(network.family.panel, (note, Colour.MUTED))
     if area.height < 3:
         return
-    area.spans(0, area.height - 1, _legend(network, look))
+    area.spans(0, area.height - 1, _legend(network, theme))
     area = area.part(0, 0, None, area.height - 1)
     glow = network.recent_moves(scene.snapshot.state, np.s_[shown.start : shown.stop]).astype(float)
     for age in reversed(range(len(glow) - 1)):
         glow[age] = np.maximum(glow[age], network.afterglow * glow[age + 1])
-    rows = (area.height - 1) * look.rows_per_cell
-    levels = heat.levels_of(glow, 0, 1, look).repeat(-(-rows // len(glow)), axis=0)
+    rows = (area.height - 1) * theme.rows_per_cell
+    levels = heat.levels_of(glow, 0, 1, theme).repeat(-(-rows // len(glow)), axis=0)
     heat.paint_levels(area.part(0, 1), levels.repeat(pitch, axis=1))
 
     names = [shorten(network.cities.label(city), MAX_NAME) for city in shown]
@@ -35,19 +35,19 @@ def paint_moves(canvas: Canvas, scene: SearchScene) -> None:
     spaced = longest + 1 if longest > 1 else 1  # single letters need no gap
     for index in range(0, len(shown), -(-spaced // pitch)):
         if index * pitch + cell_len(names[index]) <= area.width:
-            area.text(index * pitch, 0, names[index], Ink.MUTED)
+            area.text(index * pitch, 0, names[index], Colour.MUTED)
     if scene.neuron:
         area.text((scene.neuron[0] - shown.start) * pitch, 0, "v".center(pitch), CURSOR)
 
 
-def _legend(network: Search, look: Look) -> list[Span]:
+def _legend(network: Search, theme: Theme) -> list[Span]:
     """Each word after the colours that stand for it. Only neurons have a refractory trail."""
     meanings: dict[str, list[float]] = {network.family.verb: [1], "did not": [0]}
     if network.afterglow:
         meanings = {network.family.verb: [1], "refractory": [0.7, 0.5, 0.3], "rested": [0]}
     spans: list[Span] = []
     for word, values in meanings.items():
-        spans += [*heat.swatches(np.array(values), look), (f" {word}  ", Ink.TEXT)]
+        spans += [*heat.swatches(np.array(values), theme), (f" {word}  ", Colour.TEXT)]
     return spans
 
 

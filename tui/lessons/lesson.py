@@ -16,7 +16,7 @@ from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
-from neurotour.tui.scene import LABELS, PANELS, VIEWS, term_switch
+from neurotour.tui.scene import LABELS, PANELS, SWITCHES, term_switch
 
 VERSION = 2
 HOPFIELD_IN_VERSION_1 = {"dt": 1e-5, "max_iterations": 1000}
@@ -34,7 +34,7 @@ CLASSES = {
     "A class on rings": ("one-update", "ring", "chase"),
 }
 BUILT_IN = tuple(name for lessons in CLASSES.values() for name in lessons)
-SHOWN = (*VIEWS, "chart", "weights")
+SHOWN = (*SWITCHES, "chart", "weights")
 LESSON_KEYS = {"version": int, "title": str, "summary": str, "step": list}
 STEP_KEYS: dict[str, Any] = {
     "map": str,

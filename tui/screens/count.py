@@ -9,7 +9,7 @@ from textual.events import Click
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
-from neurotour.tui.drawing.look import Ink
+from neurotour.tui.drawing.theme import Colour
 from neurotour.tui.screens.page import BACK, LivePage, arrow_keys
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.picture import Board, Picture
@@ -45,7 +45,7 @@ class CountPage(LivePage):
 
     def draw(self) -> None:
         tally, optimum = self.tally, self.session.optima.final.optimum
-        done = [(f"{len(tally.results)} of {len(tally.seeds)} seeds", Ink.TEXT)]
+        done = [(f"{len(tally.results)} of {len(tally.seeds)} seeds", Colour.TEXT)]
         subject, place = describe_network(tally.setup), tally.setup.cities.name
         self.title_line.show(partial(paint_title, subject=subject, place=place, right=done))
         self.runs.show(partial(paint_runs, tally=tally, chosen=self.chosen, optimum=optimum))

@@ -15,7 +15,7 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import add_city, coordinates_of, delete_city, move_city, point_of
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.screens.page import LivePage, arrow_keys
 from neurotour.tui.screens.save import SaveDialog
 from neurotour.tui.session import Session
@@ -58,7 +58,7 @@ class EditorPage(LivePage):
         yield self.sheet
 
     def draw(self) -> None:
-        count = [(f"{len(self.cities)} cities", Ink.TEXT)]
+        count = [(f"{len(self.cities)} cities", Colour.TEXT)]
         self.title_line.show(
             partial(paint_title, subject="edit", place=self.cities.name, right=count)
         )
@@ -68,28 +68,29 @@ class EditorPage(LivePage):
         city = self._city_at_cursor()
         if city is None:
             canvas.heading(
-                "Arrows move the cursor", ("click adds, drag moves, right-click deletes", Ink.MUTED)
+                "Arrows move the cursor",
+                ("click adds, drag moves, right-click deletes", Colour.MUTED),
             )
         else:
             doing = "Arrows carry" if self.carrying else "Arrows move the cursor, now on"
             place = ", ".join(f"{value:.6g}" for value in coordinates_of(self.cities)[city])
-            canvas.heading(f"{doing} {self.cities.label(city)}", (place, Ink.MUTED))
-        area, view = canvas.part(0, 1), self._view()
-        draw_crowd(area, view.dots(self._points()))
+            canvas.heading(f"{doing} {self.cities.label(city)}", (place, Colour.MUTED))
+        area, viewport = canvas.part(0, 1), self._viewport()
+        draw_crowd(area, viewport.dots(self._points()))
         draw_cities(area, self._cells(), self.cities.label, () if city is None else (city,))
-        area.text(*self._cursor_cell(), "+" if city is None else "●", Ink.TOUR | BOLD | REVERSE)
+        area.text(*self._cursor_cell(), "+" if city is None else "●", Colour.TOUR | BOLD | REVERSE)
 
-    def _view(self) -> Viewport:
+    def _viewport(self) -> Viewport:
         return Viewport.around(self.frame.points, self.sheet.blank_canvas().part(0, 1), margin=4)
 
     def _points(self) -> Floats:
         return point_of(self.frame, coordinates_of(self.cities))
 
     def _cells(self) -> Ints:
-        return self._view().cells(self._points())
+        return self._viewport().cells(self._points())
 
     def _cursor_cell(self) -> Cell:
-        x, y = self._view().cells(self.cursor).tolist()
+        x, y = self._viewport().cells(self.cursor).tolist()
         return x, y
 
     def _city_at_cursor(self) -> int | None:
@@ -102,7 +103,9 @@ class EditorPage(LivePage):
 
     def _move_cursor(self, x: int, y: int) -> None:
         width, height = self.sheet.size
-        self.cursor = self._view().point_at((min(max(x, 0), width - 1), min(max(y, 0), height - 2)))
+        self.cursor = self._viewport().point_at(
+            (min(max(x, 0), width - 1), min(max(y, 0), height - 2))
+        )
         if self.carrying:
             self._edit(lambda: move_city(self.cities, self.selected, self.cursor, self.frame))
         self.draw()

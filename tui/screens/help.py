@@ -68,7 +68,7 @@ class HelpDialog(Dialog):
             network.title: "\n".join([network.about, "", *network.equations, "", converged]),
         }
         for heading, text in sections.items():
-            if self.look.ascii:
+            if self.canvas_theme.ascii:
                 text = spelt_out(text.replace("●", "O").replace("•", "o").replace("◆", "*"))
             yield Content.assemble("\n", (heading, "bold $accent"), "\n", text)
 

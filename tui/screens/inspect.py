@@ -31,26 +31,28 @@ class InspectPage(RunPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.showing_weights = False
-        self.neuron = self.family.first_neuron(session.recording.now)
-        self.lines = self.family.detail_lines(session.recording.now)
+        self.neuron = self.view.first_neuron(session.recording.now)
+        self.lines = self.view.detail_lines(session.recording.now)
 
     def scene(self) -> Scene:
-        scene = self.family.pointing(super().scene(), self.neuron)
-        return replace(scene, view=scene.view | {"weights"}) if self.showing_weights else scene
+        scene = self.view.pointing(super().scene(), self.neuron)
+        return (
+            replace(scene, switches=scene.switches | {"weights"}) if self.showing_weights else scene
+        )
 
     def note_lines(self, room: Size) -> int:
         return self.lines
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
-        self.family.paint_details(canvas, scene)
+        self.view.paint_details(canvas, scene)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "hold":
             return Clamp.suits(self.session.network)
-        return action != "weights" or self.family.has_weights
+        return action != "weights" or self.view.has_weights
 
     def action_move(self, across: int, down: int) -> None:
-        self.neuron = self.family.moved(self.scene(), down, across)
+        self.neuron = self.view.moved(self.scene(), down, across)
         self.redraw()
 
     def action_weights(self) -> None:
@@ -67,7 +69,7 @@ class InspectPage(RunPage):
     @on(Click, "#neurons")
     def point_at(self, event: Click) -> None:
         place = event.screen_offset - self.neurons.region.offset
-        if found := self.family.neuron_at(self.neurons.blank_canvas(), self.scene(), *place):
+        if found := self.view.neuron_at(self.neurons.blank_canvas(), self.scene(), *place):
             if found == self.neuron and self.check_action("hold", ()):
                 self.action_hold()
             self.neuron = found

@@ -17,10 +17,10 @@ from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.drawing.zoom import WHOLE_MAP
 from neurotour.tui.lessons.lesson import CLASSES, FOLDER, Lesson, Step, load_lesson
-from neurotour.tui.scene import VIEWS, Scene
+from neurotour.tui.scene import SWITCHES, Scene
 from neurotour.tui.screens.count import CountPage
 from neurotour.tui.screens.list_dialog import Choice, ListDialog
 from neurotour.tui.screens.page import LivePage
@@ -154,13 +154,13 @@ class LessonPage(WatchPage):
     def on_unmount(self) -> None:
         self.stepper.pause_at = MOST_ITERATIONS
         self.stepper.set_pace()
-        self.session.show(self.session.view.intersection(VIEWS))
+        self.session.show(self.session.switches.intersection(SWITCHES))
 
     def scene(self) -> Scene:
         scene = super().scene()
         if self.inspecting:
-            return self.family.pointing(scene, self.step.neuron)
-        return replace(scene, view=scene.view - {"weights"})
+            return self.view.pointing(scene, self.step.neuron)
+        return replace(scene, switches=scene.switches - {"weights"})
 
     @property
     def inspecting(self) -> bool:
@@ -169,11 +169,11 @@ class LessonPage(WatchPage):
 
     def chart_lines_needed(self) -> int:
         if self.inspecting:
-            return self.family.detail_lines(self.session.recording.now)
+            return self.view.detail_lines(self.session.recording.now)
         return super().chart_lines_needed()
 
     def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
-        (self.family.paint_details if self.inspecting else super().paint_chart)(canvas, scene)
+        (self.view.paint_details if self.inspecting else super().paint_chart)(canvas, scene)
 
     def text_lines(self, width: int) -> int:
         """The most lines that the step's texts take at once."""
@@ -189,7 +189,7 @@ class LessonPage(WatchPage):
 
     def paint_heading(self, canvas: Canvas, prompt: str = "") -> Canvas:
         place = f"{prompt}  {self.index + 1}/{len(self.lesson.steps)}".strip()
-        return canvas.heading(safe(self.lesson.title), (place, Ink.MUTED))
+        return canvas.heading(safe(self.lesson.title), (place, Colour.MUTED))
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         area = self.paint_heading(canvas)
@@ -198,7 +198,7 @@ class LessonPage(WatchPage):
             super().paint_notes(above, scene)
             prompt = "enter: back to the lesson"
         elif self.asking and self.step.ask:
-            paint_notes(above, self._lines(self.step.ask, Ink.ACCENT | BOLD, scene, area.width))
+            paint_notes(above, self._lines(self.step.ask, Colour.ACCENT | BOLD, scene, area.width))
             prompt = "Predict, then press enter"
         elif self.asking:
             self.paint_texts(above, scene, arrived=False)
@@ -206,20 +206,22 @@ class LessonPage(WatchPage):
         else:
             self.paint_texts(above, scene, arrived := self.arrived(scene.snapshot))
             prompt = "enter: next" if arrived else "enter: skip ahead"
-        area.text(0, area.height - 1, prompt, Ink.MUTED)
+        area.text(0, area.height - 1, prompt, Colour.MUTED)
 
     def paint_texts(self, canvas: Canvas, scene: Scene, arrived: bool) -> None:
         """The caption and, on arrival, the result under it. The result has first call on space."""
         step, width = self.step, canvas.width
-        caption = self._lines(step.caption or step.ask, Ink.TEXT, scene, width)
-        result = self._lines(step.result if arrived else "", Ink.TEXT | BOLD, scene, width)
+        caption = self._lines(step.caption or step.ask, Colour.TEXT, scene, width)
+        result = self._lines(step.result if arrived else "", Colour.TEXT | BOLD, scene, width)
         kept = min(len(caption), max(0, canvas.height - len(result)))
         paint_notes(canvas.part(0, 0, None, kept), caption)
         paint_notes(canvas.part(0, kept), result)
 
-    def _lines(self, text: str, ink: int, scene: Scene, width: int) -> list[Span]:
+    def _lines(self, text: str, colour: int, scene: Scene, width: int) -> list[Span]:
         filled = fill_in(text, scene, self.session.optima.now.proving).expandtabs(4)
-        return wrap_notes([(safe(line), ink) for line in filled.split("\n")], width) if text else []
+        return (
+            wrap_notes([(safe(line), colour) for line in filled.split("\n")], width) if text else []
+        )
 
 
 def fill_in(text: str, scene: Scene, proving: bool = False) -> str:

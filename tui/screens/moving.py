@@ -13,7 +13,7 @@ from neurotour.engine.maps.editing import coordinates_of, locate
 from neurotour.engine.runs.events import Move
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families.plain import map_area
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import BACK, arrow_keys
@@ -43,8 +43,8 @@ class DraggingPage(RunPage):
 
     def cells(self) -> np.ndarray:
         """Where each city is on the map's area."""
-        _, view = map_area(self.tour.blank_canvas(), self.session.scene())
-        return view.cells(self.session.network.cities.points)
+        _, viewport = map_area(self.tour.blank_canvas(), self.session.scene())
+        return viewport.cells(self.session.network.cities.points)
 
     def move_to(self, x: int, y: int) -> None:
         waiting, self._target = self._target, (x, y)
@@ -57,9 +57,9 @@ class DraggingPage(RunPage):
         """Make the event for the move that is waiting, if there is one."""
         if self._target is None or self.city is None:
             return
-        area, view = map_area(self.tour.blank_canvas(), self.session.scene())
+        area, viewport = map_area(self.tour.blank_canvas(), self.session.scene())
         x, y = np.clip(self._target, 0, (area.width - 1, area.height - 1)).tolist()
-        place, self._target = locate(self.session.cities, view.point_at((x, y))), None
+        place, self._target = locate(self.session.cities, viewport.point_at((x, y))), None
         if (place != coordinates_of(self.session.network.cities)[self.city]).any():
             self.touch(Move(self.session.recording.iteration, self.city, tuple(place.tolist())))
         self._moved_at = time.monotonic()
@@ -128,7 +128,7 @@ class MovePage(DraggingPage):
         running = self.stepper.running
         hint = "The network goes on as it moves." if running else "Space runs the network."
         where = f"{cities.label(city)} is at {place}."
-        paint_notes(canvas, [(where, Ink.TEXT | BOLD), (hint, Ink.MUTED)])
+        paint_notes(canvas, [(where, Colour.TEXT | BOLD), (hint, Colour.MUTED)])
 
     def action_carry(self, across: int, down: int) -> None:
         if self.tour.size.height > 1:
@@ -143,6 +143,6 @@ class MovePage(DraggingPage):
     def plan(self, size: Size) -> dict[Widget, Region]:
         """The map gets the main panel."""
         plan = super().plan(size)
-        if not self.family.map_leads and self.neurons in plan:
+        if not self.view.map_leads and self.neurons in plan:
             plan[self.tour], plan[self.neurons] = plan[self.neurons], plan[self.tour]
         return plan

@@ -18,7 +18,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Footer, Static
 
-from neurotour.tui.drawing.look import Look
+from neurotour.tui.drawing.theme import Theme
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.terminal.paced_app import PacedApp
@@ -48,8 +48,8 @@ class Page(Screen[None]):
         self._too_small = Static(id="too-small", markup=False)
 
     @property
-    def look(self) -> Look:
-        return cast(PacedApp, self.app).look
+    def canvas_theme(self) -> Theme:
+        return cast(PacedApp, self.app).canvas_theme
 
     def content(self) -> Iterable[Widget]:
         raise NotImplementedError

@@ -17,7 +17,7 @@ from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.background import computed
 from neurotour.tui.drawing.canvas import Canvas, whole_words
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families import view_of
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.networks import NetworkDialog
@@ -26,7 +26,7 @@ from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import paint_title, progress_spans
-from neurotour.tui.wording import DIGITS, OUTCOME_INKS, describe_gap, describe_network
+from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_gap, describe_network
 
 TABLE_LINES = 6
 MAX_TIMINGS, TIMING_SECONDS = 5, 0.5  # a short run is timed again, as a busy machine upsets it
@@ -95,7 +95,7 @@ class RacePage(LivePage):
         self.title_line.show(partial(title, right=progress_spans(leader)))
         optimum = self.session.optima.final.optimum
         for track, lane in zip(self.tracks, self.lanes, strict=True):
-            scene = Scene(lane.recording, lane.recording.now, optimum, self.session.view)
+            scene = Scene(lane.recording, lane.recording.now, optimum, self.session.switches)
             track.show(partial(_paint_lane, scene=scene))
         self.table.show(self._paint_table)
 
@@ -107,23 +107,27 @@ class RacePage(LivePage):
             run = lane.recording
             seconds = f"{self.seconds[lane]:.4f}" if run.outcome and lane in self.seconds else "…"
             ending = f"{lane.status:<10}{run.iteration:>11}{seconds:>9}"
-            ink: int = OUTCOME_INKS[lane.status]
-            rows.append((describe_network(run.setup), run.now.length, ending, ink))
-        rows += [(name, length, "baseline", Ink.MUTED) for name, length in self.baselines.items()]
+            colour: int = OUTCOME_COLOURS[lane.status]
+            rows.append((describe_network(run.setup), run.now.length, ending, colour))
+        rows += [
+            (name, length, "baseline", Colour.MUTED) for name, length in self.baselines.items()
+        ]
         if optimum:
-            rows.append(("optimum", optimum.length, optimum.origin, Ink.MUTED))
+            rows.append(("optimum", optimum.length, optimum.origin, Colour.MUTED))
         else:
-            rows.append(("optimum", None, "proving" if proof.proving else "not known", Ink.MUTED))
+            rows.append(
+                ("optimum", None, "proving" if proof.proving else "not known", Colour.MUTED)
+            )
         x = max(0, (canvas.width - 76) // 2)
-        canvas.text(0, 0, "─" * canvas.width, Ink.FAINT)
+        canvas.text(0, 0, "─" * canvas.width, Colour.FAINT)
         header = f"{'length':>8} {'gap':>7}   {'outcome':<10}{'iterations':>11}{'seconds':>9} "
-        canvas.text(x + 25, 0, header, Ink.TEXT | BOLD)
-        for y, (name, length, ending, ink) in enumerate(rows, 1):
+        canvas.text(x + 25, 0, header, Colour.TEXT | BOLD)
+        for y, (name, length, ending, colour) in enumerate(rows, 1):
             shown = "-" if length is None else cities.format_length(length, DIGITS)
             figures = (
                 f"{whole_words(name, 20):<20}{shown:>13} {describe_gap(length, optimum):>7}   "
             )
-            canvas.spans(x, y, [(figures, Ink.TEXT), (ending, ink)])
+            canvas.spans(x, y, [(figures, Colour.TEXT), (ending, colour)])
 
     def action_toggle_pause(self) -> None:
         running = any(lane.running for lane in self.lanes)
@@ -170,13 +174,13 @@ async def _time_run(setup: Setup) -> float:
 
 def _paint_lane(canvas: Canvas, scene: Scene) -> None:
     name = whole_words(describe_network(scene.snapshot.setup), canvas.width)
-    canvas.centred(0, name, Ink.ACCENT | BOLD)
-    area, family = canvas.part(0, 1), view_of(scene.snapshot.network)
+    canvas.centred(0, name, Colour.ACCENT | BOLD)
+    area, view = canvas.part(0, 1), view_of(scene.snapshot.network)
     if area.height >= 30:
         lines = min(22, area.height // 2 + 3)
-        family.paint_neurons(area.part(0, area.height - lines), scene)
+        view.paint_neurons(area.part(0, area.height - lines), scene)
         area = area.part(0, 0, None, area.height - lines)
-    family.paint_map(area, scene)
+    view.paint_map(area, scene)
 
 
 class RivalDialog(NetworkDialog):

@@ -81,7 +81,7 @@ class RunPage(LivePage):
         return self.session.stepper
 
     @property
-    def family(self) -> View:
+    def view(self) -> View:
         return view_of(self.session.network)
 
     def steppers(self) -> list[Stepper]:
@@ -92,7 +92,7 @@ class RunPage(LivePage):
 
     def scene(self) -> Scene:
         terms = self.session.network.equation_terms
-        lit = next((term for term in terms if term_switch(term) in self.session.view), None)
+        lit = next((term for term in terms if term_switch(term) in self.session.switches), None)
         return replace(self.session.scene(), term=lit)
 
     def note_lines(self, room: Size) -> int:
@@ -104,17 +104,17 @@ class RunPage(LivePage):
 
     def chart_lines_needed(self) -> int:
         """The lines that the chart must have, even at the cost of the panel above it."""
-        if "terms" in self.session.view and self.session.recording.has_terms:
+        if "terms" in self.session.switches and self.session.recording.has_terms:
             return LINES_FOR_TERMS
-        return MIN_CHART_LINES if "chart" in self.session.view else 0
+        return MIN_CHART_LINES if "chart" in self.session.switches else 0
 
     def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
-        self.family.paint_charts(canvas, scene)
+        self.view.paint_charts(canvas, scene)
 
     def lone_panel(self) -> Widget | None:
         """The panel that fills the screen, if one does."""
         panels = dict(zip(PANELS, (self.tour, self.neurons, self.chart), strict=True))
-        return next((panels[each] for each in PANELS if each in self.session.view), None)
+        return next((panels[each] for each in PANELS if each in self.session.switches), None)
 
     def plan(self, size: Size) -> dict[Widget, Region]:
         """Where each picture goes: the equations across the top, if shown, and the rest below."""
@@ -122,22 +122,22 @@ class RunPage(LivePage):
         if (lone := self.lone_panel()) is not None:
             upper, notes = rest.split_horizontal(max(0, rest.height - self.note_lines(rest.size)))
             return {self.equations: top, lone: upper, self.notes: notes}
-        map_leads = self.family.map_leads
+        map_leads = self.view.map_leads
         main, other = (self.tour, self.neurons) if map_leads else (self.neurons, self.tour)
         square = max(MIN_MAIN_WIDTH, 2 * rest.height + (12 if map_leads else -2))
         left, right = rest.split_vertical(min(round(0.53 * size.width), square))
         _, right = right.split_vertical(2 if size.width > 100 else 1)
         upper, notes = right.split_horizontal(max(0, right.height - self.note_lines(right.size)))
-        if self.family.chart_leads:
+        if self.view.chart_leads:
             left, chart = left.split_horizontal(max(left.height // 2 + 1, 2 * left.height // 3 - 2))
         else:
             upper, chart = upper.split_horizontal(upper.height - self._chart_lines(upper, right))
         return {self.equations: top, main: left, other: upper, self.chart: chart, self.notes: notes}
 
     def _equation_lines(self, size: Size) -> int:
-        if "equations" not in self.session.view:
+        if "equations" not in self.session.switches:
             return 0
-        lines = len(equation_lines(self.session.network, size.width, self.look.ascii))
+        lines = len(equation_lines(self.session.network, size.width, self.canvas_theme.ascii))
         spacing = 2 if size.height - 2 * lines > ROOMY_LINES else 1
         return min(1 + spacing * lines, max(size.height // 3, size.height - MIN_PANEL_LINES))
 
@@ -155,13 +155,13 @@ class RunPage(LivePage):
         if (plan := self.plan(self.board.size)) != self._plan:
             self._plan = plan
             self.board.replan()
-        if scene.stepping and self.family.shows_update(scene.snapshot):
+        if scene.stepping and self.view.shows_update(scene.snapshot):
             scene = replace(scene, previous=scene.recording.just_before(scene.snapshot))
-        if "equations" in scene.view:
+        if "equations" in scene.switches:
             self.equations.show(partial(paint_equations, scene=scene))
         self.title_line.show(status_painter(self.stepper))
-        self.neurons.show(partial(self.family.paint_neurons, scene=scene))
-        self.tour.show(partial(self.family.paint_map, scene=scene))
+        self.neurons.show(partial(self.view.paint_neurons, scene=scene))
+        self.tour.show(partial(self.view.paint_map, scene=scene))
         self.notes.show(partial(self.paint_notes, scene=scene))
         if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
             self._charted_at = now
@@ -199,7 +199,7 @@ class RunPage(LivePage):
     def action_switch(self, switch: str) -> None:
         session = self.session
         self.action_cycle([switch])
-        if switch not in session.view:
+        if switch not in session.switches:
             return
         if switch == "optimal" and session.optima.now.proving:
             self.tell("The optimal tour will appear once it is proved.")
@@ -207,11 +207,11 @@ class RunPage(LivePage):
             self.tell("No optimal tour is known for this map.")
         elif switch == "terms" and not session.recording.has_terms:
             self.tell(f"The energy of {session.network.name} has no terms to chart.")
-        elif switch == "shares" and not self.family.has_shares:
+        elif switch == "shares" and not self.view.has_shares:
             self.tell(f"Only a ring has shares of wins, and {session.network.name} is not one.")
 
     def action_cycle_terms(self) -> None:
-        self.session.show(self.session.view | {"equations"})
+        self.session.show(self.session.switches | {"equations"})
         self.action_cycle([term_switch(term) for term in self.session.network.equation_terms])
 
     def action_cycle(self, switches: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Static
 
-from neurotour.tui.scene import VIEWS
+from neurotour.tui.scene import SWITCHES
 from neurotour.tui.screens.page import Dialog
 from neurotour.tui.session import Session
 from neurotour.tui.text import safe
@@ -18,7 +18,7 @@ def share_command(session: Session) -> str:
     if not setup.cities.source:
         path = session.unsaved.save(setup.cities)
         setup = setup.but(cities=setup.cities.saved_as(str(path)))
-    extras = [word for view in VIEWS if view in session.view for word in ("--show", view)]
+    extras = [word for view in SWITCHES if view in session.switches for word in ("--show", view)]
     if not session.stepper.running:
         extras += ["--at", str(session.recording.iteration)]
     given = optimum if optimum and optimum.origin == "given" else None

@@ -58,7 +58,7 @@ class WatchPage(DraggingPage):
         return (4 if room.height < 30 else 6) + asides
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
-        paint_commentary(canvas, scene, self.family.premise)
+        paint_commentary(canvas, scene, self.view.premise)
 
     @on(Click, "#tour")
     def stop_or_restart(self) -> None:

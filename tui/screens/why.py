@@ -4,14 +4,14 @@ from textual.binding import Binding
 from textual.geometry import Size
 
 from neurotour.tui.drawing.canvas import Canvas, Span
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import BACK
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.commentary import explanation_of, marking
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
-from neurotour.tui.wording import OUTCOME_INKS
+from neurotour.tui.wording import OUTCOME_COLOURS
 
 MAX_ADVICE = 3
 
@@ -44,21 +44,21 @@ class WhyPage(RunPage):
         explanation, chosen = explanation_of(scene), self.chosen(scene)
         reasons = explanation.reasons
         place = f"reason {chosen + 1} of {len(reasons)}" if reasons else ""
-        area = canvas.heading("why", (place, Ink.MUTED))
+        area = canvas.heading("why", (place, Colour.MUTED))
         advice: list[Span] = [
-            (f"{number} {each.text}", Ink.TOUR)
+            (f"{number} {each.text}", Colour.TOUR)
             for number, each in enumerate(explanation.advice[:MAX_ADVICE], 1)
         ]
         lines = max(2, area.height - len(wrap_notes(advice, area.width)))
         notes: list[Span] = [
-            (f"› {reason}", Ink.TEXT | BOLD) for reason in reasons[chosen : chosen + 1]
+            (f"› {reason}", Colour.TEXT | BOLD) for reason in reasons[chosen : chosen + 1]
         ]
-        notes += [(f"  {reason}", Ink.MUTED) for reason in reasons[chosen + 1 :]]
+        notes += [(f"  {reason}", Colour.MUTED) for reason in reasons[chosen + 1 :]]
         if explanation.landscape:
-            notes.insert(1 if reasons else 0, (explanation.landscape, Ink.TEXT))
+            notes.insert(1 if reasons else 0, (explanation.landscape, Colour.TEXT))
         if lines > (6 if explanation.landscape else 4) or not reasons:
-            ink = OUTCOME_INKS[scene.snapshot.outcome or "paused"] | BOLD
-            notes.insert(0, (explanation.headline, ink))
+            colour = OUTCOME_COLOURS[scene.snapshot.outcome or "paused"] | BOLD
+            notes.insert(0, (explanation.headline, colour))
         paint_notes(area.part(0, 0, None, lines), notes)
         paint_notes(area.part(0, lines), advice)
 

@@ -17,8 +17,8 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from neurotour.tui.drawing.glyphs import AsciiFilter
-from neurotour.tui.drawing.look import Depth, Look
-from neurotour.tui.drawing.theme import theme_for
+from neurotour.tui.drawing.textual_theme import textual_theme
+from neurotour.tui.drawing.theme import Depth, Theme
 from neurotour.tui.terminal.mirror import Mirror
 from neurotour.tui.terminal.typeahead import Typeahead
 
@@ -60,7 +60,7 @@ class PacedApp(App[None]):
         depth = "none" if self.no_color else DEPTHS.get(self.console.color_system, "16")
         # Of Textual's filters only the first stays: with NO_COLOR the theme has no colours to drop.
         self._filters[1:] = [AsciiFilter()] * ascii_only
-        self.look = Look(depth, ascii_only, light)
+        self.canvas_theme = Theme(depth, ascii_only, light)
         self._use_theme()
 
     def get_driver_class(self) -> type[Driver]:
@@ -84,8 +84,8 @@ class PacedApp(App[None]):
         if self._link:
             self._link.suspend_job()
 
-    def change_look(self, look: Look) -> None:
-        self.look = look
+    def change_canvas_theme(self, theme: Theme) -> None:
+        self.canvas_theme = theme
         self._use_theme()
         if self._link:
             self._link.mirror.colours = self._colours
@@ -116,11 +116,11 @@ class PacedApp(App[None]):
 
     @property
     def _colours(self) -> ColorSystem | None:
-        thrifty = self.look.thrifty and self.look.many_colours
-        return ColorSystem.EIGHT_BIT if thrifty else COLOURS.get(self.look.depth)
+        thrifty = self.canvas_theme.thrifty and self.canvas_theme.many_colours
+        return ColorSystem.EIGHT_BIT if thrifty else COLOURS.get(self.canvas_theme.depth)
 
     def _use_theme(self) -> None:
-        theme = theme_for(self.look)
+        theme = textual_theme(self.canvas_theme)
         self.register_theme(theme)
         self.theme = theme.name
 
@@ -137,8 +137,8 @@ class PacedApp(App[None]):
     def _link_caught_up(self) -> None:
         assert self._link
         with self._context():
-            if self._link.pacing.slow != self.look.thrifty:
-                self.change_look(replace(self.look, thrifty=self._link.pacing.slow))
+            if self._link.pacing.slow != self.canvas_theme.thrifty:
+                self.change_canvas_theme(replace(self.canvas_theme, thrifty=self._link.pacing.slow))
             waiting, self._waiting = self._waiting, []
             for callback in waiting:
                 callback()

@@ -9,11 +9,11 @@ from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words
-from neurotour.tui.drawing.chart import BEFORE, BEFORE_INK
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.chart import BEFORE, BEFORE_COLOUR
+from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
-from neurotour.tui.wording import OUTCOME_INKS, describe_gap, describe_length, describe_setup
+from neurotour.tui.wording import OUTCOME_COLOURS, describe_gap, describe_length, describe_setup
 
 UNDO = " (z undoes)"
 ROOMY = 6  # lines, from which the notes get a heading
@@ -48,13 +48,13 @@ def paint_commentary(canvas: Canvas, scene: Scene, premise: str) -> None:
     paint_notes(canvas, asides)
     canvas = canvas.part(0, len(asides))
     if snapshot.outcome:
-        paint_notes(canvas, _ending(scene, canvas.width), (_offers(scene), Ink.MUTED))
+        paint_notes(canvas, _ending(scene, canvas.width), (_offers(scene), Colour.MUTED))
         return
     notes: list[Span] = [
-        (network.family.progress(network, snapshot.state, snapshot.clock), Ink.TEXT)
+        (network.family.progress(network, snapshot.state, snapshot.clock), Colour.TEXT)
     ]
     spare = canvas.height - len(wrap_notes(notes, canvas.width))
-    below = wrap_notes([(premise, Ink.MUTED)], canvas.width)
+    below = wrap_notes([(premise, Colour.MUTED)], canvas.width)
     paint_notes(canvas, notes)
     if len(below) <= spare:
         paint_notes(canvas.part(0, canvas.height - len(below)), below)
@@ -64,15 +64,15 @@ def _asides(scene: Scene, width: int) -> list[Span]:
     snapshot, cities = scene.snapshot, scene.snapshot.network.cities
     asides: list[Span] = []
     if earlier := scene.earlier:
-        asides.append((_earlier_run(scene, earlier.last, width), BEFORE_INK))
+        asides.append((_earlier_run(scene, earlier.last, width), BEFORE_COLOUR))
     if events := snapshot.setup.events:
         event = snapshot.phase.event or events[0]
         line = whole_words(f"At {event.iteration}: {event.describe(cities)}", width)
         if event == events[-1] and len(line + UNDO) <= width:
             line += UNDO
-        asides.append((line, Ink.TOUR if snapshot.phase.event else Ink.MUTED))
+        asides.append((line, Colour.TOUR if snapshot.phase.event else Colour.MUTED))
     if caution := scene.recording.caution():
-        asides.append((caution, Ink.PATH))
+        asides.append((caution, Colour.PATH))
     return asides
 
 
@@ -92,21 +92,21 @@ def _ending(scene: Scene, width: int) -> list[Span]:
     """The tour comes first, if there is one: an ambiguous run may well have found the best."""
     snapshot, why = scene.snapshot, explanation_of(scene)
     if snapshot.tour is None or snapshot.length is None:
-        reasons = [(shorten(f"{reason}.", width), Ink.TEXT) for reason in why.reasons[:1]]
-        return [(why.headline, OUTCOME_INKS[str(snapshot.outcome)] | BOLD), *reasons]
+        reasons = [(shorten(f"{reason}.", width), Colour.TEXT) for reason in why.reasons[:1]]
+        return [(why.headline, OUTCOME_COLOURS[str(snapshot.outcome)] | BOLD), *reasons]
     if missing := snapshot.network.cities.describe_missing_roads(snapshot.tour):
-        return [(f"{missing}.", Ink.ACCENT | BOLD), (why.headline, Ink.TEXT)]
+        return [(f"{missing}.", Colour.ACCENT | BOLD), (why.headline, Colour.TEXT)]
     gap = scene.optimum.gap(snapshot.length) if scene.optimum else None
     if gap == 0:
-        lead = "It found the shortest tour.", Ink.GOOD | BOLD
+        lead = "It found the shortest tour.", Colour.GOOD | BOLD
     elif gap is None or gap < 0:
         length = describe_length(snapshot.network.cities, snapshot.length)
-        lead = f"It found a tour: {length}.", Ink.TEXT | BOLD
+        lead = f"It found a tour: {length}.", Colour.TEXT | BOLD
     else:
         excess = describe_gap(snapshot.length, scene.optimum)
-        lead = f"It found a tour {excess} too long.", Ink.TEXT | BOLD
+        lead = f"It found a tour {excess} too long.", Colour.TEXT | BOLD
     ending = f"Still ambiguous: {why.reasons[0]}." if why.reasons else why.headline
-    return [lead, (ending, Ink.TEXT)]
+    return [lead, (ending, Colour.TEXT)]
 
 
 def _offers(scene: Scene) -> str:

@@ -10,26 +10,30 @@ from rich.cells import cell_len
 
 from neurotour.engine.networks.network import Network
 from neurotour.tui.drawing.canvas import Canvas, Span
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.text import safe, spelt_out
 
 GRID_TERMS = ("row", "column", "global", "distance", "self", "noise", "inertia")
-TERM_INKS = {name: Ink.TERM + index for index, name in enumerate(GRID_TERMS)}
+TERM_COLOURS = {name: Colour.TERM + index for index, name in enumerate(GRID_TERMS)}
 NO_BREAK_SPACE = "\xa0"
 Line = list[tuple[str, str | None]]
 """Pieces of text, each with the name of the term that it spells, if any."""
 
 
-def term_inks(scene: Scene, others: Iterable[str] = ()) -> dict[str, int]:
-    """The ink of each of the network's terms, and of `others`. The lit term's is reversed.
+def term_colours(scene: Scene, others: Iterable[str] = ()) -> dict[str, int]:
+    """The colour of each of the network's terms, and of `others`. The lit term's is reversed.
 
     A grid's terms have the same colours in every network, and other terms take those left over.
     """
     names = dict.fromkeys([*scene.snapshot.network.equation_terms, *others])
-    spare = cycle([*(ink for name, ink in TERM_INKS.items() if name not in names), Ink.TEXT])
-    inks = {name: (TERM_INKS.get(name) or next(spare)) | BOLD for name in names}
-    return {name: ink | REVERSE if name == scene.term else ink for name, ink in inks.items()}
+    spare = cycle(
+        [*(colour for name, colour in TERM_COLOURS.items() if name not in names), Colour.TEXT]
+    )
+    colours = {name: (TERM_COLOURS.get(name) or next(spare)) | BOLD for name in names}
+    return {
+        name: colour | REVERSE if name == scene.term else colour for name, colour in colours.items()
+    }
 
 
 def equation_lines(network: Network[Any], width: int, ascii_only: bool) -> list[Line]:
@@ -54,11 +58,11 @@ def equation_lines(network: Network[Any], width: int, ascii_only: bool) -> list[
 
 def paint_equations(canvas: Canvas, scene: Scene) -> None:
     """With two lines of room for each, an equation has its terms' names beneath it."""
-    inks = term_inks(scene)
-    lines = equation_lines(scene.snapshot.network, canvas.width, canvas.look.ascii)
-    legend: list[Span] = [("T lights:", Ink.MUTED)] if inks else []
-    for name, ink in inks.items():
-        legend += [(" ", Ink.TEXT), (name, ink)]
+    colours = term_colours(scene)
+    lines = equation_lines(scene.snapshot.network, canvas.width, canvas.theme.ascii)
+    legend: list[Span] = [("T lights:", Colour.MUTED)] if colours else []
+    for name, colour in colours.items():
+        legend += [(" ", Colour.TEXT), (name, colour)]
     cut_short = len(lines) >= canvas.height
     area = canvas.heading("equations (? has the rest)" if cut_short else "equations", *legend)
     spacing = 2 if area.height >= 2 * len(lines) else 1
@@ -66,5 +70,5 @@ def paint_equations(canvas: Canvas, scene: Scene) -> None:
         x, y = 1, spacing * row
         for text, term in line:
             if term and spacing == 2 and cell_len(text) >= cell_len(term):
-                area.text(x, y + 1, term.center(cell_len(text), "─"), inks[term] & ~REVERSE)
-            x = area.text(x, y, text, inks[term] if term else Ink.TEXT)
+                area.text(x, y + 1, term.center(cell_len(text), "─"), colours[term] & ~REVERSE)
+            x = area.text(x, y, text, colours[term] if term else Colour.TEXT)

@@ -10,7 +10,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from neurotour.tui.drawing.canvas import Canvas
-from neurotour.tui.drawing.look import Look
+from neurotour.tui.drawing.theme import Theme
 from neurotour.tui.terminal.paced_app import PacedApp
 
 Painter = Callable[[Canvas], None]
@@ -26,7 +26,7 @@ class Picture(Widget):
         self.seconds = 0.0
         """What the last painting cost."""
         self._painter: Painter = lambda canvas: None
-        self._painted_for: tuple[Size, Look] | None = None
+        self._painted_for: tuple[Size, Theme] | None = None
         self._strips: list[Strip] = []
 
     def show(self, painter: Painter) -> None:
@@ -34,14 +34,14 @@ class Picture(Widget):
         self.refresh()
 
     def blank_canvas(self) -> Canvas:
-        return Canvas(*self.outer_size, cast(PacedApp, self.app).look)
+        return Canvas(*self.outer_size, cast(PacedApp, self.app).canvas_theme)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        size, look = self.outer_size, cast(PacedApp, self.app).look
-        if self._painted_for != (size, look):
+        size, theme = self.outer_size, cast(PacedApp, self.app).canvas_theme
+        if self._painted_for != (size, theme):
             began, canvas = time.perf_counter(), self.blank_canvas()
             self._painter(canvas)
-            self._strips, self._painted_for = canvas.strips(), (size, look)
+            self._strips, self._painted_for = canvas.strips(), (size, theme)
             self.seconds = time.perf_counter() - began
         return [strip.crop(crop.x, crop.right) for strip in self._strips[crop.y : crop.bottom]]
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words, width_of
-from neurotour.tui.drawing.look import BOLD, Ink
+from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.picture import Painter
-from neurotour.tui.wording import OUTCOME_INKS, describe_network
+from neurotour.tui.wording import OUTCOME_COLOURS, describe_network
 
 GAP = "  "
 MIN_PLACE_WIDTH = 11  # a map's name cut any shorter says too little
@@ -19,9 +19,9 @@ def progress_spans(stepper: Stepper) -> list[Span]:
     digits = len(str(recording.last_iteration))
     has_tour = status == "ambiguous" and recording.now.tour is not None  # and so is no failure
     return [
-        (f"seed {recording.setup.seed}{GAP}", Ink.TEXT),
-        (f"iter {recording.iteration:<{digits}}{GAP}", Ink.TEXT),
-        (f"{status:<9}", (Ink.TEXT if has_tour else OUTCOME_INKS[status]) | BOLD),
+        (f"seed {recording.setup.seed}{GAP}", Colour.TEXT),
+        (f"iter {recording.iteration:<{digits}}{GAP}", Colour.TEXT),
+        (f"{status:<9}", (Colour.TEXT if has_tour else OUTCOME_COLOURS[status]) | BOLD),
     ]
 
 
@@ -29,7 +29,7 @@ def status_painter(stepper: Stepper) -> Painter:
     """A painter of the top line. It takes its figures now, to agree with the rest of the frame."""
     network, rate = stepper.recording.network, stepper.rate
     pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
-    right = [*progress_spans(stepper), (f"{pace:>9}", Ink.MUTED)]
+    right = [*progress_spans(stepper), (f"{pace:>9}", Colour.MUTED)]
     subject = describe_network(stepper.recording.setup, stepper.recording.phase, stepper.changed)
     return partial(paint_title, subject=subject, place=network.cities.name, right=right)
 
@@ -37,11 +37,11 @@ def status_painter(stepper: Stepper) -> Painter:
 def paint_title(canvas: Canvas, subject: str, place: str, right: Sequence[Span]) -> None:
     """When room is short, the program's name goes first, then the map's, then the subject's end."""
     room = canvas.width - width_of(right) - 3
-    left: list[Span] = [("neurotour" + GAP, Ink.ACCENT | BOLD)]
+    left: list[Span] = [("neurotour" + GAP, Colour.ACCENT | BOLD)]
     if width_of(left) + len(subject) + len(place) + len(GAP) > room:
         left = []
     subject = whole_words(subject, room)
     spare = room - len(subject + GAP)
     place = shorten(place, spare) if spare >= min(len(place), MIN_PLACE_WIDTH) else ""
-    canvas.spans(1, 0, [*left, (subject + GAP, Ink.TEXT | BOLD), (place, Ink.TEXT)])
+    canvas.spans(1, 0, [*left, (subject + GAP, Colour.TEXT | BOLD), (place, Colour.TEXT)])
     canvas.spans(canvas.width - width_of(right) - 1, 0, right)

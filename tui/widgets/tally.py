@@ -10,10 +10,10 @@ from neurotour.tui.drawing.bars import draw_bars
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Viewport, draw_cities
 from neurotour.tui.drawing.lines import draw_loop
-from neurotour.tui.drawing.look import BOLD, REVERSE, Ink
+from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.scene import Tally
 from neurotour.tui.widgets.notes import paint_notes
-from neurotour.tui.wording import DIGITS, OUTCOME_INKS, describe_length
+from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_length
 
 ACROSS = 10
 GLYPHS = {"converged": "●", "ambiguous": "?", "diverged": "x"}
@@ -34,62 +34,62 @@ def run_at(canvas: Canvas, tally: Tally, x: int, y: int) -> int | None:
 def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
     area = canvas.heading("runs by seed")
     across, down = _pitch(canvas)
-    glyphs = GLYPHS | {"converged": "*"} if canvas.look.ascii else GLYPHS
+    glyphs = GLYPHS | {"converged": "*"} if canvas.theme.ascii else GLYPHS
     for index, seed in enumerate(tally.seeds):
         result = tally.results.get(seed)
-        glyph, ink = ("·", Ink.FAINT)
+        glyph, colour = ("·", Colour.FAINT)
         if result:
-            glyph, ink = glyphs[result.outcome], OUTCOME_INKS[result.outcome]
+            glyph, colour = glyphs[result.outcome], OUTCOME_COLOURS[result.outcome]
         text = glyph + (str(seed) if len(str(tally.seeds[-1])) < across - 1 else "")
         row, column = divmod(index, ACROSS)
         area.text(
-            column * across, row * down, text, ink | BOLD | REVERSE if seed == chosen else ink
+            column * across, row * down, text, colour | BOLD | REVERSE if seed == chosen else colour
         )
     area = area.part(0, ACROSS * down + (1 if area.height > 18 else 0))
     if tally.results:
         summary = summarise(list(tally.results.values()))
-        below = area.heading("outcomes", ("95% interval", Ink.MUTED))
+        below = area.heading("outcomes", ("95% interval", Colour.MUTED))
         for y, outcome in enumerate(OUTCOMES):
             low, high = summary.interval(outcome)
             interval = f"{low:.0%} to {high:.0%}"
             count = f"{glyphs[outcome]} {outcome:<10}{summary.count(outcome):>4}"
-            below.text(0, y, f"{count}{summary.share(outcome):>7.0%}", OUTCOME_INKS[outcome])
-            below.text(below.width - len(interval), y, interval, Ink.MUTED)
+            below.text(0, y, f"{count}{summary.share(outcome):>7.0%}", OUTCOME_COLOURS[outcome])
+            below.text(below.width - len(interval), y, interval, Colour.MUTED)
     about = "Not finished yet."
     if result := tally.results.get(chosen):
         length = describe_length(tally.setup.final_cities, result.length, optimum)
         if result.missing_roads:
             length = f"needs {counted(result.missing_roads, 'missing road')}"
         about = f"{result.standing.capitalize()}: {length}."
-    paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Ink.TEXT)])
+    paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Colour.TEXT)])
 
 
 def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
     cities, results = tally.setup.final_cities, tally.results
     lengths = [result.length for result in results.values() if result.length is not None]
-    area = canvas.heading("tour lengths", (f"{len(lengths)} runs with a tour", Ink.MUTED))
+    area = canvas.heading("tour lengths", (f"{len(lengths)} runs with a tour", Colour.MUTED))
     if area.height > HISTOGRAM_LINES + 8:
         preview = area.part(0, area.height // 2 + 1).heading(f"the tour of seed {chosen}")
         area = area.part(0, 0, None, area.height // 2)
-        view = Viewport.around(cities.points, preview, margin=2)
+        viewport = Viewport.around(cities.points, preview, margin=2)
         if chosen in results and results[chosen].tour is not None:
-            draw_loop(preview, view.dots(cities.points)[results[chosen].tour], Ink.TOUR)
-        draw_cities(preview, view.cells(cities.points), cities.label)
+            draw_loop(preview, viewport.dots(cities.points)[results[chosen].tour], Colour.TOUR)
+        draw_cities(preview, viewport.cells(cities.points), cities.label)
     if not lengths or area.height < 7 or area.width < 12:
-        area.centred(area.height // 2, "no tours yet", Ink.MUTED)
+        area.centred(area.height // 2, "no tours yet", Colour.MUTED)
         return
     known = [optimum.length] if optimum else []
     low, high = min(lengths + known), max(lengths + known)
     _paint_histogram(area.part(0, 0, None, area.height - 5), lengths, low, high)
     y, right = area.height - 5, cities.format_length(high, DIGITS)
-    area.text(4, y, cities.format_length(low, DIGITS), Ink.MUTED)
-    area.text(area.width - len(right), y, right, Ink.MUTED)
+    area.text(4, y, cities.format_length(low, DIGITS), Colour.MUTED)
+    area.text(area.width - len(right), y, right, Colour.MUTED)
     figures = {"best": min(lengths), "mean": sum(lengths) / len(lengths)}
     for line, (name, length) in enumerate(figures.items(), y + 2):
         area.text(0, line, f"{name:<9}{describe_length(cities, length, optimum)}")
     if optimum:
         shown = cities.format_length(optimum.length, DIGITS)
-        area.text(0, y + 4, f"{'optimum':<9}{shown}", Ink.MUTED)
+        area.text(0, y + 4, f"{'optimum':<9}{shown}", Colour.MUTED)
 
 
 def _paint_histogram(canvas: Canvas, lengths: list[float], low: float, high: float) -> None:
@@ -98,8 +98,8 @@ def _paint_histogram(canvas: Canvas, lengths: list[float], low: float, high: flo
     spread = high - low if high - low > 1e-9 * high else np.inf  # equal but for rounding
     places = ((np.array(lengths) - low) / spread * bins).astype(int).clip(max=bins - 1)
     counts = np.bincount(places, minlength=bins)
-    draw_bars(canvas.part(4, 0), counts.repeat(bar).astype(float), Ink.TOUR)
+    draw_bars(canvas.part(4, 0), counts.repeat(bar).astype(float), Colour.TOUR)
     for y in range(canvas.height):
-        canvas.text(3, y, "│", Ink.FAINT)
-    canvas.text(0, 0, f"{counts.max():>3}", Ink.MUTED)
-    canvas.text(0, canvas.height - 1, "  0", Ink.MUTED)
+        canvas.text(3, y, "│", Colour.FAINT)
+    canvas.text(0, 0, f"{counts.max():>3}", Colour.MUTED)
+    canvas.text(0, canvas.height - 1, "  0", Colour.MUTED)
