@@ -59,7 +59,7 @@ def spread(runs):
 
 
 def tour_energy(setup):
-    return setup.network.family.tour_energy(setup.network, optimum_of(setup.cities).tour)
+    return setup.network.tour_energy(optimum_of(setup.cities).tour)
 
 
 @pytest.fixture(scope="module")
