@@ -12,6 +12,7 @@ from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 
+FIRST_MAP = "random:20:36"  # picked because fuzzy finds its optimum with seed 0
 LABELS = ("numbers", "no-labels")
 PANELS = ("full-map", "full-neurons", "full-chart")
 SWITCHES = (

@@ -12,6 +12,7 @@ from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Theme
+from neurotour.tui.families import view_of
 from neurotour.tui.scene import Scene
 from neurotour.tui.text import spelt_out
 from neurotour.tui.widgets.chart_panel import paint_terms
@@ -98,3 +99,11 @@ def test_a_plug_ins_equations_stay_text(equations, shown, monkeypatch):
     canvas = Canvas(80, 2, Theme())
     paint_equations(canvas, scene_of("mine", term="row"))
     assert shown in words(canvas)
+
+
+def test_the_searchs_zeta_has_the_colour_of_its_term():
+    run = Recording(Setup.of(load_map("random:8"), "chaotic-search"))
+    scene, canvas = Scene(run, run.now, neuron=(0,)), Canvas(40, 8, Theme())
+    view_of(run.network).paint_details(canvas, scene)
+    (y,) = (y for y, strip in enumerate(canvas.strips()) if strip.text.startswith("zeta"))
+    assert canvas.foreground[y, 0] == term_colours(scene)["refractoriness"]

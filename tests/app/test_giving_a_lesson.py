@@ -10,7 +10,8 @@ from driving import open_app
 
 from neurotour.engine import solve
 from neurotour.engine.errors import InputError
-from neurotour.tui.lessons.lesson import load_lesson
+from neurotour.tui.lessons.lesson import BUILT_IN, load_lesson
+from neurotour.tui.main import main
 from neurotour.tui.scene import term_switch
 from neurotour.tui.screens.lesson import LessonPage
 
@@ -162,9 +163,26 @@ async def test_what_will_have_no_effect_is_named_and_the_lesson_still_plays():
         "Step 2: kohonen has no sorted view.",
         "Step 2: kohonen has no terms view.",
         "Step 2: only one of no-labels and numbers can be shown.",
-        "Step 3: no optimal tour is known for this map.",
+        "Step 3: No optimal tour is known for this map.",
         "Step 4: hopfield has no shares view.",
     ]
     async with giving(*steps) as app:
         await app.until("kohonen has no sorted view")
         assert "$5, $x," in notes(app)
+
+
+async def test_with_no_numba_the_lessons_are_listed_and_only_chaos_is_refused(monkeypatch, capsys):
+    monkeypatch.setattr("neurotour.engine.networks.compiling.HAS_NUMBA", False)
+    assert main(["lesson", "--list"]) == 0
+    assert "chaos" in capsys.readouterr().out
+    async with open_app() as app:
+        await app.press("L", *["down"] * BUILT_IN.index("chaos"), "enter")
+        assert "numba" in app.text
+        await app.press("down", "enter")
+        assert isinstance(app.app.screen, LessonPage)
+
+
+async def test_a_key_says_when_the_network_lacks_its_view():
+    async with open_app(net="kohonen") as app:
+        await app.press("s")
+        await app.until("kohonen has no sorted view")

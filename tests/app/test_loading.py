@@ -90,3 +90,27 @@ async def test_the_chooser_shows_every_network_under_its_idea_at_80_by_24(key, c
         assert words[words.index("Chaos:") + 1 :][:2] == ["chaotic", "chaotic-search"]
         await app.press("home", "up", "enter")
         assert "annealing" in app.text and "A baseline, not a network" not in app.text
+
+
+async def test_workbooks_are_listed_and_a_long_refusal_is_whole_among_many_files(tmp_path):
+    for name in ["a.ods", "b.xls", "c.xlsx", *(f"map{number}.csv" for number in range(30))]:
+        (tmp_path / name).write_text(TOWNS)
+    with pytest.raises(InputError) as refusal:
+        load_map("map0.csv")
+    async with open_app() as app:
+        await app.press("l")
+        assert all(word in app.text for word in ("a.ods", "b.xls", "c.xlsx", "workbook"))
+        await app.type("map0.csv")
+        await app.until("Error")
+        shown = " ".join(app.text.replace("│", " ").split())
+        assert " ".join(str(refusal.value).split()) in shown
+
+
+async def test_a_map_is_not_saved_under_the_ending_of_another_format(tmp_path):
+    (tmp_path / "a.xlsx").write_text("precious")
+    async with open_app("circle:6") as app:
+        await app.press("e", "s")
+        await app.type("a.xlsx")
+        await app.press("enter")
+        assert "writes CSV, not .xlsx" in app.text
+    assert (tmp_path / "a.xlsx").read_text() == "precious"

@@ -13,6 +13,7 @@ from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.main import main
+from neurotour.tui.scene import FIRST_MAP
 from neurotour.tui.stepper import Stepper
 
 
@@ -172,3 +173,14 @@ async def test_snapshot(net, at, ascii_only, size, snapshot):
     ) as app:
         await app.until("help")
         assert app.text == snapshot
+
+
+async def test_the_first_run_ends_by_saying_that_it_was_picked():
+    async with open_app(FIRST_MAP, prove=True) as app:
+        assert "picked" not in app.text
+        await app.finish()
+        await app.until("It found the shortest tour.")
+        assert "This map and seed were picked" in app.prose(app.app.screen.notes)
+        await app.press("r")
+        await app.finish()
+        assert "picked" not in app.text and "too long" in app.text

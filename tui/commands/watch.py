@@ -5,11 +5,11 @@ import click
 from neurotour.engine.runs.quoting import command_line
 from neurotour.tui.commands import options
 from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
-from neurotour.tui.scene import SWITCHES
+from neurotour.tui.scene import FIRST_MAP, SWITCHES
 
 
 @click.command()
-@click.argument("source", metavar="[MAP]", default="random:20:36")
+@click.argument("source", metavar="[MAP]", default=FIRST_MAP)
 @options.reading_options
 @options.setup_options
 @click.option("--paused", is_flag=True, help="Wait for a key before running.")

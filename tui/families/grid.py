@@ -22,6 +22,7 @@ from neurotour.tui.widgets import chart_panel
 
 
 class GridView(View):
+    own_switches = frozenset({"sorted", "fixed"})
     has_weights = True
     premise = "Task: find the shortest round trip.\nA cell says: this city at this stop."
     panels = {

@@ -10,18 +10,21 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.family import Table
 from neurotour.engine.networks.network import Network
+from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_cities, draw_crowd
 from neurotour.tui.drawing.lines import draw_band, draw_lines, draw_loop, paint_band
 from neurotour.tui.drawing.theme import BOLD, CURSOR, Colour
+from neurotour.tui.optima import Proof
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets import chart_panel
 from neurotour.tui.wording import describe_length
 
 Neuron = tuple[int, ...]
 WIDTH_FOR_TWO_CHARTS = 76
+FAMILY_SWITCHES = {"sorted", "fixed", "shares"}
 
 
 class View:
@@ -31,7 +34,9 @@ class View:
     """Whether the chart needs height, and so takes half of the main panel."""
     map_leads = False
     """Whether the map gets the main panel, and not the neurons."""
-    has_weights = has_shares = False
+    own_switches: frozenset[str] = frozenset()
+    """Which of FAMILY_SWITCHES this view has."""
+    has_weights = False
     premise = "Task: find the shortest round trip.\nThe colours are the network's state."
     """Two short lines that tell a newcomer what they are looking at."""
     panels = {
@@ -39,6 +44,17 @@ class View:
         "Tour": "The tour that the state spells now. The gap is its length above the optimum.",
     }
     """What the help says of each panel."""
+
+    def why_not_shown(self, switch: str, run: Recording, proof: Proof) -> str | None:
+        """The reason that a switch has no effect on this run, if it has none."""
+        if switch in FAMILY_SWITCHES - self.own_switches or (
+            switch == "terms" and not run.has_terms
+        ):
+            return f"{run.network.name} has no {switch} view."
+        has_tour = proof.optimum is not None and proof.optimum.tour is not None
+        if switch == "optimal" and not (has_tour or proof.proving):
+            return "No optimal tour is known for this map."
+        return None
 
     def paint_neurons(self, canvas: Canvas, scene: Scene) -> None:
         values = _table(scene.snapshot).values

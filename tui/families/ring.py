@@ -29,7 +29,8 @@ MAX_NAME = 9  # characters, which leaves room in a label for the share
 
 
 class RingView(View):
-    map_leads = has_shares = True
+    map_leads = True
+    own_switches = frozenset({"shares"})
     premise = "Task: find the shortest round trip.\nThe cities pull a ring of neurons."
     panels = {
         "Tour": "The red path joins the neurons (o), each in the colour of its bar in the "

@@ -18,6 +18,7 @@ from neurotour.tui.drawing.theme import Colour
 from neurotour.tui.families.plain import Neuron, View, paint_facts
 from neurotour.tui.families.search_panel import SearchScene, city_at, paint_moves
 from neurotour.tui.widgets import chart_panel
+from neurotour.tui.widgets.equations import term_colours
 
 
 class SearchView(View):
@@ -98,7 +99,8 @@ class SearchView(View):
             network.family.verb: f"in {moves.sum()} of {counted(sweeps, 'sweep')}",
             **network.outlook(state.zeta[city], relative_temperature),
         }
-        paint_facts(canvas.heading(f"city {label(city)}"), facts)
+        colours = {"zeta": term_colours(scene).get("refractoriness", Colour.MUTED)}
+        paint_facts(canvas.heading(f"city {label(city)}"), facts, colours)
 
 
 def _edges_only_in(tour: Cities, other: Cities) -> Ints:

@@ -1,4 +1,4 @@
-"""A search's moves, city by city and sweep by sweep: for neurons, their firing and tiring."""
+"""A search's moves, city by city and sweep by sweep: for neurons, their firing and recovering."""
 
 import numpy as np
 from rich.cells import cell_len

@@ -102,6 +102,12 @@ def lesson_path(name: str) -> Path:
     return Path(name)
 
 
+def title_and_summary(name: str) -> tuple[str, str]:
+    """A built-in lesson's entry in a list. Its steps are not read, as they may not run here."""
+    table = tomllib.loads(read_text(FOLDER / f"{name}.toml"))
+    return table["title"], table["summary"]
+
+
 def load_lesson(name: str) -> Lesson:
     path = lesson_path(name)
     text, where = read_text(path), str(path)
@@ -127,8 +133,6 @@ def load_lesson(name: str) -> Lesson:
 
 def _warnings(step: Step) -> Iterator[str]:
     from neurotour.tui.families import view_of
-    from neurotour.tui.families.grid import GridView
-    from neurotour.tui.families.ring import RingView
     from neurotour.tui.optima import Proof
 
     text = Template(f"{step.ask} {step.caption} {step.result}")
@@ -136,18 +140,10 @@ def _warnings(step: Step) -> Iterator[str]:
         if name not in FIGURES:
             known = ", ".join(f"${each}" for each in FIGURES)
             yield f"${name} is shown as written, since it is none of {known}."
-    setup, view = step.setup, view_of(step.setup.network)
-    lacking = set() if isinstance(view, GridView) else {"sorted", "fixed"}
-    if not isinstance(view, RingView):
-        lacking.add("shares")
-    if "terms" in step.show and not Recording(setup).has_terms:
-        lacking.add("terms")
-    for name in sorted(step.show & lacking):
-        yield f"{setup.net.name} has no {name} view."
-    if "optimal" in step.show:
-        proof = Proof(setup.final_cities)
-        if not proof.proving and (proof.optimum is None or proof.optimum.tour is None):
-            yield "no optimal tour is known for this map."
+    view, proof = view_of(step.setup.network), Proof(step.setup.final_cities)
+    for switch in sorted(step.show):
+        if reason := view.why_not_shown(switch, Recording(step.setup), proof):
+            yield reason
     for group in (LABELS, PANELS):
         if len(clash := sorted(step.show.intersection(group))) > 1:
             yield f"only one of {' and '.join(clash)} can be shown."

@@ -19,7 +19,14 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.drawing.zoom import WHOLE_MAP
-from neurotour.tui.lessons.lesson import CLASSES, FOLDER, Lesson, Step, load_lesson
+from neurotour.tui.lessons.lesson import (
+    CLASSES,
+    FOLDER,
+    Lesson,
+    Step,
+    load_lesson,
+    title_and_summary,
+)
 from neurotour.tui.scene import SWITCHES, Scene
 from neurotour.tui.screens.count import CountPage
 from neurotour.tui.screens.list_dialog import Choice, ListDialog
@@ -324,15 +331,17 @@ class LessonDialog(ListDialog):
         unfinished = left is not None and left.step < len(left.lesson.steps)
         if left and unfinished:
             label = f"Return to step {left.step + 1} of {left.lesson.title}"
-            yield Choice(label, left.lesson.summary, partial(self.begin, left.lesson, left))
+            yield Choice(label, left.lesson.summary, partial(self.resume, left))
         follows = False
         for heading, names in CLASSES.items():
             yield Choice(heading)
             for number, name in enumerate(names, 1):
-                lesson = load_lesson(str(FOLDER / f"{name}.toml"))
-                label, action = f"  {number}  {lesson.title}", partial(self.begin, lesson)
-                yield Choice(label, lesson.summary, action, default=follows)
-                follows = left is not None and not unfinished and left.lesson.title == lesson.title
+                title, summary = title_and_summary(name)
+                yield Choice(f"  {number}  {title}", summary, partial(self.begin, name), follows)
+                follows = left is not None and not unfinished and left.lesson.title == title
 
-    def begin(self, lesson: Lesson, resume: Bookmark | None = None) -> None:
-        self.app.switch_screen(LessonPage(self.session, lesson, resume))
+    def begin(self, name: str) -> None:
+        self.app.switch_screen(LessonPage(self.session, load_lesson(str(FOLDER / f"{name}.toml"))))
+
+    def resume(self, place: Bookmark) -> None:
+        self.app.switch_screen(LessonPage(self.session, place.lesson, place))

@@ -30,7 +30,7 @@ KINDS = {
     "circle": "on a circle",
     "grid": "on a square lattice",
 }
-MAP_SUFFIXES = (".tsp", ".csv", ".tsv", ".txt")
+MAP_SUFFIXES = (".tsp", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 MAX_FILES = 200
 ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[tnr])")
 
@@ -82,8 +82,8 @@ class MapDialog(Dialog):
     def on_mount(self) -> None:
         self.options.highlighted = None
         self.say(
-            "The number is how many cities. A file may be TSPLIB, CSV or a list of x y, "
-            "and --columns, --encoding or --average may follow its name."
+            "The number is how many cities. A file may be TSPLIB, CSV, a workbook or a list "
+            "of x y, and --columns, --encoding or --average may follow its name."
         )
 
     def action_pick(self, move: int) -> None:

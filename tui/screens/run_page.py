@@ -203,12 +203,8 @@ class RunPage(LivePage):
             return
         if switch == "optimal" and session.optima.now.proving:
             self.tell("The optimal tour will appear once it is proved.")
-        elif switch == "optimal" and (not session.optimum or session.optimum.tour is None):
-            self.tell("No optimal tour is known for this map.")
-        elif switch == "terms" and not session.recording.has_terms:
-            self.tell(f"The energy of {session.network.name} has no terms to chart.")
-        elif switch == "shares" and not self.view.has_shares:
-            self.tell(f"Only a ring has shares of wins, and {session.network.name} is not one.")
+        elif reason := self.view.why_not_shown(switch, session.recording, session.optima.now):
+            self.tell(reason)
 
     def action_cycle_terms(self) -> None:
         self.session.show(self.session.switches | {"equations"})

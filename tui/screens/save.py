@@ -10,6 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.endings import check_ending
 from neurotour.engine.files.saving import format_map
 from neurotour.engine.files.writing import same_file
 from neurotour.engine.maps.city_map import CityMap
@@ -41,11 +42,12 @@ class SaveDialog(Dialog):
             self.say("Type a name for the file.", error=True)
             return
         path = path if path.suffix else path.with_name(path.name + self.suffix)
-        if os.path.lexists(path) and path != self.may_replace:
-            self.may_replace = path
-            self.say(f"{path} exists. Press enter again to replace it.")
-            return
         try:
+            check_ending("Saving this map", path, "CSV" if self.suffix == ".csv" else "TSPLIB")
+            if os.path.lexists(path) and path != self.may_replace:
+                self.may_replace = path
+                self.say(f"{path} exists. Press enter again to replace it.")
+                return
             self.session.unsaved.save(self.cities, path)
         except InputError as error:
             self.say(error, error=True)

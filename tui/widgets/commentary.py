@@ -11,11 +11,12 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words
 from neurotour.tui.drawing.chart import BEFORE, BEFORE_COLOUR
 from neurotour.tui.drawing.theme import BOLD, Colour
-from neurotour.tui.scene import Scene
+from neurotour.tui.scene import FIRST_MAP, Scene
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import OUTCOME_COLOURS, describe_gap, describe_length, describe_setup
 
 UNDO = " (z undoes)"
+PICKED = "This map and seed were picked: fuzzy is usually about 8% too long."
 ROOMY = 6  # lines, from which the notes get a heading
 
 
@@ -71,6 +72,10 @@ def _asides(scene: Scene, width: int) -> list[Span]:
         if event == events[-1] and len(line + UNDO) <= width:
             line += UNDO
         asides.append((line, Colour.TOUR if snapshot.phase.event else Colour.MUTED))
+    is_default = (snapshot.network.name, snapshot.seed) == ("fuzzy", 0)
+    untouched = not (events or snapshot.setup.settings)
+    if snapshot.outcome and cities.source == FIRST_MAP and is_default and untouched:
+        asides.append((PICKED, Colour.MUTED))
     if caution := scene.recording.caution():
         asides.append((caution, Colour.PATH))
     return asides
