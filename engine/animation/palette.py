@@ -16,12 +16,12 @@ TINTS, BLENDS, SHADES = 7, 5, 128
 
 
 class Palette:
-    """Pillow's own matching is too coarse: it can turn white to cream."""
+    """Maps pixels to the nearest colour. Pillow's own matching can turn white to cream."""
 
     def __init__(self, scales: Sequence[Colormap]) -> None:
-        inks = [to_rgb(ink) for ink in (INK, BLUE, ORANGE, GOLD, FAINT, RULE)]
-        ramps = [np.linspace((1, 1, 1), ink, TINTS) for ink in inks]
-        ramps += [np.linspace(*pair, BLENDS) for pair in combinations(inks[:4], 2)]
+        colours = [to_rgb(each) for each in (INK, BLUE, ORANGE, GOLD, FAINT, RULE)]
+        ramps = [np.linspace((1, 1, 1), each, TINTS) for each in colours]
+        ramps += [np.linspace(*pair, BLENDS) for pair in combinations(colours[:4], 2)]
         ramps += [scale(np.linspace(0, 1, SHADES // len(scales)))[:, :3] for scale in scales]
         self._colours = np.unique((255 * np.vstack(ramps)).round(), axis=0).astype(np.int32)
         self._nearest = np.full(2**24, CLEAR, np.uint8)  # filled in as colours turn up
@@ -38,7 +38,7 @@ class Palette:
         return pixels
 
     def image(self, pixels: Pixels, over: Pixels | None = None) -> Image.Image:
-        """Transparent wherever the pixels that it goes `over` already have its colour."""
+        """An image of the pixels, transparent wherever those that it goes `over` are the same."""
         image = Image.fromarray(pixels if over is None else np.where(pixels == over, CLEAR, pixels))
         image.putpalette(self._colours.astype(np.uint8).tobytes().ljust(3 * 256, b"\xff"))
         image.info["transparency"] = CLEAR

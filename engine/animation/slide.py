@@ -1,8 +1,8 @@
-"""The report's drawings on one slide. What never changes is drawn only once."""
+"""The picture in each frame: the report's drawings and their captions, on one slide."""
 
 import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -13,20 +13,21 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.image import AxesImage
 from matplotlib.transforms import Bbox
 
-from neurotour.engine.animation.captions import Captions
 from neurotour.engine.animation.palette import Pixels
-from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, canvas, shortened, spelt_for_font
+from neurotour.engine.phrases import percent
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, shortened, spelt_for_font
 from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_tour
 from neurotour.engine.report.drawings.states import draw_state
+from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.snapshot import Snapshot
 
 PIXELS, INCHES = (1600, 900), (6.8, 3.825)
 COLUMNS, ROWS = (1, 35, 35, 28, 1), (14, 78, 8)  # with the margins, in hundredths
 LEFT, RIGHT = 0.018, 0.982
-CAPTION_WIDTH = 46
+CAPTION_WIDTH, MAX_EVENTS_NAMED = 46, 3
 OTHER_SIDES = [
     {"position": (0, up), "va": above_or_below, "ha": along}
     for along in ("center", "left", "right")
@@ -34,7 +35,58 @@ OTHER_SIDES = [
 ]
 
 
+@dataclass(frozen=True)
+class Captions:
+    """The words that go with a run's frames."""
+
+    record: History
+
+    @property
+    def subject(self) -> str:
+        setup = self.record.last.setup
+        return f"{setup.net.name}, seed {setup.seed}, on {setup.cities.name}"
+
+    @property
+    def tour(self) -> str:
+        words, optimum = "The tour read from the network, in blue", self.record.optimum
+        if optimum is None or optimum.tour is None:
+            return words
+        if self.record.last.phase.moves:
+            return f"{words}. Gold, once all have moved: the optimum"
+        return f"{words}, over the optimal tour in gold"
+
+    def iteration(self, now: Snapshot) -> str:
+        return f"iteration {now.iteration:,}"
+
+    def length(self, now: Snapshot) -> str:
+        if now.length is None:
+            return "no tour" if now.outcome else "no tour yet"
+        words = f"length {now.network.cities.format_length(now.length)}"
+        optimum, on_its_map = self.record.optimum, now.phase.moves == self.record.last.phase.moves
+        gap = optimum.gap(now.length) if optimum and on_its_map else None
+        if not gap:
+            return words if gap is None else f"{words}, the optimum"
+        size = percent(abs(gap), 1 if abs(gap) >= 0.01 else 2)
+        return f"{words}, {size} {'above' if gap > 0 else 'below'} the optimum"
+
+    def events_at(self, iteration: int) -> str:
+        setup = self.record.last.setup
+        events = [each for each in setup.events if each.iteration == iteration]
+        named = [each.describe(setup.cities) for each in events[:MAX_EVENTS_NAMED]]
+        if more := events[MAX_EVENTS_NAMED:]:
+            named.append(f"and {len(more):,} more")
+        return f"At {iteration:,}: {'; '.join(named)}"
+
+    def event(self, now: Snapshot) -> str:
+        return self.events_at(now.phase.begins) if now.phase.event and not now.outcome else ""
+
+    def ending(self, now: Snapshot) -> str:
+        return explain(now).headline if now.outcome else ""
+
+
 class Slide:
+    """Draws the parts that never change once, as a `backdrop`, and the rest for each frame."""
+
     def __init__(self, figure: Figure, record: History) -> None:
         figure.set_dpi(PIXELS[0] / INCHES[0])
         self.record, self._figure, self._drawing = record, figure, Drawing(record.last)
@@ -89,7 +141,7 @@ def _legible(words: str, longest: int) -> str:
 
 
 def _fit_names(panel: SubFigure) -> None:
-    """The map keeps its size. A name with no room on any side of its city is left out."""
+    """Put each name on a side of its city that has room, or else hide it."""
     names, taken = panel.axes[0].texts, list[Bbox]()
     for name in names:
         name.set_in_layout(False)
@@ -108,9 +160,3 @@ def _fit_names(panel: SubFigure) -> None:
 def _caption(panel: SubFigure, words: str) -> None:
     lines = textwrap.wrap(_legible(words, 200), CAPTION_WIDTH, max_lines=2, placeholder="…")
     panel.supxlabel("\n".join(lines), size=6.5, color=FAINT)
-
-
-@contextmanager
-def slide_of(record: History) -> Iterator[Slide]:
-    with canvas(*INCHES) as figure:
-        yield Slide(figure, record)

@@ -1,4 +1,4 @@
-"""Which moments get a frame, and what the frames show."""
+"""Which iterations get a frame, and what the frames show."""
 
 import base64
 import io
@@ -15,10 +15,8 @@ from hypothesis import strategies as st
 from matplotlib.colors import to_rgb
 from PIL import Image, ImageSequence
 
-from neurotour.engine.animation import moments
-from neurotour.engine.animation.captions import Captions
-from neurotour.engine.animation.moments import EVENT_MS, MOST_FRAMES, moments_of
-from neurotour.engine.animation.slide import slide_of
+from neurotour.engine.animation.keyframes import EVENT_MS, MAX_FRAMES, keyframes
+from neurotour.engine.animation.slide import INCHES, Captions, Slide
 from neurotour.engine.animation.writing import write_animation
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import NETWORKS
@@ -63,13 +61,13 @@ def has(pixels, colour):
 
 @pytest.fixture
 def few_frames(monkeypatch):
-    monkeypatch.setattr(moments, "MOST_FRAMES", 3)
-    monkeypatch.setattr(moments, "FEWEST_SPREAD", 2)
+    monkeypatch.setattr("neurotour.engine.animation.keyframes.MAX_FRAMES", 3)
+    monkeypatch.setattr("neurotour.engine.animation.keyframes.MIN_SPREAD", 2)
 
 
 def test_frames_go_where_the_energy_falls():
     record = record_run(setup_for("random:20", "fuzzy"), None)
-    iterations = np.array([each.iteration for each in moments_of(record)])
+    iterations = np.array(list(keyframes(record)))
     fallen = record.energy.values / record.energy.values[-1]
     falling = (fallen > 0.02) & (fallen < 0.98)
     assert falling.mean() < 0.2
@@ -82,19 +80,17 @@ def test_frames_go_where_the_energy_falls():
 def test_the_ends_and_both_sides_of_each_event_have_a_frame(length, shakes):
     events = [f"{when}:shake:0.5" for when in shakes]
     record = record_run(setup_for("circle:5", "kohonen", *events, max_iterations=length), None)
-    chosen, end = dict(moments_of(record)), record.last.iteration
+    chosen, end = keyframes(record), record.last.iteration
     assert list(chosen) == sorted(chosen)
     assert (min(chosen), max(chosen)) == (0, end)
-    assert min(end + 1, 0.8 * MOST_FRAMES) <= len(chosen) <= MOST_FRAMES
+    assert min(end + 1, 0.8 * MAX_FRAMES) <= len(chosen) <= MAX_FRAMES
     assert all(chosen[when] == EVENT_MS and max(0, when - 1) in chosen for when in shakes)
 
 
 def test_a_drag_neither_floods_the_frames_nor_hides_another_event():
     drag = [f"{100 + step}:move:1:{step / 300},0.1" for step in range(300)]
-    chosen = dict(
-        moments_of(record_run(setup_for("circle:8", "kohonen", *drag, "900:shake:1"), None))
-    )
-    assert len(chosen) <= MOST_FRAMES
+    chosen = keyframes(record_run(setup_for("circle:8", "kohonen", *drag, "900:shake:1"), None))
+    assert len(chosen) <= MAX_FRAMES
     assert [when for when, ms in chosen.items() if ms == EVENT_MS] == [100, 900]
 
 
@@ -121,14 +117,14 @@ def test_both_forms_decode_to_the_slide_drawn_afresh(tmp_path, few_frames):
     for from_gif, frame in pairs:
         from_page = Image.alpha_composite(backdrop, decoded(frame["picture"]))
         assert (np.array(from_page.convert("RGB")) == from_gif).all()
-        with slide_of(record) as slide:
-            fresh = slide.at(at(setup, frame["iteration"]))[..., :3].astype(int)
+        with canvas(*INCHES) as figure:
+            fresh = Slide(figure, record).at(at(setup, frame["iteration"]))[..., :3].astype(int)
         assert np.abs(fresh - from_gif).max() < 50
         assert has(from_gif[TOUR], GOLD)
     assert has(from_gif[TOUR], BLUE)
 
 
-def test_an_earlier_moment_has_its_own_map_and_tour_and_no_optimum():
+def test_an_earlier_frame_has_its_own_map_and_tour_and_no_optimum():
     setup = setup_for("random:8", "kohonen", "500:move:3:2,2")
     record, early = record_run(setup, find_optimum(setup.final_cities)), at(setup, 499)
     with canvas(3, 3) as figure:

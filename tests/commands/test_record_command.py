@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from neurotour.engine.animation import frames
+from neurotour.engine.animation import writing
 
 SHORT = ("--net", "kohonen", "--set", "max_iterations=3")
 
@@ -91,7 +91,7 @@ def test_an_interruption_leaves_the_old_file(neurotour, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(frames, "Frame", interrupt)
+    monkeypatch.setattr(writing, "Frame", interrupt)
     Path("a.gif").write_text("old")
     assert neurotour("record", "circle:5", "a.gif", *SHORT).status == 130
     assert [path.read_text() for path in Path().iterdir()] == ["old"]

@@ -1,6 +1,4 @@
-"""Which iterations of a run get a frame, and for how long."""
-
-from typing import NamedTuple
+"""Choosing the keyframes: which iterations of a run are shown, and for how long."""
 
 import numpy as np
 
@@ -8,32 +6,27 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.report.canvas import plottable
 from neurotour.engine.runs.recording import Curve, History
 
-MOST_FRAMES, LARGE_MAP = 100, 500
-FEWEST_SPREAD, MOST_PAUSES = 12, 8
+MAX_FRAMES, LARGE_MAP = 100, 500
+MIN_SPREAD, MAX_PAUSES = 12, 8
 LULL = 0.02  # of the eventful iterations: a move sooner than this after another is one drag
 PLAYING_MS, FRAME_MS = 10_000, (100, 500)
 FIRST_MS, EVENT_MS, LAST_MS = 800, 1200, 3000
 
 
-class Moment(NamedTuple):
-    iteration: int
-    milliseconds: int
-
-
-def moments_of(record: History) -> list[Moment]:
-    """The start, the end, both sides of the chief events, and the rest where most happens."""
+def keyframes(record: History) -> dict[int, int]:
+    """Milliseconds by iteration: both ends, both sides of events, and where most happens."""
     end, events = record.last.iteration, chief_events(record)
     fixed = {0, end, *events, *(max(0, each - 1) for each in events)}
     # A large map's frames are slow to draw and heavy to keep.
-    wanted = round(MOST_FRAMES * min(1, LARGE_MAP / record.last.network.n) ** 0.3)
+    wanted = round(MAX_FRAMES * min(1, LARGE_MAP / record.last.network.n) ** 0.3)
     iterations = sorted(fixed | set(_spread(_interest(record), wanted - len(fixed)).tolist()))
     usual = int(np.clip(round(PLAYING_MS / len(iterations), -1), *FRAME_MS))
     pauses = {0: FIRST_MS} | dict.fromkeys(events, EVENT_MS) | {end: LAST_MS}
-    return [Moment(each, pauses.get(each, usual)) for each in iterations]
+    return {each: pauses.get(each, usual) for each in iterations}
 
 
 def chief_events(record: History) -> list[int]:
-    """When events begin. Of too many, those that follow the longest lulls."""
+    """The iterations at which events begin. If there are many, those after the longest lulls."""
     setup, lulls, before = record.last.setup.until(record.last.iteration), dict[int, float](), None
     for event in setup.events:
         lull = event.iteration - before.iteration if before else np.inf
@@ -41,12 +34,11 @@ def chief_events(record: History) -> list[int]:
         if not dragged or lull > LULL * setup.network.eventful_iterations:
             lulls.setdefault(event.iteration, lull)
         before = event
-    return sorted(sorted(lulls, key=lambda when: -lulls[when])[:MOST_PAUSES])
+    return sorted(sorted(lulls, key=lambda when: -lulls[when])[:MAX_PAUSES])
 
 
 def _interest(record: History) -> Floats:
-    """For each update, equal parts of: how soon it follows the start or an event, how far it
-    moves the energy, and how far the tour's length."""
+    """Score each update by its nearness to the start or an event, and by how much it changes."""
     last, updates = record.last, np.arange(record.last.iteration)
     begins = np.array([phase.begins for phase in last.setup.phases])
     since = updates - begins[np.searchsorted(begins, updates, "right") - 1]
@@ -56,14 +48,14 @@ def _interest(record: History) -> Floats:
 
 
 def _movement(curve: Curve, end: int) -> Floats:
-    """The root keeps one plunge from hiding all the smaller changes."""
+    """The root of each change in a curve, so that one plunge does not hide the smaller ones."""
     values = np.interp(np.arange(end + 1), curve.iterations, plottable(curve.values))
     return np.sqrt(np.nan_to_num(np.abs(np.diff(values))))
 
 
 def _spread(interest: Floats, count: int) -> Ints:
-    """About `count` iterations, with equal interest between them."""
-    count = max(count, FEWEST_SPREAD)
+    """Choose about `count` iterations, with equal interest between each and the next."""
+    count = max(count, MIN_SPREAD)
     if len(interest) <= count:
         return np.arange(len(interest))
     for _ in range(20):  # one update can use only one frame, and hands the rest of its share on
