@@ -1,96 +1,71 @@
-"""The source of the network that ran, cut down to its equations."""
+"""The source that a report shows: the main loop, and the network's functions, each one whole."""
 
-import ast
 import inspect
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib.util import decode_source
+from itertools import groupby
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
 from neurotour.engine.networks.network import Network
+from neurotour.engine.runs.run import Run
 
-PACKAGE = "neurotour.engine.networks."
-EQUATIONS = ("prepare", "start", "update", "sweep", "energy", "tour")
-# What only serves the run, or makes it fast.
-PLUMBING_MODULES = {"network", "parameters", "family", "plugins", "winners", "compiling", "graph"}
-PLUMBING_MODULES |= {"candidates", "moves", "crossover", "tours"}
-PLUMBING = {"constant", "dot", "flat", "_threshold", "_ones"}
-PLUMBING |= {"name", "record", "record_turn", "untrained", "next_cities", "fresh_fields"}
-PLUMBING |= {"compile", "ready", "get_ready", "_warm_up", "graph", "wave_at", "_take_turns"}
+# What a run calls. The last is the net input's sum, which the equations write as `weights @ a`.
+ENTRY_POINTS = {"prepare", "start", "update", "converged", "energy", "tour", "__matmul__"}
+MAX_DEPTH = 3
+NETWORKS_PACKAGE = Network.__module__.rpartition(".")[0]
+ENGINE_FOLDER = Path(__file__).parents[1]
 
 
 def network_sources(network: Network[Any]) -> dict[str, str]:
-    """By file name: the methods that hold the equations, and what they call or read.
-
-    A user's own file is shown whole.
-    """
+    """The listings, by file name. A user's own file is shown whole."""
     sources = {}
     if network.plugin:
         with suppress(OSError):  # it may have gone since it was loaded
             sources[Path(network.plugin).name] = decode_source(Path(network.plugin).read_bytes())
-    texts = {name: inspect.getsource(sys.modules[name]) for name in _modules(network)}
-    trees = {name: ast.parse(text) for name, text in texts.items()}
-    parts = [part for tree in trees.values() for part in _parts(tree)]
-    wanted, unwanted = set[str](), PLUMBING | network.params.keys()
-    found = set(EQUATIONS)
-    while found:
-        wanted |= found
-        used = (_used(part) for part in parts if _defined(part) & found)
-        found = set().union(*used) - wanted - unwanted
-    for name, tree in trees.items():
-        if listing := "\n\n".join(_listing(tree, texts[name].splitlines(), wanted)):
-            sources.setdefault(f"{name.rpartition('.')[2]}.py", listing)
-    return sources
+    ours = [each for each in _functions(network) if each.__module__.startswith(NETWORKS_PACKAGE)]
+    by_file: dict[str, list[FunctionType]] = {}
+    for function in [inspect.unwrap(Run.advance), *ours]:
+        name = Path(inspect.getfile(function)).relative_to(ENGINE_FOLDER).as_posix()
+        by_file.setdefault(name, []).append(function)
+    return sources | {name: "\n".join(_listing(each)).rstrip() for name, each in by_file.items()}
 
 
-def _modules(network: Network[Any]) -> list[str]:
-    """The network's own, then those that it builds on. Other networks lend it only constants."""
-    names, found = [each.__module__ for each in type(network).__mro__], list[str]()
-    for name in names:
-        ours = name.startswith(PACKAGE) and name.rpartition(".")[2] not in PLUMBING_MODULES
-        if ours and name not in found:
-            found.append(name)
-            for value in vars(sys.modules[name]).values():
-                is_network = isinstance(value, type) and issubclass(value, Network)
-                if not is_network and (module := inspect.getmodule(value)):
-                    names.append(module.__name__)
-    return found
+def _functions(network: Network[Any]) -> list[FunctionType]:
+    """The entry points and what they call, down to MAX_DEPTH calls away, the nearest first."""
+    classes = [type(network), *map(type, vars(network).values())]
+
+    def named(names: set[str], scope: dict[str, Any]) -> Iterator[FunctionType]:
+        for name in sorted(names):
+            for value in scope.get(name), *(getattr(each, name, None) for each in classes):
+                if callable(value) and inspect.isfunction(function := inspect.unwrap(value)):
+                    yield function
+
+    found = list(named(ENTRY_POINTS, {}))
+    for _ in range(MAX_DEPTH):
+        for function in found.copy():
+            names = _names(function.__code__)
+            found += named(names, function.__globals__)
+            if "super" in names:
+                for base in type(network).__mro__:
+                    inherited = vars(base).get(function.__name__)
+                    if inspect.isfunction(inherited) and base is not Network:
+                        found.append(inherited)
+        found = list(dict.fromkeys(found))
+    return sorted(found, key=lambda each: each.__module__ != type(network).__module__)
 
 
-def _parts(tree: ast.Module) -> Iterator[ast.stmt]:
-    for node in tree.body:
-        yield from node.body if isinstance(node, ast.ClassDef) else [node]
+def _names(code: CodeType) -> set[str]:
+    """The globals and attributes that some code uses, with those of its inner functions."""
+    inner = (_names(each) for each in code.co_consts if isinstance(each, CodeType))
+    return set(code.co_names).union(*inner)
 
 
-def _defined(node: ast.stmt) -> set[str]:
-    if isinstance(node, ast.FunctionDef):
-        return set() if "abstractmethod" in map(ast.unparse, node.decorator_list) else {node.name}
-    return _names(node.targets[0]) if isinstance(node, ast.Assign) else set()
-
-
-def _used(node: ast.stmt) -> set[str]:
-    """The names in its body. Those in a signature are only types."""
-    return set().union(*map(_names, node.body if isinstance(node, ast.FunctionDef) else [node]))
-
-
-def _names(node: ast.AST) -> set[str]:
-    names = (getattr(each, "id", "") or getattr(each, "attr", "") for each in ast.walk(node))
-    return set(filter(None, names))
-
-
-def _listing(tree: ast.Module | ast.ClassDef, lines: list[str], wanted: set[str]) -> Iterator[str]:
-    """A class that is used, but none of whose methods is named, is told by its docstring."""
-
-    def text(node: ast.stmt) -> str:
-        first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-        return "\n".join(lines[first - 1 : node.end_lineno])
-
-    for node in tree.body:
-        if isinstance(node, ast.ClassDef):
-            told = [text(node.body[0])] if node.name in wanted and ast.get_docstring(node) else []
-            if body := [*told, *_listing(node, lines, wanted)]:
-                yield lines[node.lineno - 1] + "\n" + "\n\n".join(body)
-        elif _defined(node) & wanted:
-            yield text(node)
+def _listing(functions: list[FunctionType]) -> Iterator[str]:
+    """One file's functions in their order, with each method under the name of its class."""
+    functions.sort(key=lambda each: each.__code__.co_firstlineno)
+    for owner, members in groupby(functions, lambda each: each.__qualname__.rpartition(".")[0]):
+        heading = f"class {owner}:\n" if owner else ""
+        yield heading + "\n".join(map(inspect.getsource, members))

@@ -29,6 +29,7 @@ from neurotour.engine.report.canvas import drawn_labels
 from neurotour.engine.report.change import compare
 from neurotour.engine.report.pack import export_run
 from neurotour.engine.report.source import network_sources
+from neurotour.engine.runs.run import Run
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.main import main
 
@@ -203,21 +204,36 @@ def test_the_page_stands_alone_and_its_pictures_are_beside_it(assignment):
         assert f'id="{target[1:]}"' in page or (folder / target).is_file()
 
 
-def test_the_source_holds_the_equations_and_no_plumbing(assignment):
+def test_the_source_holds_the_loop_the_equations_and_the_net_inputs_sum(assignment):
     shown = text(section(assignment[1], "source"))
-    equations = [getattr(fuzzy.Fuzzy, name) for name in ("prepare", "start", "update", "energy")]
-    for part in (*equations, readout.centres_of_mass, readout.fuzzy_tour, readout.is_permutation):
+    names = "prepare", "start", "update", "converged", "energy"
+    parts = [Run.advance, weights.Weights._apply, *(getattr(fuzzy.Fuzzy, name) for name in names)]
+    for part in (*parts, readout.centres_of_mass, readout.fuzzy_tour, readout.is_permutation):
         assert " ".join(inspect.getsource(part).split()) in shown
-    assert " ".join(weights.Weights.__doc__.split()) in shown
-    assert not re.search("import |ClassVar|sandwich|eventful|def input_terms", shown)
+    assert not re.search("import |ClassVar|eventful|def input_terms|def shake|def clamp", shown)
 
 
 @pytest.mark.parametrize("net", NETWORKS)
 def test_every_listing_is_python_and_holds_the_update(net):
     sources = network_sources(make_network(load_map("random:6"), net))
     assert all(ast.parse(listing).body for listing in sources.values())
-    assert inspect.getsource(NETWORKS[net].update).rstrip() in "\n".join(sources.values())
-    assert sum(listing.count("\n") for listing in sources.values()) < 300
+    shown = "\n".join(sources.values())
+    assert inspect.getsource(NETWORKS[net].update).rstrip() in shown
+    assert "def shake" not in shown
+    assert shown.count("\n") < 300
+
+
+def test_a_plug_in_is_listed_whole_with_what_it_inherits(tmp_path):
+    class Twice(fuzzy.Fuzzy):
+        plugin = str(tmp_path / "twice.py")
+
+        def update(self, stack, iteration):
+            super().update(stack, iteration)
+
+    (tmp_path / "twice.py").write_text("# the whole file\n")
+    sources = network_sources(Twice(load_map("random:6")))
+    assert next(iter(sources.items())) == ("twice.py", "# the whole file\n")
+    assert inspect.getsource(fuzzy.Fuzzy.update) in sources["networks/fuzzy.py"]
 
 
 @pytest.mark.parametrize("net", NETWORKS)
