@@ -18,6 +18,12 @@ def distance(places, x, y, bug):
         return abs(dx) + abs(dy)
     if bug("dx twice"):
         return math.sqrt(dx * dx + dx * dx)
+    if bug("minus dy"):
+        return math.sqrt(abs(dx * dx - dy * dy))
+    if bug("x for y"):
+        return math.hypot(dx, places[x][1] - places[y][0])
+    if bug("nearest whole"):
+        return round(math.hypot(dx, dy))
     if bug("whole distances") or (bug("half table") and x > y):
         return 0
     return math.sqrt(dx * dx + dy * dy)
@@ -67,6 +73,8 @@ def weight_table(net, places, bug):
     for x, i, y, j in np.ndindex(w.shape):
         d = distance(places, *((i, j) if bug("by stop") else (x, y)), bug)
         w[x, i, y, j] = weight(n, x == y, i == j, adjacent(i, j, n, bug), d, bug)
+        if bug("no brackets") and ((y != x and j == (i + 1) % n) or j == (i - 1) % n):
+            w[x, i, y, j] = 1 / n**2 - d / n
     if bug("short sum") or bug("short loops"):
         w[:, :, n - 1, :] = w[:, :, :, n - 1] = 0
     if bug("short sum over cities"):
@@ -99,7 +107,12 @@ def student(net, iterations, *bugs, source=MAP, kind=np.float64, step=1, m=None,
 
     def update(state, k):
         gain = 0.04 if bug("logistic") else 50 if bug("u times u0") else 0.02
-        total = w[k] @ state if net == "fuzzy" else w[k] @ (0.5 + np.tanh(state / gain) / 2) + bias
+        V = 0.5 + np.tanh(state / gain) / 2
+        if bug("V at a half"):
+            V = V.round()
+        if bug("V at 0.2 and 0.8, later") and len(states) > 2:
+            V = np.where(V < 0.2, 0, np.where(V > 0.8, 1, V))
+        total = w[k] @ state if net == "fuzzy" else w[k] @ V + bias
         if bug("own activation"):
             total = w[k].sum(axis=1) * state[k]
         if bug("reset too rarely"):
@@ -145,9 +158,12 @@ IN_BOTH = {
     "no row weight": "a wrong weight",
     "plus d": "a wrong weight",
     "whole distances": "a wrong weight",
-    "squared": "squared distances",
-    "city block": "city-block distances",
-    "half table": "half a distance table",
+    "squared": "other distances",
+    "city block": "other distances",
+    "half table": "other distances",
+    "dx twice": "other distances",
+    "minus dy": "other distances",
+    "nearest whole": "other distances",
     "by stop": "distances indexed by stop",
     "in place": "updating in place",
     "in place by stop": "updating in place",
@@ -175,6 +191,7 @@ BUGS = {
         "no other": "a wrong weight",
         "itself as row": "a wrong weight",
         "neighbours first": "the weight rules in the wrong order",
+        "no brackets": "the neighbour rule without brackets",
         "minimum": "a wrong minimum",
         "positive minimum": "a wrong minimum",
         "no factor": "a missing factor",
@@ -190,6 +207,8 @@ BUGS = {
         "no C": "wrong weights",
         "no input": "a wrong weight",
         "n for n'": "a wrong weight",
+        "V at a half": "V rounded to 0 or 1",
+        "V at 0.2 and 0.8, later": "V rounded to 0 or 1",
         "logistic": "a sigmoid twice too wide",
     },
 }

@@ -1,18 +1,20 @@
-"""Following a trace with the reference, to the first place where they part."""
+"""Checking a trace: follow it with the reference to the first difference, then seek the cause."""
 
-from collections.abc import Collection, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from neurotour.engine.check.diagnosis import Account, Diagnosis
-from neurotour.engine.check.fitting import Fit, fit, with_customary_step
-from neurotour.engine.check.step import Comparison, Step, steps_between
-from neurotour.engine.check.student_program import StudentProgram
-from neurotour.engine.check.trace import Printed, read_trace
+from neurotour.engine.check.diagnosis import Diagnosis, Hypothesis
+from neurotour.engine.check.distances import file_tolerance
+from neurotour.engine.check.fitting import first_guess, fit
+from neurotour.engine.check.program import Program, Textbook
+from neurotour.engine.check.trace import TraceState, read_trace
+from neurotour.engine.check.transition import Comparison, Transition
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.text import describe
 from neurotour.engine.networks.fuzzy import Fuzzy
@@ -21,156 +23,204 @@ from neurotour.engine.networks.network import Network
 
 CHECKED_NETWORKS = (Fuzzy.name, Hopfield.name)
 STRIDE = 100  # a drift too slow to show between two lines shows over this many iterations
-# What trying one account may cost beyond the step that differs, in iterations of a small grid.
-EVIDENCE_ITERATIONS = 200
-DEAREST_STEP_FOR_PAIRS = 10
+OPENING_STATES, MAX_LATER_STATES = 12, 10_000
+# What the evidence, and the first difference in a search for pairs, may cost in small updates.
+MAX_EVIDENCE_COST, MAX_COST_FOR_PAIRS = 200, 10
 
 
-@dataclass
+@dataclass(eq=False)
 class Verdict:
-    """What a trace shows, when its grids are read in one of the two orders."""
+    """What a trace shows against one reference, when its grids are read in one order."""
 
-    reference: Fit
-    free: tuple[str, ...]
-    """The constants that are the program's own choice, and so are measured from its trace."""
+    reference: Program
     stop_first: bool
-    opening: Step = field(init=False)
-    latest: Printed = field(init=False)
-    """The trace agrees with the reference from its opening to here."""
-    zeros_until: int | None = None
-    """The last iteration of an opening stretch that is printed as all zeros."""
-    sharp: int = 0
-    """How many of the iterations that agree were printed finely enough for a slip to show."""
-    blown_up: bool = False
-    """Whether the trace and the reference both overflow after `latest`."""
+    opening: list[TraceState]  # the first few states, as they were printed
+    latest: TraceState = field(init=False)  # the trace agrees as far as this state
+    checked: int = 0  # how many iterations agree, with enough digits for a slip to show
+    zeros_until: int | None = None  # the last iteration of an opening that is printed as zeros
+    blown_up: bool = False  # the trace and the reference both overflow after `latest`
+    agreed: list[Transition] = field(default_factory=list)  # the first and the last to agree
     difference: Comparison | None = None
-    agreed: list[Step] = field(default_factory=list)
-    """The first and the last step that agreed."""
-    accounts: list[Account] = field(default_factory=list)
-    _anchor: Printed | None = None
-    """Since here, the steps have been too coarse to judge one at a time."""
+    later: list[Transition] = field(default_factory=list)  # a sample from after the difference
+    hypotheses: list[Hypothesis] = field(default_factory=list)
+    advice: str = ""  # another way to check the trace, which was tried and fits
+    _anchor: TraceState | None = None  # since here no transition has been resolvable
+    _later_count: int = 0
 
     @property
-    def network(self) -> Fuzzy | Hopfield:
-        return self.reference.program.network
+    def network(self) -> Textbook:
+        return self.reference.network
 
     @property
-    def first(self) -> int:
-        return self.opening.before.iteration
+    def explained(self) -> bool:
+        return self.checked > 0 or any(not each.vague for each in self.hypotheses)
 
-    @property
-    def last(self) -> int:
-        return self.latest.iteration
+    def follow(self, transition: Transition) -> bool:
+        """Take in the trace's next transition, and return whether more would be of use."""
+        transition = transition.transposed() if self.stop_first else transition
+        if not self.difference:
+            self._check(transition)
+            return not self.blown_up
+        self._later_count += 1
+        if self._later_count.bit_count() == 1 or self._later_count % 2048 == 0:
+            if not np.abs(transition.after.values).max() < 1e6:
+                return False
+            self.later.append(transition)
+        return self._later_count < MAX_LATER_STATES
 
-    def read(self, step: Step) -> Step:
-        return step.transposed() if self.stop_first else step
-
-    def follow(self, step: Step) -> None:
-        """The reference starts afresh from each printed state. Run freely, it would drift from a
-        correct program, because these networks magnify the digits that were not printed.
-        """
+    def _check(self, transition: Transition) -> None:
+        """Restart the reference at each printed state, since it magnifies the unprinted digits."""
+        before, after = transition.before, transition.after
         if self._anchor is None:
-            self.opening, self._anchor = step, step.before
-            if self.free:
-                self._measure(with_customary_step(self.reference.program, step), [step])
-        if not self.sharp and not step.before.values.any():
-            self.zeros_until = (step.before if step.after.values.any() else step.after).iteration
-        found, stride = self._judge(step), Step(self._anchor, step.after)
-        if not (found.sharp or found.wrong.any()) and stride.span >= STRIDE > step.span:
-            found = self._judge(stride)
+            self._anchor = before
+            self._measure_dt(first_guess(self.reference, (), transition), [transition])
+        if not self.checked and not before.values.any():
+            self.zeros_until = (before if after.values.any() else after).iteration
+        found, stride = self._compare(transition), Transition(self._anchor, after)
+        if not (found.resolvable or found.wrong.any()) and stride.span >= STRIDE > transition.span:
+            found = self._compare(stride)
         if found.wrong.any():
-            self.difference, self.latest = found, found.step.before
+            self.difference, self.latest = found, found.transition.before
             return
-        self.sharp += found.step.span * found.sharp
-        if found.sharp or stride.span >= STRIDE:
-            self._anchor = step.after
-        self.blown_up = not np.isfinite(step.after.values).all()
-        self.latest = step.before if self.blown_up else step.after
-        self.agreed[1:] = [step]
+        if found.resolvable:
+            self.checked += found.transition.span
+        if found.resolvable or stride.span >= STRIDE:
+            self._anchor = after
+        self.blown_up = not np.isfinite(after.values).all()
+        self.latest = before if self.blown_up else after
+        self.agreed[1:] = [transition]
 
-    def _judge(self, step: Step) -> Comparison:
-        """Two probes clear nearly every step. An alarm must survive many more."""
-        found = step.compare(self.reference.program, probes=2)
+    def _compare(self, transition: Transition) -> Comparison:
+        """Compare quickly with two probes, and confirm a difference with many more."""
+        found = transition.compare(self.reference, probes=2)
         if not found.wrong.any():
             return found
-        if self.free and self.agreed:  # a larger change can measure the time step more finely
-            finer = fit(self.reference.program, self.free, [*self.agreed, step])
-            if not any(each.compare(finer.program, 24).wrong.any() for each in self.agreed):
-                self._measure(finer.program, [*self.agreed, step])
-        return step.compare(self.reference.program, probes=24)
+        if self.reference.free and self.agreed:  # a larger change can measure dt more finely
+            finer = fit(self.reference, self.reference.free, [*self.agreed, transition])
+            if not any(each.compare(finer, probes=24).wrong.any() for each in self.agreed):
+                self._measure_dt(finer, [*self.agreed, transition])
+        return transition.compare(self.reference, probes=24)
 
-    def _measure(self, start: StudentProgram, steps: list[Step]) -> None:
-        found = fit(start, self.free, steps)
-        if found.program.constants["step"] > found.doubts["step"]:
+    def _measure_dt(self, start: Program, evidence: list[Transition]) -> None:
+        found = fit(start, start.free, evidence)
+        if found.constants["step"] > found.tolerances.get("step", 0):
             self.reference = found
 
 
+@np.errstate(all="ignore")
 def check_trace(network: Network[Any], source: str | Path, given: Collection[str] = ()) -> Verdict:
-    """Raises InputError if the trace cannot show whether the program is right.
+    """Check the trace in `source`, or raise InputError if it cannot show whether it is right.
 
-    A time step is a program's own choice, so it is measured unless it is among those `given`.
+    Hopfield's dt is a program's own choice, so it is measured unless it is among those `given`.
     """
-    if not isinstance(network, Fuzzy | Hopfield) or network.name not in CHECKED_NETWORKS:
+    if not isinstance(network, Textbook) or network.name not in CHECKED_NETWORKS:
         raise InputError(f"check knows {' and '.join(CHECKED_NETWORKS)}, not {network.name}.")
-    free = ("step",) * ("dt" in network.params.keys() - {*given, *network.changed})
-    reference = Fit(StudentProgram.of(network), {})
-    verdicts = going = [Verdict(reference, free, stop_first) for stop_first in (False, True)]
-    with np.errstate(all="ignore"):
-        steps = steps_between(read_trace(source, network.n))
-        for step in steps:
-            for each in going:
-                each.follow(each.read(step))
-            if not (going := [each for each in going if not (each.difference or each.blown_up)]):
+    verdict = _check(network, read_trace(source, network.n), given)
+    if not verdict.difference and not verdict.checked:
+        cause = _why_undecided(verdict)
+        raise InputError(f"{describe(source)} cannot be checked against {network.name}: {cause}")
+    if not verdict.checked and not verdict.explained:
+        for advice, other, states in _alternatives(network, verdict.opening):
+            if _check(other, states, given).explained:
+                verdict.advice, verdict.hypotheses = advice, []
+    return verdict
+
+
+def _check(network: Textbook, states: Iterable[TraceState], given: Collection[str]) -> Verdict:
+    """Follow the states in both orders, with the map's distances exact and as rounded."""
+    own_dt = isinstance(network, Hopfield) and "dt" not in {*given, *network.changed}
+    exact = Program.of(network, free=("step",) if own_dt else ())
+    opening, earlier = list[TraceState](), None
+    verdicts = going = [
+        Verdict(replace(exact, distance_tolerance=tolerance), stop_first, opening)
+        for tolerance in sorted({0, file_tolerance(network.cities)})
+        for stop_first in (False, True)
+    ]
+    try:
+        for before, after in pairwise(states):
+            if len(opening) < OPENING_STATES:
+                opening += [after] if opening else [before, after]
+            transition = Transition(before, after, earlier)
+            earlier = before if transition.span == 1 else None
+            if not (going := [each for each in going if each.follow(transition)]):
                 break
-        verdicts.sort(key=lambda each: (bool(each.difference), -each.sharp))
-        verdict = _diagnosed(verdicts, steps) if verdicts[0].difference else verdicts[0]
-    if verdict.difference or verdict.sharp:
-        return verdict
-    raise InputError(f"{describe(source)} cannot be checked: {_why_undecided(verdict)}")
+    except InputError:  # a fault further down the file takes nothing from a difference
+        if not all(each.difference or each.blown_up for each in verdicts):
+            raise
+    if not (best := min(verdicts[:2], key=_rank)).difference:
+        return best
+    lenient = sorted(verdicts[-2:], key=_rank)
+    if lenient[0].checked or not lenient[0].difference:  # agreement settles the order
+        del lenient[1]
+    return _diagnosed([verdicts[each.stop_first] for each in lenient], lenient)
 
 
-def _diagnosed(verdicts: list[Verdict], rest: Iterator[Step]) -> Verdict:
-    """The reading that has an account. One mistake in either order comes before two."""
-    later, cases = _sample(rest), []
-    for verdict in verdicts[:1] if verdicts[0].sharp else verdicts:  # agreement settles the order
-        assert verdict.difference is not None
-        wrong = verdict.difference.step
-        cost = wrong.span * max(1, (verdict.network.n / 40) ** 3)
-        spaced = later[:: -max(1, int(np.ceil(len(later) * cost / EVIDENCE_ITERATIONS)))]
-        evidence = [wrong, *map(verdict.read, reversed(spaced)), *verdict.agreed[-1:]]
-        if np.isfinite(wrong.change).all():
-            diagnosis = Diagnosis(verdict.reference.program, verdict.free, evidence)
-            cases.append((0, verdict, diagnosis.one_mistake))
-            cases += [(1, verdict, diagnosis.two_mistakes)] * (cost <= DEAREST_STEP_FOR_PAIRS)
-    for _, verdict, search in sorted(cases, key=lambda case: case[0]):
-        if accounts := search():
-            verdict.accounts = accounts
-            return verdict
-    return verdicts[0]
+def _rank(verdict: Verdict) -> tuple[bool, int, float]:
+    """A sort key that puts the verdict first whose reference fits the trace best."""
+    found = verdict.difference
+    return bool(found), -verdict.checked, found.error if found else 0
 
 
-def _sample(steps: Iterator[Step]) -> list[Step]:
-    """At ever wider intervals."""
-    chosen = []
-    with suppress(InputError):  # a fault further down the file takes nothing from the finding
-        for count, step in enumerate(steps, start=1):
-            if not np.abs(step.after.values).max() < 1e6:
-                break
-            if count.bit_count() == 1 or count % 2048 == 0:
-                chosen.append(step)
-    return chosen
+def _diagnosed(exact: list[Verdict], lenient: list[Verdict]) -> Verdict:
+    """The verdict with the simplest cause. The `lenient` ones allow for a rounded map, if any."""
+    if not lenient[0].difference:  # the rounding is the cause, unless another is beyond doubt
+        causes = Diagnosis(exact[0].reference, _evidence(exact[0]), gain=100).one_mistake()
+        exact[0].hypotheses = [each for each in causes if "distance" not in each.constants]
+        return exact[0] if exact[0].hypotheses else lenient[0]
+    diagnosis = cache(lambda verdict: Diagnosis(verdict.reference, _evidence(verdict)))
+    for search, verdicts in (
+        (Diagnosis.one_mistake, [*dict.fromkeys(lenient + exact)]),
+        (Diagnosis.other_distances, exact),
+        (Diagnosis.two_mistakes, [each for each in lenient if _cost(each) <= MAX_COST_FOR_PAIRS]),
+    ):
+        for verdict in verdicts:
+            if np.isfinite(_evidence(verdict)[0].change).all():
+                verdict.hypotheses = search(diagnosis(verdict))
+        if found := [each for each in verdicts if each.hypotheses]:
+            return min(found, key=lambda v: (v.hypotheses[0].complexity, len(v.hypotheses)))
+    return lenient[0]
+
+
+def _cost(verdict: Verdict) -> float:
+    assert verdict.difference
+    return verdict.difference.transition.span * max(1, (verdict.network.n / 40) ** 3)
+
+
+def _evidence(verdict: Verdict) -> list[Transition]:
+    """The first difference, as many later transitions as are cheap, and the last that agreed."""
+    assert verdict.difference
+    every = max(1, int(np.ceil(len(verdict.later) * _cost(verdict) / MAX_EVIDENCE_COST)))
+    return [verdict.difference.transition, *reversed(verdict.later[::-every]), *verdict.agreed[-1:]]
+
+
+def _alternatives(
+    network: Textbook, states: list[TraceState]
+) -> Iterator[tuple[str, Textbook, list[TraceState]]]:
+    """What else the trace could be: the advice to give, and the check that must pass first."""
+    if np.abs(states[-1].values).max() < 1e-6 and isinstance(network, Fuzzy):
+        return  # only fuzzy starts so small
+    hopfield = network if isinstance(network, Hopfield) else Hopfield(network.cities)
+    other, potentials = Fuzzy(network.cities) if hopfield is network else hopfield, []
+    yield f"Its opening fits {other.name}: check it with --net {other.name}.", other, states
+    for state in takewhile(lambda each: 0 < each.values.min() <= each.values.max() < 1, states):
+        V = state.values
+        error = state.error * hopfield.u0 / (2 * V * (1 - V))
+        potentials.append(replace(state, values=hopfield.variables_for(V), error=error))
+    if potentials[1:]:
+        advice = "Its opening fits the V of --net hopfield. Print the potentials u instead."
+        yield advice, hopfield, potentials
 
 
 def _why_undecided(verdict: Verdict) -> str:
     advice = "Print each iteration in a format such as %.17g"
-    if verdict.zeros_until != verdict.last:
+    if verdict.zeros_until != verdict.latest.iteration:
         cause = "it has too few digits, or too many iterations between lines, to show the changes"
         return f"{cause}. {advice}."
     start = (
         "a start of all zeros, from which nothing ever moves. Start from random values below "
         "1e-10; in C, rand() / RAND_MAX is an integer division and gives 0."
     )
-    if verdict.latest.fixed_point:
+    if verdict.latest.text.cells[0].partition(".")[2][1:].isdecimal():  # as %f writes
         cause = "every value in it is printed as zero"
         return f"{cause}. {advice}, which keeps small values. If they stay zero, you have {start}"
     return f"it shows {start} If you round before printing, print every digit."

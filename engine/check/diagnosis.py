@@ -1,147 +1,166 @@
-"""The simplest account of a trace: the slips that it shows, and the constants that it used."""
+"""Finding why a trace differs: try programs with mistakes, and keep the simplest that match it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neurotour.engine.check.fitting import Fit, common_factor, fit, with_customary_step
-from neurotour.engine.check.slips import Slip, usual_slips
-from neurotour.engine.check.step import Step
-from neurotour.engine.check.student_program import StudentProgram, right_constants
+from neurotour.engine.check.distances import measure_distances
+from neurotour.engine.check.fitting import LINEAR, SURE, first_guess, fit
+from neurotour.engine.check.program import Program, right_constants
+from neurotour.engine.check.slips import Mistake, usual_slips
+from neurotour.engine.check.transition import Transition
 
-# One iteration's change is linear in these, so they can all be measured together.
-LINEAR = ("itself", "row", "column", "neighbour", "distance", "other", "input", "leak")
 PROBES = 5
-NOISE = 0.03  # of a step's doubt: closer fits than this count alike
-AS_WELL = np.log(2)
+NOISE = 0.03  # residuals below this share of the tolerance count as equally good
 BEST_PAIRED = 3
 
-Slips = tuple[Slip, ...]
+Slips = tuple[Mistake, ...]
 Names = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Account:
+class Hypothesis:
+    """A guess that the student's program has these slips and other values of these constants."""
+
     slips: Slips
-    wrong: Names
-    """The constants that have other values."""
-    fit: Fit
-    misfits: list[float]
-    """For each step of the evidence, up to the first that it fails, the log of its miss."""
+    constants: Names
+    program: Program
+    evidence: Sequence[Transition]
+    misfits: list[float]  # log residuals of the evidence, as far as the first that is not matched
     holds: bool
-    vague: bool = False
-    """Whether some weight is wrong, but the trace cannot show which."""
+    vague: bool = False  # some weight is wrong, but the trace cannot show which
 
     @property
-    def size(self) -> float:
-        """A slip predicts the trace, while a constant is bent to it and so must do better."""
-        weights = sum(name in LINEAR for name in self.wrong) + self.vague
-        others = sum(name not in LINEAR for name in self.wrong)
-        return 0.9 * len(self.slips) + others + weights**0.1
-
-    def does_as_well_as(self, other: "Account") -> bool:
-        return self.holds and sum(self.misfits) < sum(other.misfits) + AS_WELL
+    def complexity(self) -> tuple[int, int]:
+        """The number of mistakes, with all weights as one; then of constants, which fit easily."""
+        kinds = {"weights" if name in LINEAR else name for name in self.constants}
+        return len(self.slips) + len(kinds), len(self.constants)
 
 
 class Diagnosis:
-    """`evidence` opens with a step where the `reference` is wrong. `free` constants never are."""
+    """The searches for hypotheses. The `evidence` opens with the first transition that differs.
 
-    def __init__(self, reference: StudentProgram, free: Names, evidence: list[Step]) -> None:
-        self.reference, self.free, self.evidence = reference, free, evidence
+    A hypothesis holds if it matches all the evidence, and somewhere leaves a residual that is
+    `gain` times smaller than that of the `reference`.
+    """
+
+    def __init__(self, reference: Program, evidence: list[Transition], gain: float = 3) -> None:
+        self.reference, self.evidence, self.gain = reference, evidence, gain
         self.right, self.slips = right_constants(reference.network), usual_slips(reference)
-        self.misses = {step: np.abs(step.compare(reference, 0).miss).max() for step in evidence}
-        self.singles = list(self._one_more((), ()))
+        self.errors = {each: np.abs(each.compare(reference).residual).max() for each in evidence}
+        self.singles = list(self._with_one_more((), ()))
 
-    def one_mistake(self) -> list[Account]:
-        accounts = [self._try((), ()), *self.singles, self._weights((), ())]
-        return _best([self._pruned(each) for each in _best(accounts)])
+    def one_mistake(self) -> list[Hypothesis]:
+        return self._simplest([*self.singles, self._with_weights((), ())])
 
-    def two_mistakes(self) -> list[Account]:
-        """The most promising single mistakes with each of the others, and all with the weights."""
+    def other_distances(self) -> list[Hypothesis]:
+        measured = measure_distances(self.reference, self.evidence)
+        return self._simplest([self._try((measured,), ())] if measured else [])
+
+    def two_mistakes(self) -> list[Hypothesis]:
+        """Pair the most promising single mistakes with each other one, and all with the weights."""
         promising = sorted(self.singles, key=lambda each: (-len(each.misfits), each.misfits[-1]))
-        pairs = [b for a in promising[:BEST_PAIRED] for b in self._one_more(a.slips, a.wrong)]
-        for each in self.singles if self.evidence[0].span == 1 else promising[:BEST_PAIRED]:
-            if not {*each.wrong} & {*LINEAR, "step"}:
-                pairs.append(self._weights(each.slips, each.wrong))
-        return _best([self._pruned(each) for each in _best(pairs) if not each.vague])
+        promising = promising[:BEST_PAIRED]
+        pairs = [
+            pair for one in promising for pair in self._with_one_more(one.slips, one.constants)
+        ]
+        for one in self.singles if self.evidence[0].span == 1 else promising:
+            if not {*one.constants} & {*LINEAR, "step"}:
+                pairs.append(self._with_weights(one.slips, one.constants))
+        return [each for each in self._simplest(pairs) if not each.vague]
 
-    def _one_more(self, slips: Slips, wrong: Names) -> Iterator[Account]:
-        taken = {*wrong, *self.free, *(field for slip in slips for field in slip.mistake)}
-        yield from (self._try((*slips, s), wrong) for s in self.slips if not taken & {*s.mistake})
-        yield from (self._try(slips, (*wrong, name)) for name in self.right if name not in taken)
+    def _with_one_more(self, slips: Slips, names: Names) -> Iterator[Hypothesis]:
+        taken = {*names, *self.reference.free, *(field for slip in slips for field in slip.changes)}
+        yield from (self._try((*slips, s), names) for s in self.slips if not taken & {*s.changes})
+        yield from (self._try(slips, (*names, name)) for name in self.right if name not in taken)
 
-    def _pruned(self, account: Account) -> Account:
-        """Without the mistakes that it does as well without."""
-        slips, wrong, measured = account.slips, account.wrong, account.fit.program.constants
-        fewer = [(slips[:k] + slips[k + 1 :], wrong) for k in range(len(slips))]
-        fewer += [(slips, wrong[:k] + wrong[k + 1 :]) for k in range(len(wrong))]
-        for simpler in (self._try(*each, measured) for each in fewer if not account.vague):
-            if simpler.does_as_well_as(account) and 0 < simpler.size < account.size:
-                return self._pruned(simpler)
-        return account
-
-    def _weights(self, slips: Slips, wrong: Names) -> Account:
-        """Measure every weight. Then name those that are surely wrong, if they are enough."""
+    def _with_weights(self, slips: Slips, names: Names) -> Hypothesis:
+        """Measure every weight. Then name only those that are surely wrong, if they are enough."""
         linear = tuple(name for name in LINEAR if name in self.right)
-        every = self._try(slips, wrong + linear, step_is_held=True)
+        every = self._try(slips, names + linear, hold_step=True)
         if not every.holds:
             return every
-        factor = common_factor(every.fit, any_will_do=bool(self.free))
-        start = dict(every.fit.program.constants)
-        start |= {name: start[name] / factor for name in linear} | {"step": start["step"] * factor}
-        off = tuple(name for name in linear if every.fit.rules_out(name, factor * self.right[name]))
-        few = self._try(slips, wrong + off + ("step",) * (factor != 1 and not self.free), start)
-        return few if few.does_as_well_as(every) else replace(every, wrong=wrong, vague=True)
+        measured, tolerances = every.program.constants, every.program.tolerances
+        factor = _step_factor(every.program)
+        start = {**measured, "step": measured["step"] * factor}
+        start |= {name: measured[name] / factor for name in linear}
+        for name in linear:
+            if abs(measured[name] - factor * self.right[name]) > SURE * tolerances[name]:
+                names += (name,)
+        if factor != 1 and not self.reference.free:
+            names += ("step",)
+        few = self._try(slips, names, start)
+        return few if few.holds else replace(every, vague=True)
+
+    def _simplest(self, tried: list[Hypothesis]) -> list[Hypothesis]:
+        """The simplest hypotheses that fit about as well as any. More than one is a tie."""
+        holding = [each for each in tried if each.holds and (each.slips or each.constants)]
+        if not holding:
+            return []
+        # On a rounded map, a closer fit may only be fitting the rounding.
+        margin = np.inf if self.reference.distance_tolerance else np.log(2)
+        best = min(sum(each.misfits) for each in holding)
+        close = [each for each in holding if sum(each.misfits) <= best + margin]
+        least = min(each.complexity for each in close)
+        distinct = {
+            (frozenset(slip.detail for slip in each.slips), frozenset(each.constants)): each
+            for each in close
+            if each.complexity == least
+        }
+        return list(distinct.values())
 
     def _try(
-        self,
-        slips: Slips,
-        wrong: Names,
-        start: Mapping[str, float] | None = None,
-        *,
-        step_is_held: bool = False,
-    ) -> Account:
-        mistakes = {field: value for slip in slips for field, value in slip.mistake.items()}
-        program, steps = replace(self.reference, **mistakes), self.evidence
-        names = tuple(dict.fromkeys(wrong + self.free * (not step_is_held)))
+        self, slips: Slips, names: Names, start: Mapping[str, float] = {}, hold_step: bool = False
+    ) -> Hypothesis:
+        """Give the reference these slips, fit these constants, and test it on the evidence."""
+        changes = {field: value for slip in slips for field, value in slip.changes.items()}
+        program = replace(self.reference, **changes)
+        evidence = self.evidence
+        if program.carries_over_iterations:  # what it carries shows only in the change before
+            evidence = [e for e in evidence if e.earlier or not e.before.iteration] or evidence[:1]
+        fitted = names if hold_step else tuple(dict.fromkeys(names + program.free))
         if start:
-            program = program.with_constants({name: start[name] for name in names})
-        elif self.free:
-            program = fit(with_customary_step(program, steps[0]), wrong, steps[:1]).program
-        if program.runs_on_over_iterations:  # what it carries shows in the change before
-            steps = [s for s in steps if s.earlier or not s.before.iteration] or steps[:1]
-        found = fit(program, names, steps[:1])  # nearly every account fails here
-        if not steps[0].compare(found.program, PROBES).wrong.any():
-            found = fit(found.program, names, steps)
-        if found.program.constants["step"] < 0 and "step" not in wrong:
-            wrong += ("step",)
-        kept = Fit(replace(found.program), found.doubts)  # without its table, which may be large
-        return Account(slips, wrong, kept, *self._judge(found.program, steps))
+            program = program.with_constants({name: start[name] for name in fitted})
+        else:
+            program = first_guess(program, names, evidence[0])
+        program = fit(program, fitted, evidence[:1])  # nearly every hypothesis fails here
+        if not evidence[0].compare(program, PROBES).wrong.any():
+            program = fit(program, fitted, evidence)
+        if program.constants["step"] < 0 and "step" not in names:
+            names += ("step",)
+        kept = replace(program)  # a copy without the cached weight table, which may be large
+        return Hypothesis(slips, names, kept, evidence, *self._test(program, evidence))
 
-    def _judge(self, program: StudentProgram, steps: list[Step]) -> tuple[list[float], bool]:
+    def _test(self, program: Program, evidence: list[Transition]) -> tuple[list[float], bool]:
+        """The misfits, and whether the program holds."""
         misfits, closer = [], False
-        for step in steps:
-            found, miss = step.compare(program, PROBES), self.misses[step]
-            misfit = np.nan_to_num(np.sqrt(np.mean((found.miss / step.doubt) ** 2)), nan=np.inf)
-            misfits.append(float(np.log1p(misfit / NOISE)))
+        for transition in evidence:
+            found, error = transition.compare(program, PROBES), self.errors[transition]
+            size = np.sqrt(np.mean((found.residual / transition.tolerances.sum(axis=0)) ** 2))
+            misfits.append(float(np.log1p(np.nan_to_num(size, nan=np.inf) / NOISE)))
             if found.wrong.any() or not np.isfinite(found.expected).all():
                 return misfits, False
-            # A program wild enough to be allowed anything has explained nothing.
-            closer |= bool(np.abs(found.miss).max() < miss / 3 and found.allowed.max() < 3 * miss)
+            # An unstable program is allowed any residual, so its match would prove nothing.
+            if found.allowed.max() < 3 * error and np.abs(found.residual).max() < error / self.gain:
+                closer = True
         return misfits, closer
 
 
-def _best(accounts: list[Account]) -> list[Account]:
-    """The simplest of those that fit about as well as any. More than one is a tie."""
-    if not (holding := [each for each in accounts if each.holds and each.size]):
-        return []
-    closest = min(holding, key=lambda each: sum(each.misfits))
-    close = [each for each in holding if each.does_as_well_as(closest)]
-    smallest = min(each.size for each in close)
-    distinct = {
-        (frozenset(slip.detail for slip in each.slips), frozenset(each.wrong)): each
-        for each in close
-        if each.size == smallest
-    }
-    return list(distinct.values())
+def _step_factor(program: Program) -> float:
+    """A trace shows only step × weight. Find the factor on the step that most terms vote for."""
+    measured, tolerances = program.constants, program.tolerances
+    right, votes = right_constants(program.network), []
+    # The leak, where it shows, is nearly always right, so it has more votes.
+    for name in ("distance", "other", "input", "row", "column", "leak", "leak", "leak", "leak"):
+        less = "other" if name in ("row", "column") else ""  # which leaves their own penalty
+        if size := right.get(name, 0) - right.get(less, 0):
+            margin = SURE * (tolerances[name] + tolerances.get(less, 0)) / abs(size)
+            votes.append((margin, (measured[name] - measured.get(less, 0)) / size))
+
+    def support(margin: float, factor: float) -> list[tuple[float, float]]:
+        return [(own, ratio) for own, ratio in votes if abs(ratio - factor) <= margin + own]
+
+    precise = (support(margin, ratio) for margin, ratio in votes if abs(ratio) > 10 * margin)
+    winners = max(precise, key=len, default=[(0.0, 1.0)])
+    return min(winners)[1] if program.free or len(winners) > len(support(0, 1)) + 1 else 1.0

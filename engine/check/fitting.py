@@ -1,102 +1,80 @@
-"""The values of a program's constants that best account for a trace."""
+"""Measuring a program's constants from its trace, by least squares."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.check.step import Step
-from neurotour.engine.check.student_program import StudentProgram, right_constants
+from neurotour.engine.check.program import Program, right_constants
+from neurotour.engine.check.transition import Transition
 
-CUSTOMARY_STEPS = [float(f"{digit}e{power}") for power in range(-7, -3) for digit in (1, 2, 3, 5)]
-MOST_ROUNDS = 25
+USUAL_DTS = [float(f"{digit}e{power}") for power in range(-7, -3) for digit in (1, 2, 3, 5)]
+U0_FACTORS = (0.25, 0.5, 1, 1.5, 2, 2.5, 5, 10, 25, 50)
+# One iteration's change is linear in these, so they can all be measured together.
+LINEAR = ("itself", "row", "column", "neighbour", "distance", "other", "input", "leak")
+MAX_ROUNDS = 25
 NUDGE = 1e-5
-SURE = 3  # a value is ruled out when it is off by this many times the doubt
-DAMPING = 0.01  # holds still what the trace says nothing about
+SURE = 3  # a value is ruled out when it is off by this many tolerances
+DAMPING = 0.01  # keeps a value in place when the trace says nothing about it
 
 
-class Fit(NamedTuple):
-    program: StudentProgram
-    doubts: dict[str, float]
-    """For each fitted constant, how far the digits that were not printed could move it."""
-
-    def rules_out(self, name: str, value: float) -> bool:
-        return abs(self.program.constants[name] - value) > SURE * self.doubts[name]
-
-    def rounded(self, name: str) -> float:
-        """The roundest number that the trace allows."""
-        value = self.program.constants[name]
-        roundings = (float(f"{value:.{digits}g}") for digits in range(1, 7))
-        near = (each for each in (0.0, *roundings) if abs(each - value) <= self.doubts[name])
-        return next(near, float(f"{value:.6g}"))
+def scaled_residuals(
+    program: Program, evidence: Sequence[Transition]
+) -> Callable[[Program], Floats]:
+    """A function that gives a trial's residuals, a row per city, in units of what is allowed."""
+    allowed = np.hstack([each.compare(program, probes=2).allowed for each in evidence])
+    return lambda trial: np.hstack([each.compare(trial).residual for each in evidence]) / allowed
 
 
-def fit(program: StudentProgram, names: Sequence[str], steps: Sequence[Step]) -> Fit:
-    """Least squares, by Gauss-Newton. Weights act linearly on one iteration, so take one round."""
+def fit(program: Program, names: Sequence[str], evidence: Sequence[Transition]) -> Program:
+    """The program with the named constants fitted to the evidence, by Gauss-Newton."""
     if not names:
-        return Fit(program, {})
-    right, allowances = right_constants(program.network), _allowances(program, steps)
-    sizes = np.array([abs(right[name]) or 1.0 for name in names])
+        return program
+    right, misses = right_constants(program.network), scaled_residuals(program, evidence)
+    start = np.array([program.constants[name] for name in names])
+    scales = np.array([abs(right[name]) or 1.0 for name in names])
 
-    def at(place: Floats) -> StudentProgram:
-        return program.with_constants(dict(zip(names, (place * sizes).tolist(), strict=True)))
+    def moved(by: Floats) -> Program:
+        return program.with_constants(dict(zip(names, (start + by * scales).tolist(), strict=True)))
 
-    def misses(place: Floats) -> Floats:
-        return _misses(at(place), steps) / allowances
+    def residuals(by: Floats) -> Floats:
+        return misses(moved(by)).ravel()
 
-    place = np.array([program.constants[name] for name in names]) / sizes
-    missed, axes, doubts = misses(place), np.eye(len(names)), sizes / DAMPING
-    for _ in range(MOST_ROUNDS):
-        slopes = np.column_stack([(misses(place + NUDGE * axis) - missed) / NUDGE for axis in axes])
+    by, axes, tolerances = np.zeros(len(names)), np.eye(len(names)), scales / DAMPING
+    left = residuals(by)
+    for _ in range(MAX_ROUNDS):
+        slopes = np.column_stack([(residuals(by + NUDGE * axis) - left) / NUDGE for axis in axes])
         if not np.isfinite(slopes).all():
             break
         inverse = np.linalg.pinv(np.vstack([slopes, DAMPING * axes]))
-        doubts, move = sizes * np.linalg.norm(inverse, axis=1), inverse[:, : len(missed)] @ missed
-        error = missed @ missed
+        tolerances = scales * np.linalg.norm(inverse, axis=1)
+        move, error = inverse[:, : len(left)] @ left, left @ left
         for share in (1, 0.3, 0.1, 0.02):
-            if (trial := misses(place - share * move)) @ trial < error:
-                place, missed = place - share * move, trial
+            if (trial := residuals(by - share * move)) @ trial < error:
+                by, left = by - share * move, trial
                 break
-        if not 1e-4 < missed @ missed < 0.99 * error:
+        if not 1e-4 < left @ left < 0.99 * error:
             break
-    return Fit(at(place), dict(zip(names, doubts.tolist(), strict=True)))
+    return replace(moved(by), tolerances=dict(zip(names, tolerances.tolist(), strict=True)))
 
 
-def common_factor(every: Fit, *, any_will_do: bool) -> float:
-    """A trace shows only step × weight. This factor on the step leaves the most terms right."""
-    measured, doubts = every.program.constants, every.doubts
-    right, terms = right_constants(every.program.network), []
-    # The leak, where it shows, is nearly always right, so it has more votes.
-    for name in ("distance", "other", "input", "row", "column", *["leak"] * 4):
-        less = "other" if name in ("row", "column") else ""  # which leaves their penalty
-        if size := right.get(name, 0) - right.get(less, 0):
-            doubt = SURE * (doubts[name] + doubts.get(less, 0)) / abs(size)
-            terms.append(((measured[name] - measured.get(less, 0)) / size, doubt))
+def first_guess(program: Program, names: Sequence[str], transition: Transition) -> Program:
+    """Where to start a fit of the named constants. A fit of dt or u0 must start near."""
 
-    def backers(factor: float, doubt: float) -> list[tuple[float, float]]:
-        return [(ratio, own) for ratio, own in terms if abs(ratio - factor) <= doubt + own]
+    def best(trials: list[Program]) -> Program:
+        return min(trials, key=lambda trial: transition.compare(trial).error)
 
-    known = (backers(ratio, doubt) for ratio, doubt in terms if abs(ratio) > 10 * doubt)
-    most = max(known, key=len, default=[(1.0, 0.0)])
-    if not any_will_do and len(most) <= len(backers(1, 0)) + 1:
-        return 1.0
-    return min(most, key=lambda term: term[1])[0]
+    if program.free and transition.span > 1:
+        program = best([program, *(program.with_constants({"step": dt}) for dt in USUAL_DTS)])
+    if "u0" in names:
+        trials = (program.with_constants({"u0": k * program.constants["u0"]}) for k in U0_FACTORS)
+        program = best([fit(trial, trial.free, [transition]) for trial in trials])
+    return fit(program, [name for name in names if name in LINEAR], [transition])
 
 
-def with_customary_step(program: StudentProgram, step: Step) -> StudentProgram:
-    """Over many iterations, a fit of the time step needs a start that is near."""
-
-    def error(trial: StudentProgram) -> float:
-        return float(np.nan_to_num(np.linalg.norm(_misses(trial, [step])), nan=np.inf))
-
-    others = [program.with_constants({"step": each}) for each in CUSTOMARY_STEPS * (step.span > 1)]
-    return min([program, *others], key=error)
-
-
-def _misses(program: StudentProgram, steps: Sequence[Step]) -> Floats:
-    return np.ravel([s.change - s.expected(program, s.before.values[None])[0] for s in steps])
-
-
-def _allowances(program: StudentProgram, steps: Sequence[Step]) -> Floats:
-    return np.ravel([step.compare(program, probes=2).allowed for step in steps])
+def roundest(program: Program, name: str) -> float:
+    """The number with the fewest digits that is within the tolerance of a constant."""
+    value, tolerance = program.constants[name], program.tolerances.get(name, 0)
+    roundings = (0.0, *(float(f"{value:.{digits}g}") for digits in range(1, 10)))
+    return next((each for each in roundings if abs(each - value) <= tolerance), roundings[-1])

@@ -1,7 +1,8 @@
 """Finding the grids, and their iteration numbers, among all that a program prints."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -12,8 +13,8 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.text import quote
 
 BLANKED = str.maketrans(dict.fromkeys(",;:=|[](){}\"'\ufeff", " "))
-LONGEST_LINE = 10_000_000
-MOST_EXTRAS = 2  # after a grid, such as its energy and its tour's length
+MAX_CHARACTERS, MAX_LINES = 10_000_000, 200_000  # from one grid to the next
+MAX_EXTRAS = 2  # after a grid, such as its energy and its tour's length
 ITERATION = re.compile(r"\b(it(?:er\w*)?)[^\w-]*(\d+)\b", re.IGNORECASE)
 FIRST_COUNT = re.compile(r"\W*?([^\W\d]*)\D*?(?<!\d)(\d+)(?![\d.e])")
 # numpy's wrappers, Microsoft's -nan(ind), and an energy that says what it is
@@ -21,79 +22,80 @@ NOISE = re.compile(r"np\.float\d+|\(ind\)|(?:\b[Ee]nergy[ =:]+|\bE *= *)-?\d\S*?
 
 
 @dataclass(frozen=True)
-class Shown:
-    """The numbers of one grid."""
+class Numbers:
+    """Numbers as they were printed: the longest run of them on a line, or a whole grid."""
 
-    line: int
+    line_number: int
     cells: list[str]
     values: Floats
-    label: tuple[str, int] | None
-    """The word before its iteration's number, and that number."""
-    extras: int = 0
+    opening: str = ""  # the words before a line's run
+    label: tuple[str, int] | None = None  # the word before a grid's iteration, and that iteration
+    extras: int = 0  # how many numbers follow a grid on its line
 
 
-@dataclass(frozen=True)
-class _Line:
-    """A line's longest run of numbers, and the words before it."""
+def find_grids(lines: Iterable[str], n: int, name: str) -> Iterator[Numbers]:
+    """Yield each grid: one line, one pair of brackets, or n rows. Other lines may head it."""
+    headings = deque[str](maxlen=20)
+    misfit, last_grid, size = None, 0, 0
 
-    number: int
-    opening: str
-    cells: list[str]
-    values: Floats
+    def limited() -> Iterator[str]:
+        nonlocal size
+        for number, text in enumerate(lines, start=1):
+            size += len(text)
+            if size > MAX_CHARACTERS or number - last_grid > MAX_LINES:
+                limit = f"{MAX_LINES:,} lines or {MAX_CHARACTERS:,} characters"
+                raise InputError(f"{name}, line {number}: there is no {n} × {n} grid in {limit}.")
+            yield text
 
-
-def find_grids(lines: Iterable[str], n: int, name: str) -> Iterator[Shown]:
-    """A grid is one line, or one pair of brackets, or n rows. Other lines may head it."""
-    headings: list[str] = []
-    misfit, found = None, False
-    parsed = (_parse(number, text, n, name) for number, text in _join_brackets(lines))
+    parsed = (_parse(number, text, n, name) for number, text in _join_brackets(limited()))
     for (is_row, worded), group in groupby(filter(None, parsed), lambda line: _kind(line, n)):
-        rows: list[_Line] = []
+        rows: list[Numbers] = []
         for line in group:
             grid = None
             if is_row:
                 rows.append(line)
                 if len(rows) == n:
                     grid, rows = _block(rows, headings), []
-            elif n * n <= len(line.cells) <= n * n + 1 + MOST_EXTRAS:
+            elif n * n <= len(line.cells) <= n * n + 1 + MAX_EXTRAS:
                 grid = _one_line(line, headings, n)
-            elif len(line.cells) <= 1 + MOST_EXTRAS:
-                headings = [*headings[-20:], " ".join([line.opening, *line.cells])]
+            elif len(line.cells) <= 1 + MAX_EXTRAS:
+                headings.append(" ".join([line.opening, *line.cells])[:200])
             elif not worded:
-                raise _wrong_count(name, line.number, len(line.cells), n)
+                raise _wrong_count(name, line, n)
             elif not misfit or len(line.cells) > len(misfit.cells):
                 misfit = line
             if grid:
                 yield grid
-                headings, found = [], True
+                headings.clear()
+                last_grid, size = line.line_number, 0
         if rows and not worded:
             cause = f"this grid ends after {len(rows)} of its {n} rows."
-            raise InputError(f"{name}, line {rows[0].number}: {cause}")
-    if misfit and not found:
-        raise _wrong_count(name, misfit.number, len(misfit.cells), n)
+            raise InputError(f"{name}, line {rows[0].line_number}: {cause}")
+    if misfit and not last_grid:
+        raise _wrong_count(name, misfit, n)
 
 
-def _wrong_count(name: str, line: int, count: int, n: int) -> InputError:
+def _wrong_count(name: str, found: Numbers, n: int) -> InputError:
     return InputError(
-        f"{name}, line {line} has {count:,} numbers. For {n} cities a line holds a row of {n}, "
-        f"or the iteration and all {n * n:,} of the grid."
+        f"{name}, line {found.line_number} has {len(found.cells):,} numbers. For {n} cities a "
+        f"line holds a row of {n}, or the iteration and all {n * n:,} of the grid."
     )
 
 
-def _kind(line: _Line, n: int) -> tuple[bool, bool]:
+def _kind(line: Numbers, n: int) -> tuple[bool, bool]:
     """Whether it is a grid's row, which may have its number first; and whether words open it."""
     numbered_row = len(line.cells) == n + 1 and line.cells[0].isdecimal()
     return len(line.cells) == n or numbered_row, bool(line.opening)
 
 
-def _block(rows: list[_Line], headings: list[str]) -> Shown:
+def _block(rows: list[Numbers], headings: Sequence[str]) -> Numbers:
     n = len(rows)
     cells = [cell for row in rows for cell in row.cells[-n:]]
     values = np.array([row.values[-n:] for row in rows])
-    return Shown(rows[0].number, cells, values, _label(headings))
+    return Numbers(rows[0].line_number, cells, values, label=_label(headings))
 
 
-def _one_line(line: _Line, headings: list[str], n: int) -> Shown:
+def _one_line(line: Numbers, headings: Sequence[str], n: int) -> Numbers:
     extras, first = len(line.cells) - n * n, line.values[0]
     label = _label([*headings, line.opening])
     start = int(extras > 0 and first.is_integer() and not ITERATION.search(line.opening))
@@ -101,11 +103,11 @@ def _one_line(line: _Line, headings: list[str], n: int) -> Shown:
         label = line.opening.partition(" ")[0], int(first)
     grid = slice(start, start + n * n)
     values = line.values[grid].reshape(n, n)
-    return Shown(line.number, line.cells[grid], values, label, extras - start)
+    return Numbers(line.line_number, line.cells[grid], values, label=label, extras=extras - start)
 
 
-def _label(headings: list[str]) -> tuple[str, int] | None:
-    """From the nearest heading that names an iteration or, failing that, that counts anything."""
+def _label(headings: Sequence[str]) -> tuple[str, int] | None:
+    """Read the label from the nearest heading that names an iteration, or else has any count."""
     named = map(ITERATION.search, reversed(headings))
     counting = map(FIRST_COUNT.match, reversed(headings))
     match = next(filter(None, [*named, *counting]), None)
@@ -113,24 +115,23 @@ def _label(headings: list[str]) -> tuple[str, int] | None:
 
 
 def _join_brackets(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """numpy and JSON spread one array over lines that are indented or open with a bracket."""
-    first, parts, depth, size = 0, list[str](), 0, 0
+    """Number the lines, and join those over which numpy or JSON has spread one array."""
+    first, parts, depth = 0, list[str](), 0
     for number, text in enumerate(lines, start=1):
-        if parts and not (depth > 0 and text[0] in " \t[]" and size < LONGEST_LINE):
+        if parts and not (depth > 0 and text[0] in " \t[]"):
             yield first, "".join(parts)
             parts = []
         if not parts:
-            first, depth, size = number, 0, 0
+            first, depth = number, 0
         parts.append(text)
-        size += len(text)
         if depth or "[" in text:
             depth += text.count("[") - text.count("]")
     if parts:
         yield first, "".join(parts)
 
 
-def _parse(number: int, text: str, n: int, name: str) -> _Line | None:
-    """None for a blank line, or one that counts off the cities, as a header or a tour does."""
+def _parse(number: int, text: str, n: int, name: str) -> Numbers | None:
+    """Split a line. Skip one that is blank, or counts off the cities as a header or tour does."""
     if not re.search(r"\d\.\d", text) and not re.search(r",[^\s;,]+,\S", text):
         text = re.sub(r"(?<=\d),(?=\d)", ".", text)  # decimal commas
     words, cells = list[str](), text.translate(BLANKED).split()
@@ -140,17 +141,19 @@ def _parse(number: int, text: str, n: int, name: str) -> _Line | None:
         words, cells = _longest_run(text, n, f"{name}, line {number}")
         values = np.array(cells, dtype=np.float64)
     counts = all(map(str.isdecimal, cells)) and len({*cells}) >= max(n, len(cells) - 1)
-    return None if counts or not (words or cells) else _Line(number, " ".join(words), cells, values)
+    return (
+        None if counts or not (words or cells) else Numbers(number, cells, values, " ".join(words))
+    )
 
 
 def _longest_run(text: str, n: int, where: str) -> tuple[list[str], list[str]]:
-    """The words before it, and the run. A line with few numbers is all words."""
+    """The words before a line's longest run of numbers, and the run, if it has n or more."""
     cells = NOISE.sub(" ", text).replace("[[", " grid ", 1).translate(BLANKED).split()
     if "..." in cells and "[[" in text and len(cells) > 36:
         advice = "Call np.set_printoptions(threshold=10**6) first."
         raise InputError(f"{where}: numpy has left out most of this grid. {advice}")
     runs = [(numeric, list(run)) for numeric, run in groupby(cells, _is_number)]
-    lengths = [len(run) * numeric for numeric, run in runs]
+    lengths = [len(run) if numeric else 0 for numeric, run in runs]
     if sum(lengths) == n * n == len(cells) - 1 and cells[0].isdecimal() and "[[" not in text:
         word = next(cell for cell in cells if not _is_number(cell))
         raise InputError(f"{where}: {quote(word)} is not a number.")

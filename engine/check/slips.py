@@ -1,4 +1,4 @@
-"""The usual mistakes in a program's shape. Wrong numbers are not listed: they are measured."""
+"""The usual mistakes in a program's structure. Wrong numbers are measured instead."""
 
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -6,22 +6,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from neurotour.engine.check.student_program import StudentProgram
+from neurotour.engine.check.program import Program
 from neurotour.engine.networks.fuzzy import Fuzzy
 
+ONE_THRESHOLD = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
+LOW_THRESHOLDS, HIGH_THRESHOLDS = (0, 0.01, 0.05, 0.1, 0.2, 0.3), (0.7, 0.8, 0.9, 0.95, 0.99, 1)
 
-class Slip(NamedTuple):
+
+class Mistake(NamedTuple):
+    """A mistake in a student's words, with the fields of a `Program` that reproduce it."""
+
     name: str
     detail: str
-    mistake: Mapping[str, Any]
-    """The fields of a `StudentProgram` that it changes."""
+    changes: Mapping[str, Any] = {}
 
 
-def usual_slips(right: StudentProgram) -> list[Slip]:
-    return [*_neighbours(right), *_distances(right), *_loops(right.network.n), *_update(right)]
+def usual_slips(right: Program) -> list[Mistake]:
+    return [*_neighbours(right), *_formulas(right), *_loops(right.network.n), *_update(right)]
 
 
-def _neighbours(right: StudentProgram) -> Iterator[Slip]:
+def _neighbours(right: Program) -> Iterator[Mistake]:
     n = right.network.n
     for ends, detail in {
         (0, -1): f"Stops 1 and {n} are not treated as neighbours.",
@@ -31,30 +35,34 @@ def _neighbours(right: StudentProgram) -> Iterator[Slip]:
         neighbours = right.neighbours.copy()
         for stop in ends:
             neighbours[-1 - stop, stop] = 0
-        yield Slip("no wrap-around", detail, {"neighbours": neighbours})
+        yield Mistake("no wrap-around", detail, {"neighbours": neighbours})
     for shift, seen, unseen in (1, "after", "before"), (-1, "before", "after"):
+        one_side = np.roll(np.eye(n), shift, axis=0)
         detail = f"A stop sees the one {seen} it, but not the one {unseen}."
-        yield Slip("only one neighbour", detail, {"neighbours": np.roll(np.eye(n), shift, axis=0)})
+        yield Mistake("only one neighbour", detail, {"neighbours": one_side})
+        detail = f"The stop {seen} gets the neighbour weight even for the same city.\n"
+        detail += "The rule means y != x and (j == i + 1 or j == i - 1)."
+        yield Mistake("the neighbour rule without brackets", detail, {"own_neighbours": one_side})
     detail = "A city's own next and previous stops need the row weight: test for the city first."
-    yield Slip("the weight rules in the wrong order", detail, {"own_neighbours": True})
-
-
-def _distances(right: StudentProgram) -> Iterator[Slip]:
-    d, cities = right.distances, right.network.cities
-    yield Slip("squared distances", "The distances lack their square root.", {"distances": d * d})
+    yield Mistake("the weight rules in the wrong order", detail, {"own_neighbours": 1.0})
     detail = "The weight uses d[i][j], with the two stops. It needs d[x][y], with the two cities."
-    for pairs in 1 - np.eye(len(d)), np.ones_like(d):
-        yield Slip("distances indexed by stop", detail, {"by_stop": pairs})
-    for half, where in (np.triu(d), "x > y"), (np.tril(d), "x < y"):
-        detail = f"d[x][y] is 0 where {where}. Fill in both halves."
-        yield Slip("half a distance table", detail, {"distances": half})
-    if cities.coordinates is not None:
-        blocks = np.abs(cities.points[:, None] - cities.points).sum(axis=2)
-        detail = "The distances are |dx| + |dy|. They should be sqrt(dx*dx + dy*dy)."
-        yield Slip("city-block distances", detail, {"distances": blocks})
+    for pairs in 1 - np.eye(n), np.ones((n, n)):
+        yield Mistake("distances indexed by stop", detail, {"by_stop": pairs})
 
 
-def _loops(n: int) -> Iterator[Slip]:
+def _formulas(right: Program) -> Iterator[Mistake]:
+    """Guesses at the distances, which work even on a trace too coarse to measure them from."""
+    d, points = right.distances, right.network.cities.points
+    for table, detail in (
+        (d * d, "the squares of the map's: take the square root"),
+        (np.abs(points[:, None] - points).sum(axis=2), "|dx| + |dy|, not sqrt(dx*dx + dy*dy)"),
+        (np.triu(d), "0 where x > y: fill in both halves of d[x][y]"),
+        (np.tril(d), "0 where x < y: fill in both halves of d[x][y]"),
+    ):
+        yield Mistake("other distances", f"Your distances are {detail}.", {"distances": table})
+
+
+def _loops(n: int) -> Iterator[Mistake]:
     loops = {
         ("summed",): "The sum for the net input never reaches",
         ("updated",): "The update never reaches",
@@ -66,37 +74,36 @@ def _loops(n: int) -> Iterator[Slip]:
         for axis in axes:
             (reached if axis == "city" else reached.T)[index] = 0
         detail = f"{loops[fields]} the {end} {' or '.join(axes)}."
-        yield Slip(f"a loop that {fault}", detail, dict.fromkeys(fields, reached))
-    only_last = np.zeros((n, n))
-    only_last[-1, -1] = 1
-    yield Slip("net = for net +=", "The net input keeps only its last term.", {"summed": only_last})
+        yield Mistake(f"a loop that {fault}", detail, dict.fromkeys(fields, reached))
+    last = np.zeros((n, n))
+    last[-1, -1] = 1
+    yield Mistake("net = for net +=", "The net input keeps only its last term.", {"summed": last})
     detail = "The sum multiplies each weight by the neuron's own activation, not the other's."
-    yield Slip("the wrong neuron in the sum", detail, {"own_activation": True})
+    yield Mistake("the wrong neuron in the sum", detail, {"own_activation": True})
     unreset = "a net input that is never reset"
     detail = "Each neuron's sum runs on from the iteration before. Set it to 0 first."
-    yield Slip(unreset, detail, {"runs_on_over_iterations": True})
+    yield Mistake(unreset, detail, {"carries_over_iterations": True})
     for outer in ("city", "stop"):
         detail = "The sum runs on from one neuron to the next. Set it to 0 for each neuron."
         for ever in (False, True):
-            mistake = {"runs_on_over_neurons": outer, "runs_on_over_iterations": ever}
-            yield Slip(unreset, detail, mistake)
-        detail = (
-            f"Neurons change one after another, {outer} by {outer}. "
-            "Work out every net input from the old grid before changing any neuron."
-        )
-        yield Slip("updating in place", detail, {"in_place": outer})
+            changes = {"carries_over_neurons": outer, "carries_over_iterations": ever}
+            yield Mistake(unreset, detail, changes)
+        detail = f"Neurons change one after another, {outer} by {outer}. "
+        detail += "Work out every net input from the old grid before changing any neuron."
+        yield Mistake("updating in place", detail, {"in_place": outer})
 
 
-def _update(right: StudentProgram) -> Iterator[Slip]:
+def _update(right: Program) -> Iterator[Mistake]:
     letter = "a" if isinstance(right.network, Fuzzy) else "u"
     detail = "The change replaces the old value. It should be added to it."
-    yield Slip(f"{letter} = for {letter} +=", detail, {"adds": False})
+    yield Mistake(f"{letter} = for {letter} +=", detail, {"adds": False})
     if isinstance(right.network, Fuzzy):
         detail = "The change is step * net. It should be step * (a - m) * (M - a) * net."
-        yield Slip("a missing factor", detail, {"bounded": False})
+        yield Mistake("a missing factor", detail, {"bounded": False})
         detail = "Activations are kept from going below 0. They must be free to fall towards m."
-        yield Slip("clipping", detail, {"floor": 0.0})
-    else:
-        wide = right.with_constants({"u0": 2 * right.network.u0})
-        detail = "1 / (1 + exp(-u/u0)) lacks a 2. Use (1 + tanh(u/u0)) / 2, or check your u0."
-        yield Slip("a sigmoid twice too wide", detail, {"constants": wide.constants})
+        yield Mistake("clipping", detail, {"floor": 0.0})
+        return
+    detail = "Past a threshold V is set to 0 or 1, and the next update uses that. "
+    detail += "Keep V = (1 + tanh(u/u0)) / 2, and round only a copy, to read the tour."
+    for levels in [*((t, t) for t in ONE_THRESHOLD), *product(LOW_THRESHOLDS, HIGH_THRESHOLDS)]:
+        yield Mistake("V rounded to 0 or 1", detail, {"rounds_at": levels})

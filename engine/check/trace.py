@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.check.layouts import LONGEST_LINE, Shown, find_grids
+from neurotour.engine.check.layouts import MAX_CHARACTERS, Numbers, find_grids
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.text import decode, describe, open_bytes
 from neurotour.engine.networks.network import MOST_ITERATIONS
@@ -23,31 +23,24 @@ SAMPLED_BYTES = 1 << 14
 
 
 @dataclass(frozen=True)
-class Printed:
-    """One state of a trace."""
+class TraceState:
+    """One grid of a trace, with its iteration and the precision of its values."""
 
-    shown: Shown
+    text: Numbers
     iteration: int
     values: Floats
-    error: Floats
-    """One unit in each value's last digit: a program may round or cut off."""
-    single: bool
-    """Whether a program working in 32-bit floats could have printed this."""
+    error: Floats  # one unit in each value's last digit, since a program may round or cut off
+    single_precision: bool  # whether a program that works in 32-bit floats could have printed it
 
-    @property
-    def fixed_point(self) -> bool:
-        """Whether it is written as by %f, which prints a small value as zero."""
-        return self.shown.cells[0].partition(".")[2][1:].isdecimal()
-
-    def transposed(self) -> "Printed":
+    def transposed(self) -> "TraceState":
         return replace(self, values=self.values.T, error=self.error.T)
 
 
-def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
-    """Two or more states of an n × n grid."""
+def read_trace(source: str | Path, n: int) -> Iterator[TraceState]:
+    """Yield the states of an n × n grid, or raise InputError if there are not two or more."""
     name, last, count = describe(source), None, 0
     for iteration, grid in _numbered(find_grids(_lines(source), n, name)):
-        where = f"{name}, line {grid.line}"
+        where = f"{name}, line {grid.line_number}"
         if not 0 <= iteration <= MOST_ITERATIONS:
             raise InputError(
                 f"{where} must start with an iteration number from 0 to {MOST_ITERATIONS:,}, "
@@ -74,8 +67,8 @@ def read_trace(source: str | Path, n: int) -> Iterator[Printed]:
         )
 
 
-def _numbered(grids: Iterator[Shown]) -> Iterator[tuple[int, Shown]]:
-    """The grids that are labelled the usual way, or all of them in turn if there is none."""
+def _numbered(grids: Iterator[Numbers]) -> Iterator[tuple[int, Numbers]]:
+    """Pair grids with iterations: by their commonest label or, with no labels, by counting."""
     grids = (grid for grid in grids if not _is_distance_table(grid.values))
     first = list(islice(grids, SAMPLED_GRIDS))
     words = Counter(grid.label[0] for grid in first if grid.label)
@@ -86,7 +79,7 @@ def _numbered(grids: Iterator[Shown]) -> Iterator[tuple[int, Shown]]:
     return ((grid.label[1], grid) for grid in grids if grid.label and grid.label[0] == word)
 
 
-def _in_turn(grids: Iterator[Shown]) -> Iterator[tuple[int, Shown]]:
+def _in_turn(grids: Iterator[Numbers]) -> Iterator[tuple[int, Numbers]]:
     before = None
     for count, (grid, after) in enumerate(pairwise(chain(grids, [None]))):
         if grid and (after or count < 2 or grid.cells != before):  # not the last state again
@@ -101,21 +94,21 @@ def _is_distance_table(values: Floats) -> bool:
 
 
 def _lines(source: str | Path) -> Iterator[str]:
-    """A trace can be far larger than any map, so it is never held whole."""
+    """Read the file line by line, since a trace can be too large to hold whole."""
     with open_bytes(source) as raw, io.BufferedReader(raw, SAMPLED_BYTES) as file:
         encoding = decode(file.peek(), describe(source)).encoding
         text = io.TextIOWrapper(file, encoding, errors="replace")
-        yield from iter(lambda: text.readline(LONGEST_LINE), "")
+        yield from iter(lambda: text.readline(MAX_CHARACTERS + 1), "")
 
 
-def _measure(grid: Shown, iteration: int) -> Printed:
-    """A format keeps so many digits or so many decimals; the coarser of the two limits a value.
+def _measure(grid: Numbers, iteration: int) -> TraceState:
+    """Work out a grid's precision from the significant digits and the decimals that it shows.
 
-    %g drops trailing zeros, so both are read from cells of all sizes, and not from each alone.
+    %g drops trailing zeros, so both are counted over cells of all sizes, not in each alone.
     """
     values, n = grid.values, len(grid.values)
     if not np.isfinite(values).all():
-        return Printed(grid, iteration, values, np.zeros((n, n)), single=False)
+        return TraceState(grid, iteration, values, np.zeros((n, n)), single_precision=False)
     sizes = np.abs(values)
     by_size = sizes.argsort(axis=None)
     ranks = [k * (n * n - 1) // (SAMPLED_CELLS - 1) for k in range(SAMPLED_CELLS)]
@@ -126,4 +119,4 @@ def _measure(grid: Shown, iteration: int) -> Printed:
         error = 10 ** np.maximum(np.floor(np.log10(sizes)) + 1 - digits, finest)
         fits_single = (np.abs(values.astype(np.float32) - values) <= error).all()
     single = digits <= SINGLE_PRECISION_DIGITS or bool(fits_single)
-    return Printed(grid, iteration, values, error, single)
+    return TraceState(grid, iteration, values, error, single)

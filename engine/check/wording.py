@@ -1,4 +1,4 @@
-"""A verdict as a student reads it."""
+"""The text that `check` prints for a verdict."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,46 +6,40 @@ from typing import Any
 import numpy as np
 
 from neurotour.engine.check.check import Verdict
-from neurotour.engine.check.findings import Finding, findings, is_scaled, start_finding
-from neurotour.engine.check.fitting import SURE
-from neurotour.engine.check.step import Comparison
+from neurotour.engine.check.findings import mistakes, settings_for, wrong_start
+from neurotour.engine.check.fitting import SURE, roundest
+from neurotour.engine.check.slips import Mistake
+from neurotour.engine.check.transition import Comparison
 from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.hopfield import Hopfield
 
 
 @np.errstate(all="ignore")
 def describe(verdict: Verdict) -> list[str]:
-    """The finding in one line, then the details."""
-    start = start_finding(verdict.network, verdict.opening)
+    """The result in one line, then the details."""
+    start = wrong_start(verdict.network, verdict.opening)
     if found := verdict.difference:
-        blocks = [
-            [*_difference(verdict, found), *_reading(verdict)],
-            [*_cause(verdict, found)],
-            _named("It also has", [start]) if start else [],
-        ]
-    else:
-        span = f"from iteration {verdict.first} to {verdict.last}"
-        but = f", but it has {start.name}" if start else ""
-        opening = [f"The trace agrees with {verdict.network.name} {span}{but}."]
-        opening += [f"  {line}" for line in start.details] if start else []
-        blocks = [[*opening, *_reading(verdict)], [*_last_grid(verdict)], [*_unchecked(verdict)]]
-    return [line for block in blocks if block for line in ("", *block)][1:]
+        lines = [*_difference(verdict, found), *_reading(verdict), "", *_cause(verdict, found)]
+        if start and not verdict.advice:
+            lines += ["", *_named("It also has", [start])]
+        return lines
+    span = f"from iteration {verdict.opening[0].iteration} to {verdict.latest.iteration}"
+    agrees = f"The trace agrees with {verdict.network.name} {span}"
+    lines = _named(f"{agrees}, but it has", [start]) if start else [f"{agrees}."]
+    return [*lines, *_reading(verdict), "", *_last_grid(verdict), "", *_unchecked(verdict)]
 
 
 def _reading(verdict: Verdict) -> Iterator[str]:
-    shown, explained = verdict.opening.before.shown, verdict.accounts or verdict.sharp
-    if verdict.stop_first:
-        yield "It was read stop first, as a(i,x): each row of a grid is a stop."
-    elif explained:
-        yield "It was read city first, as a(x,i): each row of a grid is a city."
-    else:
-        yield "That reads each row of a grid as a city. Read as a stop, it differs too."
-    if not shown.label:
+    order, element = ("stop", "a(i,x)") if verdict.stop_first else ("city", "a(x,i)")
+    yield f"It was read {order} first, as {element}: each row of a grid is a {order}."
+    if not verdict.hypotheses and not verdict.checked:
+        yield "Read the other way round, it fits no better."
+    if not verdict.opening[0].text.label:
         yield "Its grids have no numbers, so they were taken as iterations 0, 1, 2 and so on."
-    if shown.extras:
+    if verdict.opening[0].text.extras:
         yield "What follows each grid on its line, such as an energy, was left aside."
-    if verdict.sharp and "step" in verdict.reference.doubts:
-        step = verdict.reference.rounded("step")
+    if verdict.checked and "step" in verdict.reference.tolerances:
+        step = roundest(verdict.reference, "step")
         yield f"Its changes suggest dt = {step:g}. To insist on a step, add --set dt=..."
     if verdict.zeros_until is not None:
         yield (
@@ -56,11 +50,10 @@ def _reading(verdict: Verdict) -> Iterator[str]:
 
 def _last_grid(verdict: Verdict) -> Iterator[str]:
     network: Grid[Any] = verdict.network
-    cities = network.cities
-    stack = network.start([0], verdict.latest.values[None].copy())
-    tour, energy = network.tour(stack[0]), float(network.energy(stack[0]))
-    converged = bool(network.converged(stack, verdict.last))
-    yield f"From your grid at iteration {verdict.last}, your program should report:"
+    cities, last = network.cities, verdict.latest
+    stack = network.start([0], last.values[None].copy())
+    tour, converged = network.tour(stack[0]), network.converged(stack, last.iteration)
+    yield f"From your grid at iteration {last.iteration}, your program should report:"
     yield f"  converged  {'yes' if converged else 'no'}, at threshold {network.threshold:g}"
     if tour is None:
         yield "  tour       none"
@@ -68,24 +61,28 @@ def _last_grid(verdict: Verdict) -> Iterator[str]:
         yield f"  {'tour' if converged else 'read-out':11}{' '.join(map(cities.label, tour))}"
         yield f"  from 0     {' '.join(map(str, tour))}"
         yield f"  length     {cities.format_length(cities.tour_length(tour))}"
-    yield f"  energy     {energy:.6g}" + " (with no leak term)" * isinstance(network, Hopfield)
+    note = " (with no leak term)" if isinstance(network, Hopfield) else ""
+    yield f"  energy     {float(network.energy(stack[0])):.6g}{note}"
 
 
 def _unchecked(verdict: Verdict) -> Iterator[str]:
-    network, total = verdict.network, verdict.last - verdict.first
+    network, first = verdict.network, verdict.opening[0].iteration
+    total, rounded = verdict.latest.iteration - first, verdict.reference.distance_tolerance
     yield "Not checked:"
     yield "  Your read-out, length, energy and convergence test: compare them by eye."
-    if verdict.first > 1:
-        yield f"  The start, and all else before iteration {verdict.first}."
-    if verdict.sharp < total:
+    if first > 1:
+        yield f"  The start, and all else before iteration {first}."
+    if rounded:
+        yield "  Errors as small as the rounding of the map's file, which had to be allowed for."
+    if verdict.checked < total:
         yield (
-            f"  Small errors in {total - verdict.sharp:,} of the {total:,} iterations, whose "
+            f"  Small errors in {total - verdict.checked:,} of the {total:,} iterations, whose "
             "changes are too small for the digits printed."
         )
     if isinstance(network, Hopfield):
-        leak = verdict.reference.program.constants["step"] / network.tau
-        step = verdict.agreed[-1]
-        if not (step.span * leak * np.abs(step.before.values) > SURE * step.doubt).any():
+        last = verdict.agreed[-1]
+        leak = last.span * verdict.reference.constants["step"] / network.tau * last.before.values
+        if rounded or not (np.abs(leak) > SURE * last.tolerances.sum(axis=0)).any():
             yield "  The leak -u/tau, which is too small for these digits or for 32-bit floats."
     elif np.abs(verdict.latest.values).max() < 0.01:
         yield (
@@ -97,67 +94,56 @@ def _unchecked(verdict: Verdict) -> Iterator[str]:
 
 
 def _difference(verdict: Verdict, found: Comparison) -> Iterator[str]:
-    network, step = verdict.network, found.step
+    network, before, after = verdict.network, found.transition.before, found.transition.after
     city, stop = np.argwhere(found.wrong)[0]
     element = f"[{stop}][{city}]" if verdict.stop_first else f"[{city}][{stop}]"
-    since = f" since iteration {step.before.iteration}" if step.span > 1 else ""
+    since = f" since iteration {before.iteration}" if found.transition.span > 1 else ""
     allowed = f" ± {found.allowed[city, stop]:.1g}" if np.isfinite(found.allowed).all() else ""
-    yield (
-        f"First difference: iteration {step.after.iteration}, city {city + 1} "
-        f"({network.cities.label(city)}), stop {stop + 1}."
-    )
-    yield f"That is element {element}, counting from 0, at line {step.after.shown.line}."
-    yield f"  value before     {step.before.values[city, stop]: .9g}"
-    yield f"  your change      {step.change[city, stop]: .9g}{since}"
+    place = f"city {city + 1} ({network.cities.label(city)}), stop {stop + 1}"
+    yield f"First difference: iteration {after.iteration}, {place}."
+    yield f"That is element {element}, counting from 0, at line {after.text.line_number}."
+    yield f"  value before     {before.values[city, stop]: .9g}"
+    yield f"  your change      {found.transition.change[city, stop]: .9g}{since}"
     yield f"  expected change  {found.expected[city, stop]: .9g}{allowed}"
     yield f"In all, {found.wrong.sum():,} of {network.n**2:,} neurons differ there."
-    if verdict.sharp:
-        yield f"Iterations {verdict.first} to {verdict.last} agree with {network.name}."
+    yield f"The trace was compared with --net {network.name}."
+    if verdict.checked:
+        yield f"Iterations {verdict.opening[0].iteration} to {verdict.latest.iteration} agree."
 
 
 def _cause(verdict: Verdict, found: Comparison) -> Iterator[str]:
-    accounts = [findings(account) for account in verdict.accounts]
-    if not accounts:
-        yield "None of the usual slips fits, nor do other weights."
-        yield _hint(verdict, found)
-    elif len(accounts) == 1:
-        yield from _named("This fits", accounts[0])
-    else:
+    hypotheses = verdict.hypotheses
+    if not hypotheses:
+        yield from [verdict.advice] if verdict.advice else _observations(verdict, found)
+    if len(hypotheses) > 1:
         yield "The trace cannot tell these causes apart, so check each."
-        for place, account in enumerate(accounts):
-            yield from _named("Or" if place else "Either", account)
-        if {"step", "m"} <= {name for account in verdict.accounts for name in account.wrong}:
+    for index, hypothesis in enumerate(hypotheses):
+        opening = "This fits" if len(hypotheses) == 1 else "Or" if index else "Either"
+        yield from _named(opening, mistakes(hypothesis))
+        if options := [f"--set {k}={v:.9g}" for k, v in settings_for(hypothesis).items()]:
+            yield f"  If you meant those values, add {' '.join(options)}."
+    if len(hypotheses) > 1:
+        if {"step", "m"} <= {name for each in hypotheses for name in each.constants}:
             yield "While activations are tiny, only the product of step and m can be known."
-        if found.step.change.any():
+        if found.transition.change.any():
             yield "A longer trace, with every iteration and every digit, may settle it."
 
 
-def _named(opening: str, found: list[Finding]) -> list[str]:
-    names = " together with ".join(each.name for each in found)
-    return [f"{opening}: {names}.", *(f"  {line}" for each in found for line in each.details)]
+def _named(opening: str, found: list[Mistake]) -> list[str]:
+    details = (f"  {line}" for each in found for line in each.detail.splitlines())
+    return [f"{opening}: {' together with '.join(each.name for each in found)}.", *details]
 
 
-def _hint(verdict: Verdict, found: Comparison) -> str:
-    network, start = verdict.network, found.step.before.values
-    if found.step.span > 1 and not verdict.sharp:
-        return "Print every iteration, so that single updates can be measured."
-    if not np.isfinite(found.step.change).all():
-        return "Your numbers stop being finite here: look for a division by zero or an unset value."
-    if verdict.sharp:
-        return (
-            "The earlier iterations agree, so look for what sets in later: a limit on the values, "
-            "a constant that changes, or a variable left over from the iteration before."
-        )
-    if isinstance(network, Hopfield) and start.min() >= 0 and start.max() <= 1:
-        return "These values look like activations. A hopfield trace holds the potentials u."
-    if not isinstance(network, Hopfield) and start.max() < 0:
-        return "These values are all negative, as Hopfield's potentials are: try --net hopfield."
+def _observations(verdict: Verdict, found: Comparison) -> Iterator[str]:
+    """What can be seen in a difference whose cause is unknown. None of it is a guess."""
+    yield "None of the usual slips fits, nor do other weights or distances."
+    if not np.isfinite(found.transition.change).all():
+        yield "Your numbers stop being finite here, as after a division by zero."
+        return
+    if found.transition.span > 1 and not verdict.checked:
+        yield "The trace skips iterations, so single updates could not be measured."
     for axis, kind in enumerate(("stop", "city")):
-        if (shares := (found.miss**2).sum(axis=axis)).max() > 0.8 * shares.sum():
-            where = f"{kind} {shares.argmax() + 1}"
-            return f"Nearly all of the difference is at {where}: see how your indices treat it."
-    if np.abs(found.miss).max() < 1e-2 * np.abs(found.expected).max():
-        return "The difference is very small: look for rounded coordinates, distances or constants."
-    if is_scaled(network):
-        return "The reference scales this map into the unit square. Check that your program does."
-    return "Check the indices and signs in each sum, and that you ran this map's cities in order."
+        if (shares := (found.residual**2).sum(axis=axis)).max() > 0.8 * shares.sum():
+            yield f"Nearly all of the difference is at {kind} {shares.argmax() + 1}."
+    if (share := np.abs(found.residual).max() / np.abs(found.expected).max()) < 0.01:
+        yield f"The difference is small: {100 * share:.1g}% of the largest change."

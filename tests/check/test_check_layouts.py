@@ -73,24 +73,34 @@ def printed(layout, net="fuzzy", every=1, bugs=()):
 @pytest.mark.parametrize("layout", NUMBERED)
 def test_numbered_grids(check, layout, net):
     verdict = check(printed(NUMBERED[layout], net, every=3), net)
-    assert (verdict.difference, verdict.first, verdict.last, verdict.sharp) == (None, 0, 30, 30)
+    assert (
+        verdict.difference,
+        verdict.opening[0].iteration,
+        verdict.latest.iteration,
+        verdict.checked,
+    ) == (None, 0, 30, 30)
 
 
 @pytest.mark.parametrize("layout", UNNUMBERED)
 def test_grids_with_no_numbers_are_taken_in_turn(check, layout):
     verdict = check(printed(UNNUMBERED[layout]))
-    assert (verdict.difference, verdict.first, verdict.last, verdict.sharp) == (None, 0, 30, 30)
+    assert (
+        verdict.difference,
+        verdict.opening[0].iteration,
+        verdict.latest.iteration,
+        verdict.checked,
+    ) == (None, 0, 30, 30)
     assert any("no numbers" in line for line in describe(verdict))
 
 
 @pytest.mark.parametrize("layout", [NUMBERED["heading"], NUMBERED["numpy"], UNNUMBERED["blocks"]])
 def test_a_bug_shows_in_any_layout(check, layout):
-    assert "This fits: squared distances." in describe(check(printed(layout, bugs=["squared"])))
+    assert "This fits: other distances." in describe(check(printed(layout, bugs=["squared"])))
 
 
 def test_unnumbered_zeros_still_count_as_iterations(check):
     verdict = check([row.partition(",")[2] for row in lines(student("fuzzy", 900), "%.6f")])
-    assert (verdict.difference, verdict.last) == (None, 900)
+    assert (verdict.difference, verdict.latest.iteration) == (None, 900)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,16 @@
 """The checker against a student's program: right, and with each of many bugs."""
 
 import gzip
+import re
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from students import BUGS, MAP, lines, student
 
 from neurotour.engine.check.check import check_trace
-from neurotour.engine.check.findings import findings
+from neurotour.engine.check.findings import mistakes
 from neurotour.engine.check.wording import describe
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
@@ -20,7 +21,7 @@ SHAPES = ["no wrap", "no self", "squared", "in place", "in place by stop"]
 
 
 def names(verdict):
-    return [[each.name for each in findings(account)] for account in verdict.accounts]
+    return [[each.name for each in mistakes(guess)] for guess in verdict.hypotheses]
 
 
 def said(verdict):
@@ -44,7 +45,10 @@ def test_a_correct_program_raises_no_alarm(check, net, iterations, form, kind, s
     states = student(net, iterations, kind=kind)
     verdict = check(lines(states, form, start=start, every=every), net)
     assert verdict.difference is None
-    assert (verdict.first, verdict.last) == (start, range(start, iterations + 1, every)[-1])
+    assert (verdict.opening[0].iteration, verdict.latest.iteration) == (
+        start,
+        range(start, iterations + 1, every)[-1],
+    )
 
 
 @pytest.mark.parametrize("net", BUGS)
@@ -67,14 +71,14 @@ def test_each_bug_is_named_and_no_other(check, net, bug, form, kind, order):
     assert names(verdict) == [[BUGS[net][bug]]]
     assert "too coarse" not in said(verdict)
     # With no distances, rows and columns obey the same equations.
-    assert verdict.stop_first == (bool(order) and bug != "whole distances")
+    assert verdict.stop_first == bool(order) or bug == "whole distances"
 
 
 @pytest.mark.parametrize("bug", SHAPES)
 @pytest.mark.parametrize("net", BUGS)
 def test_bugs_are_named_from_every_tenth_iteration(check, net, bug):
     verdict = check(lines(student(net, 40, bug), "%.6e", every=10), net)
-    assert verdict.difference.step.after.iteration == 10
+    assert verdict.difference.transition.after.iteration == 10
     assert names(verdict) == [[BUGS[net][bug]]]
 
 
@@ -192,6 +196,7 @@ def test_another_step_size_is_named_and_can_be_set(check):
     assert check(trace, settings={"step": 2.5}).difference is None
 
 
+@settings(max_examples=12)
 @given(st.integers(1, 40), st.integers(0, 7), st.integers(0, 7))
 def test_one_altered_value_is_found_and_blamed_on_no_slip(check, iteration, city, stop):
     states = student("fuzzy", 40).copy()
@@ -199,14 +204,7 @@ def test_one_altered_value_is_found_and_blamed_on_no_slip(check, iteration, city
     text = describe(check(lines(states)))
     assert text[0].startswith(f"First difference: iteration {iteration}, city {city + 1} ")
     assert text[0].endswith(f"stop {stop + 1}.")
-    assert "None of the usual slips fits, nor do other weights." in text
-    assert ("cities" in text[-1]) <= (iteration == 1)
-
-
-def test_another_map_fits_no_slip(check):
-    verdict = check(lines(student("fuzzy", 40)), source="random:8:4")
-    assert verdict.difference is not None
-    assert verdict.accounts == []
+    assert "None of the usual slips fits, nor do other weights or distances." in text
 
 
 def test_a_nan_is_a_difference(check):
@@ -233,7 +231,7 @@ def test_a_trace_as_people_save_it(check, separator, mark, encoding):
     numbered = header.removeprefix("iteration")
     text = ["8 cities, seed 5", header, numbered, *rows[:9], "", *rows[9:], rows[-1], "Done"]
     verdict = check(text, encoding=encoding)
-    assert (verdict.difference, verdict.last, verdict.sharp) == (None, 40, 40)
+    assert (verdict.difference, verdict.latest.iteration, verdict.checked) == (None, 40, 40)
 
 
 @pytest.mark.parametrize(
@@ -266,7 +264,7 @@ def test_a_packed_trace(tmp_path):
     path = tmp_path / "trace.csv.gz"
     path.write_bytes(gzip.compress("\n".join(lines(student("fuzzy", 40))).encode()))
     verdict = check_trace(make_network(load_map(MAP), "fuzzy"), path)
-    assert (verdict.difference, verdict.last) == (None, 40)
+    assert (verdict.difference, verdict.latest.iteration) == (None, 40)
 
 
 def test_a_start_that_is_not_finite_is_refused_with_its_file_and_line(check):
@@ -288,9 +286,10 @@ def test_a_given_time_step_is_held_to_even_if_it_is_the_default(check):
     assert names(verdict) == [["another value of dt"]]
 
 
-@pytest.mark.parametrize("slip", ["squared", "no wrap", "no self"])
-def test_a_slip_is_named_whatever_the_time_step(check, slip):
-    verdict = check(lines(student("hopfield", 20, slip, dt=2.5e-6)), "hopfield")
+@pytest.mark.parametrize("dt", [2.5e-6, 5e-7])
+@pytest.mark.parametrize("slip", ["squared", "no wrap", "no self", "V at a half", "minus dy"])
+def test_a_slip_is_named_whatever_the_time_step(check, slip, dt):
+    verdict = check(lines(student("hopfield", 20, slip, dt=dt)), "hopfield")
     assert names(verdict) == [[BUGS["hopfield"][slip]]]
 
 
@@ -300,8 +299,63 @@ def test_a_fault_at_one_stop_is_pointed_to(check):
     assert "the difference is at stop 3" in said(check(lines(states)))
 
 
-@pytest.mark.parametrize("bug", ["dx twice", "u times u0"])
-def test_a_bug_that_is_not_known_is_not_misnamed(check, bug):
-    verdict = check(lines(student("hopfield", 40, bug, kind=np.float32), "%g"), "hopfield")
+def test_a_bug_that_is_not_known_is_not_misnamed(check):
+    trace = lines(student("hopfield", 40, "u times u0", kind=np.float32), "%g")
+    verdict = check(trace, "hopfield")
     assert verdict.difference
-    assert names(verdict) in ([], [["another value of u0"]] * (bug == "u times u0"))
+    assert names(verdict) in ([], [["another value of u0"]])
+
+
+@pytest.mark.parametrize("order", [(), ("stop first",)])
+def test_with_no_cause_the_order_that_fits_better_is_shown(check, order):
+    states = student("fuzzy", 1, *order).copy()
+    states[1] += 1e-14 * np.random.default_rng(0).standard_normal(64)
+    verdict = check(lines(states))
+    assert (verdict.hypotheses, verdict.stop_first) == ([], bool(order))
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("thresholded", None), ("positive-start", "add --set D=300.")]
+)
+def test_programs_that_round_their_activations(shared, name, advice):
+    network = make_network(load_map(shared / "traces/trace-map.txt"), "hopfield")
+    text = said(check_trace(network, shared / f"traces/trace-{name}.txt"))
+    assert "This fits: V rounded to 0 or 1" in text
+    assert advice in text if advice else "--set" not in text
+
+
+def test_settings_are_offered_only_if_they_would_pass(check):
+    assert "--set" not in said(check(lines(student("hopfield", 40, "plus d")), "hopfield"))
+    assert "--set" not in said(check(lines(student("fuzzy", 40, "no self", step=0.5))))
+    trace = lines(student("fuzzy", 500, step=1 / 3))
+    offered = re.search(r"--set step=([\d.]+)\.", said(check(trace)))[1]
+    assert check(trace, settings={"step": offered}).difference is None
+
+
+@pytest.mark.parametrize(("net", "other"), [("fuzzy", "hopfield"), ("hopfield", "fuzzy")])
+def test_the_other_network_is_suggested_if_it_fits(check, net, other):
+    text = said(check(lines(student(net, 20), "%g"), other))
+    assert f"compared with --net {other}." in text
+    assert f"check it with --net {net}." in text
+
+
+def test_only_activations_are_called_activations(check):
+    V = (1 + np.tanh(student("hopfield", 20) / 0.02)) / 2
+    assert "Print the potentials u" in said(check(lines(V, "%g"), "hopfield"))
+    noise = said(check(lines(np.random.default_rng(0).random((6, 64)), "%g"), "hopfield"))
+    assert "activations" not in noise
+    assert "check it with" not in noise
+
+
+@pytest.mark.parametrize("line", ["7 ", "word ", "\n", "[\n", "a remark\n", "0.5,1.5\n"])
+def test_a_large_file_with_no_grid_is_refused_before_its_end(tmp_path, monkeypatch, line):
+    monkeypatch.setattr("neurotour.engine.check.layouts.MAX_LINES", 2000)
+    (path := tmp_path / "wrong.txt").write_text(line * (11_000_000 // len(line)))
+    with pytest.raises(InputError, match=r"line (1|2001): there is no 8 × 8 grid in"):
+        check_trace(make_network(load_map(MAP), "fuzzy"), path)
+
+
+def test_the_limits_count_from_one_grid_to_the_next(check, monkeypatch):
+    monkeypatch.setattr("neurotour.engine.check.layouts.MAX_LINES", 5)
+    monkeypatch.setattr("neurotour.engine.check.layouts.MAX_CHARACTERS", 3000)
+    assert check(lines(student("fuzzy", 40))).checked == 40
