@@ -83,7 +83,7 @@ def _unchecked(verdict: Verdict) -> Iterator[str]:
         last = verdict.agreed[-1]
         leak = last.span * verdict.reference.constants["step"] / network.tau * last.before.values
         if rounded or not (np.abs(leak) > SURE * last.tolerances.sum(axis=0)).any():
-            yield "  The leak -u/tau, which is too small for these digits or for 32-bit floats."
+            yield "  The leak -u/tau, which is too small to show through the rounding."
     elif np.abs(verdict.latest.values).max() < 0.01:
         yield (
             "  What happens once activations are large. While they are tiny, only the product of "

@@ -15,8 +15,7 @@ from neurotour.engine.runs.run import Run
 # What a run calls. The last is the net input's sum, which the equations write as `weights @ a`.
 ENTRY_POINTS = {"prepare", "start", "update", "converged", "energy", "tour", "__matmul__"}
 MAX_DEPTH = 3
-NETWORKS_PACKAGE = Network.__module__.rpartition(".")[0]
-ENGINE_FOLDER = Path(__file__).parents[1]
+NETWORKS_FOLDER = Path(inspect.getfile(Network)).parent
 
 
 def network_sources(network: Network[Any]) -> dict[str, str]:
@@ -25,11 +24,13 @@ def network_sources(network: Network[Any]) -> dict[str, str]:
     if network.plugin:
         with suppress(OSError):  # it may have gone since it was loaded
             sources[Path(network.plugin).name] = decode_source(Path(network.plugin).read_bytes())
-    ours = [each for each in _functions(network) if each.__module__.startswith(NETWORKS_PACKAGE)]
+    loop = inspect.unwrap(Run.advance)
     by_file: dict[str, list[FunctionType]] = {}
-    for function in [inspect.unwrap(Run.advance), *ours]:
-        name = Path(inspect.getfile(function)).relative_to(ENGINE_FOLDER).as_posix()
-        by_file.setdefault(name, []).append(function)
+    for function in [loop, *_functions(network)]:
+        path = Path(inspect.getfile(function))
+        if function is loop or path.is_relative_to(NETWORKS_FOLDER):
+            name = path.relative_to(NETWORKS_FOLDER.parent).as_posix()
+            by_file.setdefault(name, []).append(function)
     return sources | {name: "\n".join(_listing(each)).rstrip() for name, each in by_file.items()}
 
 
@@ -40,6 +41,8 @@ def _functions(network: Network[Any]) -> list[FunctionType]:
     def named(names: set[str], scope: dict[str, Any]) -> Iterator[FunctionType]:
         for name in sorted(names):
             for value in scope.get(name), *(getattr(each, name, None) for each in classes):
+                if isinstance(value, type) and value in classes:  # such as the weight table
+                    value = vars(value).get("__init__")
                 if callable(value) and inspect.isfunction(function := inspect.unwrap(value)):
                     yield function
 

@@ -208,6 +208,7 @@ def test_the_source_holds_the_loop_the_equations_and_the_net_inputs_sum(assignme
     shown = text(section(assignment[1], "source"))
     names = "prepare", "start", "update", "converged", "energy"
     parts = [Run.advance, weights.Weights._apply, *(getattr(fuzzy.Fuzzy, name) for name in names)]
+    parts.append(weights.Weights.__init__)
     for part in (*parts, readout.centres_of_mass, readout.fuzzy_tour, readout.is_permutation):
         assert " ".join(inspect.getsource(part).split()) in shown
     assert not re.search("import |ClassVar|eventful|def input_terms|def shake|def clamp", shown)
