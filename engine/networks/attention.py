@@ -1,0 +1,162 @@
+"""A small trained transformer that builds a tour one city at a time.
+
+It is in the line of Kool, van Hoof and Welling's Attention Model. As in BQ-NCO and LEHD, each step
+reads what is left of the problem afresh: the current city, the city to end at, and a window of
+unvisited ones. `benchmarks/train.py` makes its weights.
+"""
+
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neurotour.engine.arrays import Bools, Floats, Ints, Points
+
+Singles = NDArray[np.float32]
+Weights = dict[str, Singles]
+F = TypeVar("F", np.float32, np.float64)
+
+WEIGHTS_FILE = Path(__file__).with_suffix(".npz")
+NEAR, FAR = 16, 22  # the window: the nearest unvisited cities, and others spread beyond them
+HORIZON = 256  # the window is drawn from this many nearest unvisited cities
+CURRENT, END, CANDIDATES = 0, 1, np.s_[2:]  # the indices of the tokens in a window
+TOKENS, FEATURES = 2 + NEAR + FAR, 16
+MAX_DISTANCE = 100  # in radii of the near cities; any city farther off is seen as this far
+TINY = 1e-12  # stands in for a distance of zero, where cities coincide
+
+
+class Window(NamedTuple):
+    """The tokens that the network reads in one step. Each array has a row for each tour."""
+
+    cities: Ints
+    """Each token's city: the current one, the one to end at, and then the candidates."""
+    features: Singles
+    """The numbers that describe each token. The first two are its position."""
+
+
+def load_stages(path: Path = WEIGHTS_FILE) -> list[Weights]:
+    """The weights at each stage of a training run. Each array in the file has a row per stage."""
+    with np.load(path) as file:
+        arrays = {name: file[name].astype(np.float32) for name in file.files}
+    return [dict(zip(arrays, stage, strict=True)) for stage in zip(*arrays.values(), strict=True)]
+
+
+def make_window(points: Points, unvisited: Bools, current: Ints, end: Ints) -> Window:
+    """The windows of several tours, which all have the same number of cities left to visit.
+
+    `unvisited` has a row for each tour. So has `points`, unless the tours share one map.
+    """
+    rows, points = np.arange(len(current))[:, None], np.broadcast_to(points, unvisited.shape)
+    nearest = nearest_unvisited(points, unvisited, current)
+    cities = np.column_stack([current, end, nearest])
+
+    # The current city is the origin, the end lies along x, and the near cities lie within 1.
+    z = points[rows, cities] - points[rows, current[:, None]]
+    radius = abs(z[:, CANDIDATES][:, :NEAR]).max(axis=1, keepdims=True)
+    z *= np.exp(-1j * np.angle(z[:, [END]])) / (radius + TINY)
+    direction = z / (abs(z) + TINY)
+    z = direction * np.minimum(abs(z), MAX_DISTANCE)
+    position = direction * np.arcsinh(abs(z))  # far cities are drawn in by a logarithm
+
+    tokens, group = spread_tokens(position)
+    members = (group[:, None, :] == np.arange(tokens.shape[1])[:, None]).astype(np.float64)
+    count = members.sum(axis=-1)
+    centre = np.einsum("btc,bc->bt", members, position) / count
+    z, direction, position = z[rows, tokens], direction[rows, tokens], position[rows, tokens]
+    apart = np.sort(abs(position[:, :, None] - position[:, None, :]), axis=-1)
+    features = [
+        position.real,
+        position.imag,
+        direction.real,
+        direction.imag,
+        abs(position),
+        np.log(abs(position) + 0.02),
+        abs(position - position[:, [END]]),
+        np.arcsinh(abs(z - z[:, [END]]) - abs(z[:, [END]])),  # how much farther from the end
+        np.log(apart[..., 1] + 0.02),  # to the nearest other token
+        np.log(apart[..., 2] + 0.02),  # and to the second nearest
+        np.log(count),  # the cities that it stands for
+        4 * (centre - position).real,  # and where they lie
+        4 * (centre - position).imag,
+        tokens == CURRENT,
+        tokens == END,
+        np.full(tokens.shape, nearest.shape[1] / HORIZON),
+    ]
+    return Window(cities[rows, tokens], np.stack(features, axis=-1, dtype=np.float32))
+
+
+def nearest_unvisited(points: Points, unvisited: Bools, current: Ints) -> Ints:
+    """For each tour, the unvisited cities within the horizon, nearest first."""
+    found = []
+    for places, left, here in zip(points, unvisited, current, strict=True):
+        cities = np.flatnonzero(left)
+        distances = abs(places[cities] - places[here])
+        within = np.argpartition(distances, min(HORIZON, len(cities)) - 1)[:HORIZON]
+        found.append(cities[within[np.lexsort((within, distances[within]))]])
+    return np.array(found)
+
+
+def spread_tokens(position: Points) -> tuple[Ints, Ints]:
+    """The indices of the cities that become tokens, and for every city the token nearest to it.
+
+    After the current city, the end and the near cities, each new token is the city farthest from
+    all tokens so far. So a lone city that was left behind is seen for as long as possible.
+    """
+    rows, first = np.arange(len(position)), CANDIDATES.start + NEAR
+    size = min(TOKENS, position.shape[1])
+    tokens = np.tile(np.arange(size), (len(rows), 1))
+    distances = abs(position[:, :first, None] - position[:, None, :])
+    group, gap = distances.argmin(axis=1), distances.min(axis=1)
+    gap[:, :first] = -1  # so that no city is taken twice
+    for token in range(first, size):
+        tokens[:, token] = farthest = gap.argmax(axis=1)
+        distance = abs(position - position[rows, farthest, None])
+        group[distance < gap] = token
+        gap = np.minimum(gap, distance)
+        gap[rows, farthest] = -1
+    group[rows[:, None], tokens] = np.arange(size)
+    return tokens, group
+
+
+def forward(weights: Weights, features: Singles) -> tuple[Floats, list[Singles]]:
+    """Each candidate's score, and each layer's attention by tour, head, reader and token read."""
+    w, (tours, tokens, _) = weights, features.shape
+    position = features[..., 0] + 1j * features[..., 1]
+    distance = abs(position[:, None, :, None] - position[:, None, None, :])
+    log_distance = np.log(distance + 0.05)
+    x, attentions = features @ w["embed"] + w["embed_bias"], []
+    for layer, slopes in enumerate(w["slopes"][..., None, None]):
+        heads = (normalised(x) @ w["query_key_value"][layer]).reshape(
+            tours, tokens, 3, len(slopes), -1
+        )
+        query, key, value = heads.transpose(2, 0, 3, 1, 4)
+        attention = softmax(query @ key.mT / key.shape[-1] ** 0.5 - slopes * log_distance)
+        x = x + (attention @ value).swapaxes(1, 2).reshape(x.shape) @ w["mix"][layer]
+        hidden = np.maximum(normalised(x) @ w["expand"][layer] + w["expand_bias"][layer], 0)
+        x = x + hidden**2 @ w["contract"][layer]
+        attentions.append(attention)
+    return (normalised(x) @ w["score"])[:, CANDIDATES].astype(np.float64), attentions
+
+
+def choose(scores: Floats, temperature: float, rng: np.random.Generator) -> int:
+    """A candidate drawn from softmax(scores / temperature), or at 0 one of the best.
+
+    Ties fall at random, or the order of the window would make an untrained network go to the
+    nearest city.
+    """
+    if temperature > 0:
+        return int(np.argmax(scores + temperature * rng.gumbel(size=len(scores))))
+    return int(rng.choice(np.flatnonzero(scores == scores.max())))
+
+
+def normalised(x: Singles) -> Singles:
+    """Each token's vector, shifted and scaled to a mean of 0 and a variance of 1."""
+    x = x - x.sum(axis=-1, keepdims=True) / x.shape[-1]
+    return x / np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + 1e-5)
+
+
+def softmax(scores: NDArray[F]) -> NDArray[F]:
+    """Shares that sum to 1 along the last axis, in proportion to exp(score)."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
