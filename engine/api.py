@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.batch.runner import Batch, usable_cores
-from neurotour.engine.batch.sources import MapLike, gather, is_folder
+from neurotour.engine.batch.sources import MapLike, as_map, gather, is_folder
 from neurotour.engine.batch.summary import Summary
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
+from neurotour.engine.files.optima import read_optima
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.plugins import add_network
 from neurotour.engine.reference.optimum import find_optimum
@@ -21,7 +22,6 @@ from neurotour.engine.runs.snapshot import Snapshot
 
 __all__ = ["Batch", "CityMap", "InputError", "Result", "Snapshot", "Summary", "add_network"]
 __all__ += ["load_map", "make_map", "run_batch", "solve", "steps"]
-T = TypeVar("T")
 
 
 def solve(
@@ -38,7 +38,7 @@ def solve(
 ) -> Result:
     """One run, as `neurotour run --state` makes it. `prove=False` saves proving the optimum."""
     start = None if initial is None else Start(initial)
-    run = Setup.of(_as_map(cities), net, settings, seed, start, events).run()
+    run = Setup.of(as_map(cities), net, settings, seed, start, events).run()
     best = find_optimum(run.setup.final_cities, optimum, prove=prove)
     last = run.finish()
     # Copies leave the network and the map's matrices behind. Drawing works them out again.
@@ -58,7 +58,7 @@ def steps(
 ) -> Iterator[Snapshot]:
     """A run's start, its state after each `every` updates, and its end."""
     start = None if initial is None else Start(initial)
-    return Setup.of(_as_map(cities), net, settings, seed, start, events).run().snapshots(every)
+    return Setup.of(as_map(cities), net, settings, seed, start, events).run().snapshots(every)
 
 
 def run_batch(
@@ -78,12 +78,11 @@ def run_batch(
 
     A folder stands for its maps. `optima` holds lengths by name, or is a name,optimum CSV.
     """
-    from neurotour.engine.files.optima import read_optima
-
     listing = None
     if isinstance(optima, str | Path):
-        optima = read_optima(listing := Path(optima).expanduser())
-    sources = [_map_like(each) for each in _several(maps)]
+        listing = Path(optima).expanduser()
+        optima = read_optima(listing)
+    sources = _several(maps)
     found, unread = gather(sources, listing)
     batch = Batch(
         found,
@@ -97,22 +96,8 @@ def run_batch(
         unread=unread,
         from_folder=any(map(is_folder, sources)),
     )
-    for _ in batch.run(executor, workers=usable_cores() if executor else 1):
-        pass
+    batch.run(executor, workers=usable_cores() if executor else 1)
     return batch
-
-
-def _as_map(cities: MapLike) -> CityMap:
-    return cities if isinstance(cities, CityMap) else load_map(_map_like(cities))
-
-
-def _map_like(cities: T) -> T:
-    if not isinstance(cities, MapLike):
-        raise InputError(
-            "A map is a CityMap, a path or a name such as 'random:20'. "
-            "make_map(coordinates) or make_map(distances=matrix) makes one from an array."
-        )
-    return cities
 
 
 def _several(one_or_more: object) -> list[Any]:

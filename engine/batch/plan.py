@@ -1,8 +1,9 @@
 """What a batch runs: every combination of network and parameter values, on each map it can."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -12,6 +13,7 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.registry import default_network, named_network, with_advice
+from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
@@ -29,8 +31,12 @@ class Instance:
     final_cities: CityMap
     """The map after the events' moves. Lengths are on this one."""
     optimum: Optimum | None = None
-    baselines: tuple[float | None, ...] | None = None
-    """The lengths of the nearest-neighbour and 2-opt tours, once they are measured."""
+
+    @cached_property
+    def baselines(self) -> list[float | None]:
+        """The lengths of the nearest-neighbour and 2-opt tours, or None over a missing road."""
+        cities = self.final_cities
+        return [cities.real_length(cities.tour_length(tour)) for tour in baselines(cities).values()]
 
 
 @dataclass(eq=False)
@@ -62,7 +68,8 @@ def plan_cases(
     """
     able: dict[type[Network[Any]], list[Instance]] = {}
     skipped = []
-    for net, instance in dict.fromkeys(_networks_and_maps(nets, instances)):
+    for name, instance in product(dict.fromkeys(nets), instances):
+        net = default_network(instance.cities) if name is None else named_network(name)
         suited = able.setdefault(net, [])
         try:
             net.check_map(instance.cities)
@@ -98,13 +105,6 @@ def check_size(runs: int, cities: int) -> None:
         raise InputError(
             f"A batch on {cities:,} cities holds from 1 to {limit:,} runs in all, not {runs:,}."
         )
-
-
-def _networks_and_maps(
-    nets: Sequence[str | None], instances: Sequence[Instance]
-) -> Iterator[tuple[type[Network[Any]], Instance]]:
-    for name, instance in product(nets, instances):
-        yield default_network(instance.cities) if name is None else named_network(name), instance
 
 
 def _check_names(nets: list[type[Network[Any]]], settings: Mapping[str, Sequence[object]]) -> None:

@@ -3,30 +3,36 @@
 import math
 import os
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future
 from dataclasses import asdict, replace
-from functools import cached_property, partial
+from functools import partial
 from heapq import merge
-from itertools import repeat
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import islice, repeat
+from queue import Empty, SimpleQueue
+from typing import Any, NamedTuple, TypeVar
 
 from neurotour.engine.batch.plan import Case, Instance, plan_cases
 from neurotour.engine.batch.seeds import run_seeds
 from neurotour.engine.batch.sources import Skipped, labels_of, listed_optima
 from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_deviation, summarise
-from neurotour.engine.batch.tasks import Task, work_through
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import counted
-from neurotour.engine.reference.optimum import find_optimum, needs_proof, unless_beaten
+from neurotour.engine.reference.optimum import Optimum, find_optimum, needs_proof, unless_beaten
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 SECONDS_A_PROOF = 0.03  # roughly
+MAX_PENDING = 2000  # tasks handed to an executor at once
+
+
+class Task(NamedTuple):
+    """`work` may run in another process. `keep` runs in this one, on each item that it makes."""
+
+    work: Callable[[], Iterable[Any]]
+    keep: Callable[[Any], None]
 
 
 class Batch:
@@ -69,55 +75,55 @@ class Batch:
         for seed in (seeds[0], seeds[-1]):
             self.cases[0].setup.but(seed=seed)  # refuses a bad one
         self.rough_seconds = sum(case.rough_seconds for case in self.cases)
-        for each, listed in zip(self.instances, listed_optima(maps, optima), strict=True):
+        for each, listed in zip(self.instances, listed_optima(maps, optima or {}), strict=True):
             # What is listed for a map no longer holds once a city has moved.
             given = listed if optimum is None and each.final_cities is each.cities else optimum
             each.optimum = find_optimum(each.final_cities, given, prove=False)
             if prove and needs_proof(each.optimum):
                 self.rough_seconds += SECONDS_A_PROOF
-        self._count = 0
+        self.finished: list[Case] = []
+        """The cases that have runs."""
+        self.runs: list[Result] = []
+        """Every finished run, by combination, map and seed."""
 
     def __repr__(self) -> str:
         nets = ", ".join(dict.fromkeys(case.setup.net.name for case in self.cases))
         where = counted(len(self.maps), "map") if self.maps[1:] else self.instances[0].label
         skipped = f", {len(self.skipped):,} skipped" if self.skipped else ""
-        return f"<Batch of {counted(self._count, 'run')}: {nets} on {where}{skipped}>"
+        return f"<Batch of {counted(len(self.runs), 'run')}: {nets} on {where}{skipped}>"
 
     def setup_of(self, case: Case, seed: int = 0) -> Setup:
         """The whole set-up of one of a case's runs."""
         return case.setup.but(seed=seed).with_events(self.events)
 
     def run(
-        self, executor: "Executor | None" = None, workers: int = 1, *, baselines: bool = False
-    ) -> Generator[int, None, None]:
-        """Do the work, yielding the count of finished runs as it grows.
+        self,
+        executor: Executor | None = None,
+        workers: int = 1,
+        progress: Callable[[int, int], None] = lambda finished, total: None,
+        baselines: bool = False,
+    ) -> list[Result]:
+        """Do the work, and return `runs`. An interruption keeps those that had finished.
 
-        Stopping early keeps those runs. `workers` only guides how the seeds are shared out, and
-        `baselines` measures now what `study` would when first read.
+        `workers` only guides how the seeds are shared out, and `baselines` measures now what
+        `study` would when first read.
         """
         for net in {case.setup.net for case in self.cases}:
             net.compile()  # here, or each worker would, and in silence
-        for _ in work_through(self._tasks(workers, baselines), executor):
-            self._forget_views()
-            yield self._count
-
-    @cached_property
-    def finished(self) -> list[Case]:
-        """The cases that have runs, with those in the seeds' order and given their gaps."""
-        cases = [case for case in self.cases if case.results]
-        for case in cases:
-            lengths = [*(run.length for run in case.results), *(case.instance.baselines or ())]
-            case.instance.optimum = unless_beaten(case.instance.optimum, lengths)
-        for case in cases:
-            optimum, cities = case.instance.optimum, case.instance.final_cities
-            by_seed = sorted(case.results, key=lambda run: run.seed)
-            case.results = [replace(run, reference=optimum, drawn_from=cities) for run in by_seed]
-        return cases
-
-    @cached_property
-    def runs(self) -> list[Result]:
-        """Every finished run, by combination, map and seed."""
-        return results_of(self.finished)
+        tasks, count = self._tasks(workers, baselines), 0
+        done = _on(executor, tasks) if executor else ((task, task.work()) for task in tasks)
+        try:
+            progress(0, self.total)
+            for task, items in done:
+                for item in items:
+                    task.keep(item)
+                    if isinstance(item, Result):
+                        count += 1
+                        progress(count, self.total)
+        finally:
+            done.close()  # cancels the tasks that have not begun
+            self._collect()
+        return self.runs
 
     @property
     def summary(self) -> list[Summary]:
@@ -128,14 +134,6 @@ class Batch:
     @property
     def study(self) -> list[StudyRow]:
         """A row for each map, or set of like maps, and combination."""
-        for instance in {case.instance for case in self.cases if case.results}:
-            if instance.baselines is None:
-                instance.baselines = _baseline_lengths(instance.final_cities)
-                self._forget_views()
-        return self.rows()
-
-    def rows(self) -> list[StudyRow]:
-        """The rows of `study`, with only the baselines that are measured already."""
         first_in_set = {each: at - at % self.alike for at, each in enumerate(self.instances)}
         by_set = sorted(self.finished, key=lambda case: first_in_set[case.instance])
         groups = grouped(by_set, lambda case: (first_in_set[case.instance], case.combination))
@@ -149,30 +147,39 @@ class Batch:
         if self.is_study:
             record["study"] = [each.to_json() for each in self.study]
             record["skipped"] = list(map(asdict, self.skipped))
+            read = (each for each in self.instances if each.cities.reading)
+            record["readings"] = {each.label: each.cities.reading for each in read}
+        elif self.maps[0].reading:
+            record["reading"] = self.maps[0].reading
         return record
 
-    def _forget_views(self) -> None:
-        for name in ("finished", "runs"):
-            vars(self).pop(name, None)
+    def _collect(self) -> None:
+        """Put the runs in order, and give them their gaps now that the optima are known."""
+        self.finished = [case for case in self.cases if case.results]
+        for instance, cases in grouped(self.finished, lambda case: case.instance).items():
+            if instance.optimum and instance.optimum.on_trust:
+                lengths = [*(run.length for run in results_of(cases)), *instance.baselines]
+                instance.optimum = unless_beaten(instance.optimum, lengths)
+            for case in cases:
+                case.results = [
+                    replace(run, reference=instance.optimum, drawn_from=instance.final_cities)
+                    for run in sorted(case.results, key=lambda run: run.seed)
+                ]
+        self.runs = results_of(self.finished)
 
     def _tasks(self, workers: int, baselines: bool = False) -> Iterator[Task]:
         by_instance = grouped(self.cases, lambda case: case.instance)
         for instance in (each for each in self.instances if each in by_instance):
-            cases, cities = by_instance[instance], instance.final_cities
+            cases = by_instance[instance]
             if self.prove and needs_proof(instance.optimum):
                 keep = partial(setattr, instance, "optimum")
-                yield Task(partial(_once, find_optimum, cities), keep)
+                yield Task(partial(_prove, instance.final_cities), keep)
             if baselines:
-                keep = partial(setattr, instance, "baselines")
-                yield Task(partial(_once, _baseline_lengths, cities), keep)
+                yield Task(partial(_baselines, instance), partial(setattr, instance, "baselines"))
             # Early seeds first, so that a batch stopped part-way still compares its combinations.
             stacks = [zip(self._stacks(case, workers), repeat(case)) for case in cases]
             for seeds, case in merge(*stacks, key=lambda pair: pair[0].start):
-                yield Task(partial(_run, case.setup, self.events, seeds), partial(self._keep, case))
-
-    def _keep(self, case: Case, result: Result) -> None:
-        case.results.append(result)
-        self._count += 1
+                yield Task(partial(_run, case.setup, self.events, seeds), case.results.append)
 
     def _stacks(self, case: Case, workers: int) -> Iterator[range]:
         """The seeds in even stacks, and enough of those to go round the workers."""
@@ -200,13 +207,12 @@ def usable_cores() -> int:
 
 
 def _row(label: str, cases: Sequence[Case]) -> StudyRow:
-    results, instances = results_of(cases), [case.instance for case in cases]
+    results = results_of(cases)
     baselines: dict[str, Any] = {}
     for index, name in enumerate(("nearest", "two_opt")):
-        pairs = [(each.optimum, each.baselines[index]) for each in instances if each.baselines]
-        gaps = (best.gap(length) for best, length in pairs if best and length is not None)
+        pairs = [(case.results[0], case.instance.baselines[index]) for case in cases]
         baselines[f"{name}_length"] = mean(length for _, length in pairs)
-        baselines[f"{name}_gap"] = mean(gaps)
+        baselines[f"{name}_gap"] = mean(run.gap_of(length) for run, length in pairs)
     optima = [case.results[0].optimum for case in cases]
     return StudyRow(
         map=label,
@@ -221,16 +227,38 @@ def _row(label: str, cases: Sequence[Case]) -> StudyRow:
     )
 
 
-def _baseline_lengths(cities: CityMap) -> tuple[float | None, ...]:
-    """The length of each baseline's tour, or None for one that needs a missing road."""
-    from neurotour.engine.reference.baselines import baselines
+def _on(executor: Executor, tasks: Iterator[Task]) -> Generator[tuple[Task, Any], None, None]:
+    """Each task with what it made, as they finish."""
+    pending: dict[Future[list[Any]], Task] = {}
+    done: SimpleQueue[Future[list[Any]]] = SimpleQueue()
+    try:
+        while True:
+            for task in islice(tasks, MAX_PENDING - len(pending)):
+                future = executor.submit(_all_items, task.work)
+                pending[future] = task
+                future.add_done_callback(done.put)
+            if not pending:
+                return
+            try:
+                future = done.get(timeout=0.2)  # on Windows, ctrl+c cannot break into a wait
+            except Empty:
+                continue
+            yield pending.pop(future), future.result()
+    finally:
+        for future in pending:
+            future.cancel()
 
-    tours = baselines(cities).values()
-    return tuple(cities.real_length(cities.tour_length(tour)) for tour in tours)
+
+def _all_items(work: Callable[[], Iterable[Any]]) -> list[Any]:
+    return list(work())
 
 
-def _once(measure: Callable[[CityMap], object], cities: CityMap) -> list[object]:
-    return [measure(cities)]
+def _prove(cities: CityMap) -> list[Optimum | None]:
+    return [find_optimum(cities)]
+
+
+def _baselines(instance: Instance) -> list[list[float | None]]:
+    return [instance.baselines]
 
 
 def _run(setup: Setup, events: Sequence[str], seeds: range) -> Iterator[Result]:

@@ -4,14 +4,15 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
+from neurotour.engine.files.optima import optima_titles
 from neurotour.engine.files.text import describe
-from neurotour.engine.files.writing import same_file
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.phrases import clean
@@ -31,7 +32,11 @@ class Skipped:
 
 
 def gather(
-    sources: Sequence[MapLike], optima: Path | None = None, *, sift: bool = False, **options: Any
+    sources: Sequence[MapLike],
+    optima: str | Path | None = None,
+    *,
+    sift: bool = False,
+    **options: Any,
 ) -> tuple[list[CityMap], list[Skipped]]:
     """The maps, with those of each folder from the smallest up, and the files that would not read.
 
@@ -39,16 +44,13 @@ def gather(
     """
     maps: list[CityMap] = []
     skipped: list[Skipped] = []
-    seen: set[str] = set()
+    seen = {os.path.realpath(os.path.expanduser(optima))} if optima else set()
     for source in sources:
-        if isinstance(source, CityMap):
-            maps.append(source)
+        path, found = _path(source), []
+        if not (path and (os.path.isdir(path) or (sift and os.path.isfile(path)))):
+            maps.append(as_map(source, **options))
             continue
-        path, found = Path(os.path.expanduser(source)), []
-        if not (is_folder(source) or (sift and _is_path(source) and os.path.isfile(path))):
-            maps.append(load_map(source, **options))
-            continue
-        for file in _files(path, optima):
+        for file in _files(path):
             if (real := os.path.realpath(file)) not in seen:
                 seen.add(real)
                 try:
@@ -62,34 +64,37 @@ def gather(
     return maps, skipped
 
 
+def as_map(source: MapLike, **options: Any) -> CityMap:
+    if not isinstance(source, MapLike):
+        raise InputError(
+            "A map is a CityMap, a path or a name such as 'random:20'. "
+            "make_map(coordinates) or make_map(distances=matrix) makes one from an array."
+        )
+    return source if isinstance(source, CityMap) else load_map(source, **options)
+
+
 def is_folder(source: MapLike) -> bool:
-    """Whether a user's name for some maps is that of a folder."""
-    if isinstance(source, CityMap):
-        return False
-    return _is_path(source) and os.path.isdir(os.path.expanduser(source))
+    return os.path.isdir(_path(source) or "")
 
 
-def _is_path(source: str | Path) -> bool:
-    """Whether the name is neither standard input nor a generated map."""
-    try:
-        return isinstance(source, Path) or (source not in ("", "-") and not Recipe.parse(source))
-    except InputError:  # a folder may be called "random"
-        return True
+def _path(source: MapLike) -> Path | None:
+    """The path that it names; None for a map in memory, standard input or a generated map."""
+    with suppress(InputError):  # a folder may be called "random"
+        if isinstance(source, str) and (source in ("", "-") or Recipe.parse(source)):
+            return None
+    return Path(os.path.expanduser(source)) if isinstance(source, str | Path) else None
 
 
-def _files(path: Path, optima: Path | None) -> list[Path]:
+def _files(path: Path) -> list[Path]:
     try:
         files = sorted(path.iterdir()) if path.is_dir() else [path]
     except OSError as error:
         raise InputError(f"Cannot read {describe(path)}: {error.strerror}.") from error
-    files = [file for file in files if not os.path.isdir(file) and not _NO_MAP.search(file.name)]
-    return [file for file in files if not (optima and same_file(file, optima))]
+    return [file for file in files if not os.path.isdir(file) and not _NO_MAP.search(file.name)]
 
 
 def _load(file: Path, options: Mapping[str, Any]) -> list[CityMap]:
     """The file's map, or none if it holds the results of a batch."""
-    from neurotour.engine.files.optima import optima_titles
-
     if not os.path.isfile(file):  # a pipe would never answer
         raise InputError(f"{describe(file)}: this is not an ordinary file.")
     titles = optima_titles(file)
@@ -100,40 +105,33 @@ def _load(file: Path, options: Mapping[str, Any]) -> list[CityMap]:
     return [load_map(file, **options)]
 
 
-def listed_optima(
-    maps: Sequence[CityMap], optima: Mapping[str, float] | None
-) -> list[float | None]:
+def listed_optima(maps: Sequence[CityMap], optima: Mapping[str, float]) -> list[float | None]:
     """Each map's optimum, listed under its path, its file's name or its own, in any letter case."""
-    if optima is None:
-        return [None] * len(maps)
     known = {clean(str(name)).casefold(): length for name, length in optima.items()}
     owners: dict[str, CityMap] = {}
-
-    def find(cities: CityMap) -> float | None:
+    lengths: list[float | None] = []
+    for cities in maps:
         source = cities.source or cities.name
         names = (clean(name).casefold() for name in (source, Path(source).name, cities.name))
-        if (name := next((name for name in names if name in known), None)) is None:
-            return None
-        if (owner := owners.setdefault(name, cities)) is not cities and (
-            owner.source != cities.source or not cities.source
-        ):
+        name = next((name for name in names if name in known), None)
+        owner = cities if name is None else owners.setdefault(name, cities)
+        if owner is not cities and (owner.source != cities.source or not cities.source):
             raise InputError(
                 f"The optimum listed for {name} fits both {owner.source or owner.name} and "
                 f"{source}. List each under its path, or under a name of its own."
             )
-        return known[name]
-
-    return [find(cities) for cities in maps]
+        lengths.append(None if name is None else known[name])
+    return lengths
 
 
 def labels_of(maps: Sequence[CityMap]) -> list[str]:
     """Each map's name or, where two share one, its path or its number."""
     names, sources = Counter(each.name for each in maps), Counter(each.source for each in maps)
 
-    def label(place: int, cities: CityMap) -> str:
+    def label(number: int, cities: CityMap) -> str:
         if names[cities.name] == 1:
             return cities.name
         own_path = cities.source if sources[cities.source] == 1 else None
-        return own_path or f"{cities.name} #{place}"
+        return own_path or f"{cities.name} #{number}"
 
-    return [label(place, cities) for place, cities in enumerate(maps, 1)]
+    return [label(number, cities) for number, cities in enumerate(maps, 1)]

@@ -1,13 +1,16 @@
 """A study's picture: each network's gap against the map's size, and against its time."""
 
 import io
+import math
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any, NamedTuple
+from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
+from neurotour.engine.batch.runner import grouped
 from neurotour.engine.batch.summary import StudyRow
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, spelt_for_font
@@ -15,72 +18,61 @@ from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, spe
 COLOURS = (BLUE, ORANGE, "#1b8a5a", "#8a4fb0", "#c29a00", "#c2407e", "#2aa5c0", INK, "#7a5230")
 MARKERS = "os^DvP<>"
 LINEAR_UP_TO = 40  # percent. Beyond it, the good networks would lie flat on the axis.
+PLAIN_TICKS = "{x:,g}"
 
 
-class Dot(NamedTuple):
-    """One mean gap in the picture. With no optimum, the gap is to the shortest tour found."""
-
-    cities: int
-    seconds: float
-    percent: float
-    to_optimum: bool
-
-
-def comparison_picture(rows: Sequence[StudyRow], kind: str = "png") -> bytes:
-    """A dot for each row's mean. `kind` is a format that matplotlib writes."""
-    networks, baselines = _dots(rows)
-    dots = [dot for some in (*networks.values(), *baselines.values()) for dot in some]
-    key_rows = -(-(len(networks) + len(baselines)) // 4)
-    with canvas(7.6, 3.1 + 0.18 * key_rows) as figure:
-        by_size, by_time = figure.subplots(1, 2, sharey=True)
-        for (name, some), colour, marker in zip(networks.items(), cycle(COLOURS), cycle(MARKERS)):
-            style: dict[str, Any] = {"marker": marker, "linewidths": 0.8, "edgecolors": colour}
-            style |= {"s": 18, "alpha": 0.85, "zorder": 3}
-            fills = [colour if dot.to_optimum else "white" for dot in some]
-            sizes, times, gaps = ([dot[part] for dot in some] for part in range(3))
-            label = spelt_for_font(name if some else f"{name} (no tour)")
-            by_size.scatter(sizes, gaps, facecolors=fills, label=label, **style)
-            by_time.scatter(times, gaps, facecolors=fills, **style)
-        for (name, some), marker in zip(baselines.items(), "+x", strict=True):
-            sizes, gaps = [dot.cities for dot in some], [dot.percent for dot in some]
-            by_size.scatter(sizes, gaps, 14, FAINT, marker=marker, lw=0.6, alpha=0.7, label=name)
-        by_size.set(title="Gap against size", xlabel="cities", ylabel="mean gap, %")
-        by_time.set(title="Gap against time", xlabel="seconds a run")
-        if max((dot.percent for dot in dots), default=0) > LINEAR_UP_TO:
-            by_size.set_yscale("symlog", linthresh=1, linscale=0.4)
-            by_size.yaxis.set_major_formatter(FuncFormatter(_plain))
-        for axes in (by_size, by_time):
-            _log_across(axes)
-        hollow = "Hollow: no optimum is known, so the gap is to the shortest tour of the study."
-        note = "" if all(dot.to_optimum for dot in dots) else hollow
-        figure.legend(loc="outside lower center", ncols=4, title=note)
+def comparison_picture(rows: Sequence[StudyRow], kind: str) -> bytes:
+    """The picture's file. `kind` is a format that matplotlib writes."""
+    with canvas(7.6, 3.3) as figure:
+        draw_comparison(figure, rows)
         figure.savefig(file := io.BytesIO(), format=kind)
         return file.getvalue()
 
 
-def _dots(rows: Sequence[StudyRow]) -> tuple[dict[str, list[Dot]], dict[str, list[Dot]]]:
-    by_map: dict[str, list[StudyRow]] = {}
-    for row in rows:
-        by_map.setdefault(row.map, []).append(row)
-    networks: dict[str, list[Dot]] = {}
-    baselines: dict[str, list[Dot]] = {"nearest neighbour": [], "2-opt": []}
-    for some in by_map.values():
-        first = some[0]
-        found = [row.best_length if row.maps == 1 else row.mean_length for row in some]
-        shortest = min(filter(None, [*found, first.two_opt_length]), default=None)
-        figures = [(baselines["nearest neighbour"], first, first.nearest_length, first.nearest_gap)]
-        figures += [(baselines["2-opt"], first, first.two_opt_length, first.two_opt_gap)]
-        for row in some:
-            series = networks.setdefault(f"{row.net} {format_settings(row.settings)}".strip(), [])
-            figures.append((series, row, row.mean_length, row.mean_gap))
-        for series, row, length, gap in figures:
-            if gap is not None:
-                series.append(Dot(row.cities, row.mean_seconds, 100 * gap, True))
-            elif length and shortest:
-                series.append(
-                    Dot(row.cities, row.mean_seconds, 100 * length / shortest - 100, False)
-                )
-    return networks, baselines
+def draw_comparison(figure: Figure, rows: Sequence[StudyRow]) -> None:
+    """A dot for each row's mean, and a cross for each baseline."""
+    by_map = grouped(rows, lambda row: row.map)
+    shortest = {name: _shortest(some) for name, some in by_map.items()}
+    by_size, by_time = figure.subplots(1, 2, sharey=True)
+    networks = grouped(rows, lambda row: f"{row.net} {format_settings(row.settings)}".strip())
+    for (name, some), colour, marker in zip(networks.items(), cycle(COLOURS), cycle(MARKERS)):
+        gaps = [_percent(row.mean_gap, row.mean_length, shortest[row.map]) for row in some]
+        fills = ["white" if row.mean_gap is None else colour for row in some]
+        style: dict[str, Any] = {"marker": marker, "edgecolors": colour, "facecolors": fills}
+        style |= {"s": 18, "linewidths": 0.8, "alpha": 0.85, "zorder": 3}
+        label = spelt_for_font(name if any(row.tours for row in some) else f"{name} (no tour)")
+        by_size.scatter([row.cities for row in some], gaps, label=label, **style)
+        by_time.scatter([row.mean_seconds for row in some], gaps, **style)
+    maps = [some[0] for some in by_map.values()]
+    nearest = [_percent(row.nearest_gap, row.nearest_length, shortest[row.map]) for row in maps]
+    two_opt = [_percent(row.two_opt_gap, row.two_opt_length, shortest[row.map]) for row in maps]
+    for name, gaps, marker in (("nearest neighbour", nearest, "+"), ("2-opt", two_opt, "x")):
+        sizes = [row.cities for row in maps]
+        by_size.scatter(sizes, gaps, 14, FAINT, marker=marker, lw=0.6, alpha=0.7, label=name)
+    by_size.set(title="Gap against size", xlabel="cities", ylabel="mean gap, %")
+    by_time.set(title="Gap against time", xlabel="seconds a run")
+    if by_size.dataLim.y1 > LINEAR_UP_TO:
+        by_size.set_yscale("symlog", linthresh=1, linscale=0.4)
+        by_size.yaxis.set_major_formatter(PLAIN_TICKS)
+    for axes in (by_size, by_time):
+        _log_across(axes)
+    hollow = "Hollow: no optimum is known, so the gap is to the shortest tour of the study."
+    note = "" if all(row.optimum for row in maps) else hollow
+    figure.legend(loc="outside lower center", ncols=4, title=note)
+    figure.set_figheight(figure.get_figheight() + 0.045 * len(networks))  # for the legend
+
+
+def _shortest(rows: Sequence[StudyRow]) -> float | None:
+    """The shortest tour found of one map. Where like maps share a row, it is the least mean."""
+    found = [row.best_length if row.maps == 1 else row.mean_length for row in rows]
+    return min(filter(None, [*found, rows[0].two_opt_length]), default=None)
+
+
+def _percent(gap: float | None, length: float | None, shortest: float | None) -> float:
+    """The gap to the optimum, or else to the shortest tour found. NaN draws nothing."""
+    if gap is None:
+        gap = length / shortest - 1 if length and shortest else math.nan
+    return 100 * gap
 
 
 def _log_across(axes: Axes) -> None:
@@ -88,11 +80,7 @@ def _log_across(axes: Axes) -> None:
     low, high = max(low, 1e-6) / 1.5, high * 1.5
     axes.set(xlim=(low, high), xscale="log", axisbelow=True)
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    axes.xaxis.set_major_formatter(FuncFormatter(_plain))
+    axes.xaxis.set_major_formatter(PLAIN_TICKS)
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.axhline(0, color=FAINT, linewidth=0.5)
     axes.grid()
-
-
-def _plain(value: float, _place: int) -> str:
-    return f"{value:,g}"

@@ -1,7 +1,7 @@
 """Putting a page and its files in a folder: all of them, or none."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.saving import format_map
 from neurotour.engine.files.writing import check_writable, whole_file
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.phrases import listed
 
 PAGE = "index.html"
 Files = dict[str, bytes]
@@ -24,20 +25,14 @@ def with_source(cities: CityMap, folder: Path) -> tuple[CityMap, Files]:
 
 
 @contextmanager
-def filling(
-    folder: Path,
-    names: Iterable[str],
-    *,
-    overwrite: bool,
-    is_input: Callable[[Path], bool] = lambda path: False,
-) -> Iterator[Files]:
+def filling(folder: Path, names: list[str], *, overwrite: bool) -> Iterator[Files]:
     """Refuse before the work, or yield a dict to fill, which is written if the block ends well."""
-    names = list(names)
-    for path in filter(is_input, (folder / name for name in names)):
-        raise InputError(f"The report would overwrite its input {path}. Choose another folder.")
     created = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
     try:
-        _make(folder)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
         _check(folder, names, overwrite)
         files: Files = {}
         yield files
@@ -50,20 +45,10 @@ def filling(
         raise
 
 
-def _make(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except FileExistsError:
-        raise InputError(f"{folder} is a file, and a report needs a folder.") from None
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-
-
 def _check(folder: Path, names: list[str], overwrite: bool) -> None:
     if not overwrite and (taken := [name for name in names if os.path.lexists(folder / name)]):
-        more = f" and {len(taken) - 1} more of the report's files" if len(taken) > 1 else ""
         raise InputError(
-            f"{folder} already holds {taken[0]}{more}. "
+            f"{folder} already holds {listed(taken, 'files')}. "
             "Choose another folder, or overwrite with neurotour report --force."
         )
     for name in names:

@@ -3,7 +3,6 @@
 import math
 import re
 from base64 import b64encode
-from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import counted, percent
@@ -32,25 +30,10 @@ def run_file_names(network: Network[Any], prefix: str) -> list[str]:
 
 
 def run_files(record: History, prefix: str) -> Files:
-    from neurotour.engine.report import pictures
+    from neurotour.engine.report.pictures import run_pictures
 
-    last = record.last
-    contents = [
-        pictures.tour_picture(last, record.optimum),
-        pictures.state_picture(last),
-        pictures.energy_picture(record),
-        csv_file(tables.city_rows(last.network.cities)),
-        csv_file(tables.tour_rows(last)),
-        csv_file(tables.state_rows(last)),
-        csv_file(tables.energy_rows(record)),
-    ]
-    return dict(zip(run_file_names(last.network, prefix), contents, strict=True))
-
-
-def csv_file(rows: Iterable[Iterable[object]]) -> bytes:
-    """Excel reads UTF-8 only after a byte-order mark."""
-    text = format_csv(rows)
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
+    contents = [*run_pictures(record), *tables.run_tables(record)]
+    return dict(zip(run_file_names(record.last.network, prefix), contents, strict=True))
 
 
 def render(template: str, network: Network[Any], files: Files, **content: object) -> bytes:

@@ -1,45 +1,34 @@
 """The pictures of one run, and of a study, as PNG files."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from neurotour.engine.arrays import Ints
-from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, plottable, png
 from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.drawing import Drawing
-from neurotour.engine.report.drawings.maps import draw_map, draw_tour
+from neurotour.engine.report.drawings.maps import draw_tour
 from neurotour.engine.report.drawings.states import draw_state
 from neurotour.engine.report.study import Study
 from neurotour.engine.runs.recording import History
-from neurotour.engine.runs.snapshot import Snapshot
 
 SQUARE, WIDE = (3.7, 3.4), (7.6, 1.9)
 
 
-def map_picture(cities: CityMap, tour: Ints | None, optimum: Optimum | None) -> bytes:
+def run_pictures(record: History) -> Iterator[bytes]:
+    """The tour, the state and the energy."""
+    last = record.last
     with canvas(*SQUARE) as figure:
-        draw_map(figure.subplots(), cities, tour, optimum)
-        return png(figure)
-
-
-def tour_picture(last: Snapshot, optimum: Optimum | None) -> bytes:
-    with canvas(*SQUARE) as figure:
-        draw_tour(Drawing(last), figure.subplots(), optimum)
-        return png(figure)
-
-
-def state_picture(last: Snapshot) -> bytes:
+        draw_tour(Drawing(last), figure.subplots(), record.optimum)
+        yield png(figure)
     with canvas(*SQUARE) as figure:
         draw_state(last.network, Drawing(last), figure.subplots())
-        return png(figure)
-
-
-def energy_picture(record: History) -> bytes:
+        yield png(figure)
     with canvas(*WIDE) as figure:
-        panels = figure.subplots(1, 1 + record.had_a_tour, sharex=True, squeeze=False)[0]
-        draw_curves(Drawing(record.last), list(panels), record)
-        return png(figure)
+        count = 2 if record.had_a_tour else 1
+        panels = figure.subplots(1, count, sharex=True, squeeze=False)[0]
+        draw_curves(Drawing(last), list(panels), record)
+        yield png(figure)
 
 
 def study_picture(studies: list[Study]) -> bytes:

@@ -1,34 +1,29 @@
-"""The many-seed measurements behind a report's answers."""
+"""The many-seed measurements behind a report's answers, and how they differ beyond chance."""
 
-from collections.abc import Iterator, Mapping
+import math
+import statistics
+from collections.abc import Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from neurotour.engine.batch.runner import Batch
-from neurotour.engine.batch.summary import Summary, summarise
+from neurotour.engine.batch.summary import Z_95, Summary, summarise
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.networks.registry import relatives
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.change import Change, compare
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
 THRESHOLDS = (0.8, 0.6)
-# The first of these that a textbook network has is its step size, and is tried at these multiples.
-# A tuned network's step is already near its limit, so its schedule is varied, as a ring's is.
-PACES = {
-    "step": (3, 10, 30),
-    "dt": (0.3, 3, 10),
-    "max_iterations": (0.25, 0.5, 2),
-    "beta": (0.3, 3, 10),
-}
+# A pace is tried at these multiples of its usual value or, where that is 0, at these values.
+PACE_FACTORS = {"step": (3, 10, 30), "max_iterations": (0.25, 0.5, 2)}
+OTHER_FACTORS = (0.3, 3, 10)
+MIN_LENGTH_GAIN, MIN_ITERATIONS_GAIN = 0.0005, 0.2  # the smallest shares worth a sentence
 
 
 @dataclass(eq=False)
@@ -60,14 +55,12 @@ class Trial:
     def network(self) -> Network[Any]:
         return self.setup.network
 
-    def run(self, executor: "Executor | None", workers: int) -> Iterator[None]:
-        """Make the runs, and yield as each one finishes."""
+    def run(self, executor: Executor | None, workers: int) -> None:
         settings = {name: [value] for name, value in self.network.changed.items()}
         batch = Batch(self.on.maps, [self.network.name], settings, self.on.seeds, prove=False)
         for instance, optimum in zip(batch.instances, self.on.optima, strict=True):
             instance.optimum = optimum
-        yield from (None for _ in batch.run(executor, workers))
-        self.results = batch.runs
+        self.results = batch.run(executor, workers)
         self.on.optima = [each.optimum for each in batch.instances]  # a run may have beaten one
 
     @cached_property
@@ -81,18 +74,63 @@ class Trial:
         return summarise(converged).median_iterations if converged else None
 
 
+class Change(NamedTuple):
+    """For each measure: 1 if a trial is better than the usual, −1 if worse, and 0 if much alike."""
+
+    length: int
+    converged: int
+    iterations: int
+
+    def improves(self, measure: str) -> bool:
+        """Whether it is better, and not by longer tours or fewer. More time is a fair price."""
+        return getattr(self, measure) > 0 and self.length >= 0 and self.converged >= 0
+
+
+def compare(trial: Trial, base: Trial) -> Change:
+    ours, usual = trial.summary.share("converged"), base.summary.share("converged")
+    pooled = (ours + usual) / 2
+    chance = Z_95 * math.sqrt(2 * pooled * (1 - pooled) / base.summary.runs)
+    converged = _sign(ours - usual, min(chance, 0.99))  # all against none counts, however few runs
+    iterations = 0
+    if trial.iterations_to_converge and base.iterations_to_converge:
+        saved = 1 - trial.iterations_to_converge / base.iterations_to_converge
+        iterations = _sign(saved, MIN_ITERATIONS_GAIN)
+    return Change(_compare_lengths(trial, base), converged, iterations)
+
+
+def _compare_lengths(trial: Trial, base: Trial) -> int:
+    """Lengths count as shares of the optimum where that is known, since maps may differ in size."""
+    by_gap = all(each.summary.gaps == each.summary.tours for each in (trial, base))
+
+    def lengths(of: Trial) -> list[float]:
+        tours = [run for run in of.results if run.length is not None]
+        return [1 + (run.gap or 0) if by_gap else run.length or 0 for run in tours]
+
+    ours, usual = lengths(trial), lengths(base)
+    if not (ours and usual):
+        return 0
+    chance = Z_95 * math.sqrt(sum(statistics.pvariance(each) / len(each) for each in (ours, usual)))
+    mean = statistics.mean(usual)
+    return _sign(mean - statistics.mean(ours), max(chance, MIN_LENGTH_GAIN * mean))
+
+
+def _sign(gain: float, least: float) -> int:
+    """1 for a gain above `least`, −1 for such a loss, and otherwise 0."""
+    return int(math.copysign(1, gain)) if abs(gain) > least else 0
+
+
 class Study:
     """What to measure on one set of maps. A trial that two tables show is run once."""
 
     def __init__(self, on: MapSet, net: str | None, settings: Mapping[str, object]) -> None:
         self.on, self.setup = on, Setup.of(on.maps[0], net, settings, on.seeds[0])
         self.network, self.base = self.setup.network, Trial(on, self.setup)
-        own = (name for name in PACES if name in self.network.params)
-        self.pace = self.network.family.pace or (
-            "max_iterations" if self.network.parent else next(own)
-        )
-        usual = self.network.params[self.pace]
-        others = [float(f"{usual * factor:.3g}") for factor in PACES[self.pace]]
+        # A tuned network's step is already near its limit, so its schedule is varied instead.
+        names = () if self.network.parent else ("step", "dt")
+        steps = (name for name in names if name in self.network.params)
+        self.pace = self.network.family.pace or next(steps, "max_iterations")
+        usual, factors = self.network.params[self.pace], PACE_FACTORS.get(self.pace, OTHER_FACTORS)
+        others = [float(f"{(usual or 1) * factor:.3g}") for factor in factors]
         self.paces = self._sweep(self.pace, sorted({usual, *others}))
         self.thresholds = []
         if "threshold" in self.network.params:

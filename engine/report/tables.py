@@ -1,17 +1,19 @@
 """The CSV files beside a page."""
 
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
+from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.study import Trial
 from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.snapshot import Snapshot
 
-Rows = Iterator[Iterable[object]]
+Row = Iterable[object]
 RUN_FIELDS = ("map", "net", "seed", "outcome", "iterations", "length", "optimum", "gap")
 SUMMARY_FIELDS = (
     *("runs", "converged", "ambiguous", "diverged", "median_iterations"),
@@ -23,13 +25,13 @@ def positions(cities: CityMap) -> Floats:
     return cities.points if cities.coordinates is None else cities.coordinates
 
 
-def city_rows(cities: CityMap) -> Rows:
+def city_rows(cities: CityMap) -> Iterator[Row]:
     yield "number", "name", *cities.axis_names
     for city, place in enumerate(positions(cities).tolist()):
         yield city + 1, cities.label(city), *place
 
 
-def tour_rows(last: Snapshot) -> Rows:
+def tour_rows(last: Snapshot) -> Iterator[Row]:
     yield "stop", "number", "name", "distance to next"
     if (tour := last.tour) is not None:
         cities = last.network.cities
@@ -38,31 +40,29 @@ def tour_rows(last: Snapshot) -> Rows:
             yield stop, city + 1, cities.label(city), leg if leg < cities.penalty else "no road"
 
 
-def state_rows(last: Snapshot) -> Rows:
-    table = last.network.family.table(last.network, last.state)
-    yield table.row, *table.headings()
-    yield from ((label, *row) for label, row in table.rows())
+def run_tables(record: History) -> list[bytes]:
+    """The files of the cities, the tour, the state and the energy."""
+    last, network = record.last, record.last.network
+    table, lengths = network.family.table(network, last.state), dict(record.length.points())
+    state = [(table.row, *table.headings()), *((label, *row) for label, row in table.rows())]
+    energy: list[Row] = [("iteration", network.energy_name, "tour length")]
+    energy += [(at, value, lengths.get(at)) for at, value in record.energy.points()]
+    return list(map(_csv_file, [city_rows(network.cities), tour_rows(last), state, energy]))
 
 
-def energy_rows(record: History) -> Rows:
-    yield "iteration", record.last.network.energy_name, "tour length"
-    lengths = dict(record.length.points())
-    for iteration, energy in record.energy.points():
-        yield iteration, energy, lengths.get(iteration)
-
-
-def summary_rows(trials: list[Trial]) -> Rows:
-    yield "maps", "net", "settings", *SUMMARY_FIELDS, "command"
+def study_tables(trials: list[Trial]) -> list[bytes]:
+    """The file with a row for each trial, and the one with a row for each run."""
+    summaries: list[Row] = [("maps", "net", "settings", *SUMMARY_FIELDS, "command")]
+    runs: list[Row] = [(*RUN_FIELDS, "settings")]
     for trial in trials:
-        figures = (getattr(trial.summary, name) for name in SUMMARY_FIELDS)
-        command = trial.on.command(trial.setup)
-        settings = format_settings(trial.network.changed)
-        yield trial.on.title, trial.network.name, settings, *figures, command
+        settings, command = format_settings(trial.network.changed), trial.on.command(trial.setup)
+        figures = attrgetter(*SUMMARY_FIELDS)(trial.summary)
+        summaries.append((trial.on.title, trial.network.name, settings, *figures, command))
+        runs += [(*attrgetter(*RUN_FIELDS)(result), settings) for result in trial.results]
+    return [_csv_file(summaries), _csv_file(runs)]
 
 
-def result_rows(trials: list[Trial]) -> Rows:
-    yield *RUN_FIELDS, "settings"
-    for trial in trials:
-        settings = format_settings(trial.network.changed)
-        for result in trial.results:
-            yield *(getattr(result, name) for name in RUN_FIELDS), settings
+def _csv_file(rows: Iterable[Row]) -> bytes:
+    """Excel reads UTF-8 only after a byte-order mark."""
+    text = format_csv(rows)
+    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")

@@ -37,7 +37,7 @@ def optimum_name(best: Optimum | None) -> str:
 
 def shortest_of(cities: CityMap, tours: Mapping[str, Ints]) -> str:
     """The name of the shortest tour to travel, or of the first among equals."""
-    costs = {name: _travel_cost(cities, tour) for name, tour in tours.items()}
+    costs = {name: travel_cost(cities, tour) for name, tour in tours.items()}
     missing, length = min(costs.values())
     enough = missing, length * (1 + SAME_LENGTH)
     return next(name for name, cost in costs.items() if cost <= enough)
@@ -59,10 +59,10 @@ def _oriented(cities: CityMap, tour: Ints, first: int | None) -> Ints:
     if cities.directed is None:
         return tour
     backwards = np.roll(tour[::-1], 1)
-    return min(tour, backwards, key=lambda each: _travel_cost(cities, each))
+    return min(tour, backwards, key=lambda each: travel_cost(cities, each))
 
 
-def _travel_cost(cities: CityMap, tour: Ints) -> tuple[int, float]:
+def travel_cost(cities: CityMap, tour: Ints) -> tuple[int, float]:
     """The number of missing roads, which counts first, and the length of the other legs."""
     legs = cities.legs(tour)
     return int(np.isinf(legs).sum()), float(legs[np.isfinite(legs)].sum())

@@ -13,7 +13,7 @@ class TraceWriter:
     def __init__(self, file: BinaryIO, every: int | None = None) -> None:
         self.file, self.every, self.thins = file, every or 1, every is None
         self.lines = self.size = 0
-        self.thinned_from: int | None = None
+        self.warning = ""
         self._allowance = BYTES_BEFORE_THINNING
 
     def record(self, run: Run) -> int:
@@ -23,5 +23,8 @@ class TraceWriter:
         self.lines += 1
         if self.thins and self.size > self._allowance and run.outcome is None:
             self.every, self._allowance = self.every * 10, self.size + BYTES_BEFORE_THINNING
-            self.thinned_from = self.thinned_from or run.iteration
+            self.warning = self.warning or (
+                f"to limit its size, the trace skips iterations after {run.iteration:,}. "
+                "--trace-every 1 records them all."
+            )
         return self.every - run.iteration % self.every

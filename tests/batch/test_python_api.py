@@ -104,12 +104,17 @@ def test_bad_input_raises_input_error(call, words):
 def test_a_batch_stopped_part_way_has_runs_of_every_combination():
     settings = {"max_iterations": [1], "step": [1, 2, 3]}
     batch = Batch([load_map("random:40")], ["fuzzy"], settings, range(500), prove=False)
-    next(count for count in batch.run() if count == 150)
+
+    def interrupt(finished, total):
+        if (finished, total) == (150, 1500):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        batch.run(progress=interrupt)
     assert [40 <= each.runs <= 60 for each in batch.summary] == [True] * 3
 
 
-def test_the_runs_are_built_once_and_again_only_when_more_finish():
+def test_the_runs_are_built_once_and_have_their_gaps():
     batch = Batch([load_map("circle:5")], ["kohonen"], {}, range(3), optimum=1)
-    for count in batch.run():
-        assert batch.runs is batch.runs and len(batch.runs) == count
+    assert batch.run() is batch.runs and len(batch.runs) == 3
     assert [run.gap for run in batch.runs] == [run.length - 1 for run in batch.runs]

@@ -113,7 +113,7 @@ def test_a_traces_line_restarts_the_run(neurotour, net):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--tour-out a.csv", "overwrite the input"),
+        ("--route a.csv", "overwrite the input"),
         ("--trace link", "overwrite the input"),
         ("--trace hard", "overwrite the input"),
         ("--init init.csv --trace ./init.csv", "overwrite the input"),
@@ -139,7 +139,7 @@ def test_harmful_outputs_are_refused_before_any_work(neurotour, tmp_path, option
 def test_a_map_on_standard_input_is_not_overwritten(launch, tmp_path):
     (tmp_path / "a.csv").write_text("0,0\n3,0\n3,4\n")
     with (tmp_path / "a.csv").open() as source:
-        process = launch("run", "-", "--tour-out", "a.csv", stdin=source)
+        process = launch("run", "-", "--route", "a.csv", stdin=source)
     assert b"overwrite the input" in process.communicate()[1]
 
 

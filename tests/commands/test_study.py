@@ -98,7 +98,7 @@ def test_a_folder_with_one_map_is_a_study(neurotour):
     printed = neurotour("batch", "one", *BOTH, "--json").json
     assert [(row["net"], row["mean_length"]) for row in printed["study"]] == [("softassign", 12)]
     assert [each["net"] for each in printed["skipped"]] == ["kohonen"]
-    assert neurotour("batch", "one", *BOTH).out.startswith("1 map (3 cities)")
+    assert neurotour("batch", "one", *BOTH).prose.count(" roads softassign ") == 1
     assert run_batch("one", ["kohonen", "softassign"], runs=1).skipped[0].net == "kohonen"
     assert neurotour("batch", "one/roads.txt", *BOTH).refused("no coordinates")
 

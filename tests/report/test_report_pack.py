@@ -26,9 +26,9 @@ from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import folder as folder_module
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.canvas import drawn_labels
-from neurotour.engine.report.change import compare
 from neurotour.engine.report.pack import export_run
 from neurotour.engine.report.source import network_sources
+from neurotour.engine.report.study import MapSet, Study, compare
 from neurotour.engine.runs.run import Run
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.main import main
@@ -333,3 +333,9 @@ def test_a_failed_write_changes_nothing(tmp_path, no_drawing, monkeypatch, fault
 def test_bad_options_leave_no_folder(tmp_path, options):
     assert main(["report", str(tmp_path / "pack"), *options.split()]) == 2
     assert not contents(tmp_path)
+
+
+def test_a_family_may_name_any_pace_even_one_that_is_usually_zero(monkeypatch):
+    monkeypatch.setattr(NETWORKS["hopfield"].family, "pace", "D")
+    study = Study(MapSet("six", [load_map("random:6")], range(2)), "hopfield", {"D": 0})
+    assert [trial.network.D for trial in study.paces] == [0, 0.3, 3, 10]

@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from concurrent.futures import BrokenExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,20 +11,21 @@ import click
 
 from neurotour.engine.batch.plan import check_size
 from neurotour.engine.batch.runner import Batch, grouped, results_of, usable_cores
-from neurotour.engine.batch.sources import is_folder, listed_optima
+from neurotour.engine.batch.sources import gather, is_folder, listed_optima
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.optima import read_optima
 from neurotour.engine.files.text import quote
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.registry import with_advice
+from neurotour.engine.processes import ProcessPool
 from neurotour.tui.commands import options, output
-from neurotour.tui.commands.batch_files import check_endings, write_files
+from neurotour.tui.commands.batch_files import write_files
 from neurotour.tui.commands.batch_text import describe
-from neurotour.tui.commands.paths import check_outputs, open_maps
-from neurotour.tui.commands.run_text import reading_json, warn_if_beaten
+from neurotour.tui.commands.paths import check_one_stdin, check_outputs
+from neurotour.tui.commands.run_text import warn_if_beaten
 
-USUAL_RUNS = 100
-SECONDS_WORTH_WORKERS, SECONDS_WORTH_A_NOTE = 0.5, 10
+SECONDS_WORTH_WORKERS = 0.5
 MAX_JOBS = 256
 MAX_JOBS_UNASKED = 8  # the machine may be a server that a whole class shares
 
@@ -34,10 +35,6 @@ def _items(text: str) -> list[str]:
     if not all(items):
         raise click.BadParameter(f"the list {text!r} has an empty item.")
     return items
-
-
-def _nets(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[str]:
-    return [name for text in given for name in _items(text)]
 
 
 def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
@@ -53,7 +50,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 @click.option(
     "--runs",
     type=options.whole_number(1),
-    default=USUAL_RUNS,
+    default=100,
     show_default=True,
     metavar="R",
     help="Run the seeds S to S + R - 1.",
@@ -63,7 +60,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
     "--net",
     "nets",
     multiple=True,
-    callback=_nets,
+    type=_items,
     metavar="NAME,...",
     help="The networks to compare. By default each map gets its own.",
 )
@@ -91,29 +88,26 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 )
 @options.do_option
 @options.optimum_option
-@click.option(
-    "--optima",
-    type=lambda given: Path(os.path.expanduser(given)),
-    metavar="FILE",
-    help="Known optima: a CSV with the columns name and optimum.",
-)
+@click.option("--optima", metavar="FILE", help="Known optima: a CSV with columns name and optimum.")
 @options.prove_option
 @options.json_option
-@options.output_option("--csv", "Write a row per run, with the command that replays it.")
-@options.output_option("--table", "Write a CSV with a row for each map and network.")
-@options.output_option("--plot", "Draw gap against size and time, as .png, .svg or .pdf.")
+@options.output_option("--csv", "CSV", "Write a row per run, with the command that replays it.")
+@options.output_option("--table", "CSV", "Write a CSV with a row for each map and network.")
+@click.option(
+    "--plot", type=Path, metavar="FILE", help="Draw gap against size and time: .png, .svg or .pdf."
+)
 @output.terminate_as_interrupt()
 def command(
     sources: tuple[str, ...],
     runs: int,
     seed: int,
-    nets: list[str],
+    nets: tuple[list[str], ...],
     sweeps: dict[str, list[str]],
     maps: int,
     jobs: int | None,
     events: tuple[str, ...],
     optimum: float | None,
-    optima: Path | None,
+    optima: str | None,
     prove: bool,
     as_json: bool,
     csv: Path | None,
@@ -131,16 +125,19 @@ def command(
 
     Several maps, or a folder of them, get a row for each map and network.
     """
-    check_endings(csv, table, plot)
-    named, unread = open_maps(sources, optima)
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}.")
+    check_one_stdin(*sources, optima)
+    reading = options.given_for_map()
+    named, unread = gather(sources, optima, sift=len(sources) > 1, **reading)
+    output.note(*(f"{cities.name}: {cities.warning}" for cities in named if cities.warning))
     outputs = {"--csv": csv, "--table": table, "--plot": plot}
-    for cities in named:
-        stream = check_outputs(outputs, cities, str(optima or ""), as_json=as_json)
+    stream = check_outputs(outputs, *named, optima, as_json=as_json)
     check_size(runs * maps, min(map(len, named)))
-    listed = _read_optima(optima) if optima else None
+    listed = read_optima(os.path.expanduser(optima), reading["encoding"]) if optima else None
     batch = Batch(
         [each for cities in named for each in _alike(cities, maps)],
-        nets or [None],
+        [name for names in nets for name in names] or [None],
         sweeps,
         range(seed, seed + runs),
         optimum,
@@ -152,46 +149,27 @@ def command(
         from_folder=any(map(is_folder, sources)),
     )
     if events:
-        output.note(
-            dict.fromkeys(note for case in batch.cases for note in batch.setup_of(case).notes)
-        )
+        notes = (note for case in batch.cases for note in batch.setup_of(case).notes)
+        output.note(*dict.fromkeys(notes))
     if listed and all(each is None for each in listed_optima(batch.maps, listed)):
-        output.warn(
-            f"Note: no name in {optima} matches a map, so its optima are not used. "
+        output.note(
+            f"no name in {optima} matches a map, so its optima are not used. "
             f"It has {quote(next(iter(listed)))}, and the first map is {quote(named[0].name)}."
         )
-    if batch.is_study and runs == USUAL_RUNS and batch.rough_seconds > SECONDS_WORTH_A_NOTE:
-        output.warn(
-            f"Note: {batch.total:,} runs. --runs 5 is quicker, and ctrl+c keeps what is done."
-        )
-    stopped = _work(batch, jobs, baselines=batch.is_study or bool(table or plot))
+    stopped = _work(batch, jobs, baselines=batch.is_study or not as_json)
 
-    finished = len(batch.runs)
     _warn_about_maps(batch)
     try:
-        if finished:
+        if batch.runs:
             write_files(batch, csv, table, plot)
     finally:  # a full disk must not cost the table as well
         if as_json:
-            output.say(json.dumps({**batch.to_json(), **_readings(batch)}, allow_nan=False))
-        elif finished:
-            output.say(describe(batch, stream), stream)
+            output.say(json.dumps(batch.to_json(), allow_nan=False))
+        elif batch.runs:
+            output.say(describe(batch), stream)
     if stopped:
-        output.warn(f"{stopped} after {finished:,} of {batch.total:,} runs.")
+        output.warn(f"{stopped} after {len(batch.runs):,} of {batch.total:,} runs.")
         raise click.exceptions.Exit(output.INTERRUPTED)
-
-
-def _read_optima(path: Path) -> dict[str, float]:
-    from neurotour.engine.files.optima import read_optima
-
-    return read_optima("-" if str(path) == "-" else path, options.given_for_map()["encoding"])
-
-
-def _readings(batch: Batch) -> Mapping[str, object]:
-    if not batch.is_study:
-        return reading_json(batch.maps[0])
-    read = (each for each in batch.instances if each.cities.reading)
-    return {"readings": {each.label: each.cities.reading for each in read}}
 
 
 def _alike(first: CityMap, count: int) -> list[CityMap]:
@@ -206,23 +184,15 @@ def _alike(first: CityMap, count: int) -> list[CityMap]:
 
 def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
     """Run the batch. Returns what stopped it early, if anything did."""
-    from concurrent.futures import BrokenExecutor
-
     slow = batch.rough_seconds > SECONDS_WORTH_WORKERS
     jobs = min(jobs or (min(usable_cores(), MAX_JOBS_UNASKED) if slow else 1), batch.total)
     try:
-        with ExitStack() as stack:
-            stack.enter_context(output.solver_silenced())
-            pool = None
-            if jobs > 1:
-                from neurotour.engine.processes import ProcessPool
-
-                pool = stack.enter_context(ProcessPool(jobs))
-            show = stack.enter_context(output.progress("runs", at_once=slow))
-            show(0, batch.total)
-            counts = batch.run(pool, jobs, baselines=baselines)
-            for finished in stack.enter_context(closing(counts)):
-                show(finished, batch.total)
+        with (
+            output.solver_silenced(),
+            ProcessPool(jobs) if jobs > 1 else nullcontext() as pool,
+            output.progress("runs") as show,
+        ):
+            batch.run(pool, jobs, show, baselines)
     except KeyboardInterrupt:
         return "Interrupted"
     except BrokenExecutor:
@@ -233,8 +203,7 @@ def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
 def _warn_about_maps(batch: Batch) -> None:
     """Point out each map that does not suit a network, or whose given optimum has been beaten."""
     for instance, cases in grouped(batch.finished, lambda case: case.instance).items():
-        where = f"on {instance.label} " if len(batch.maps) > 1 else ""
         misfits = {case.setup.net.family.misfit(instance.cities) for case in cases}
         for misfit in filter(None, misfits):
-            output.warn(f"Note {where}".strip() + f": {with_advice(misfit, instance.cities)}")
-        warn_if_beaten(instance.optimum, (run.length for run in results_of(cases)), where)
+            output.note(f"{instance.label}: {with_advice(misfit, instance.cities)}")
+        warn_if_beaten(instance.label, instance.optimum, [run.length for run in results_of(cases)])

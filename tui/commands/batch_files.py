@@ -4,22 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from neurotour.engine.batch.runner import Batch
-from neurotour.engine.errors import InputError
-from neurotour.engine.files.endings import check_ending
 from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.files.writing import write_whole
 from neurotour.tui.text import safe
 
 RUN_FIGURES = ("outcome", "iterations", "energy", "length", "optimum", "gap", "seconds")
-PICTURE_KINDS = (".png", ".svg", ".pdf")
-
-
-def check_endings(csv: Path | None, table: Path | None, plot: Path | None) -> None:
-    """Refuse a name whose ending promises a format that is not written."""
-    check_ending("--csv", csv, "CSV")
-    check_ending("--table", table, "CSV")
-    if plot and plot.suffix.lower() not in PICTURE_KINDS:
-        raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}.")
 
 
 def write_files(batch: Batch, csv: Path | None, table: Path | None, plot: Path | None) -> None:

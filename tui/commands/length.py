@@ -1,15 +1,15 @@
 """`neurotour length`: measure a tour file."""
 
 import click
-import numpy as np
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.files.tours import read_tour
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import counted
+from neurotour.engine.runs.comparison import travel_cost
 from neurotour.tui.commands.options import map_argument
-from neurotour.tui.commands.output import say, warn
+from neurotour.tui.commands.output import note, say
 from neurotour.tui.commands.paths import open_map
 
 MISLEADING = 0.03  # on TSPLIB's own maps, rounding changes a good tour's length by less
@@ -27,21 +27,18 @@ def command(source: str, tour_file: str) -> None:
     tour = read_tour(tour_file, cities)
     length = cities.real_length(cities.tour_length(tour))
     say("inf" if length is None else format_value(length))
-    if note := cities.describe_missing_roads(tour):
-        warn(f"Note: {note}.")
+    if missing := cities.describe_missing_roads(tour):
+        note(f"{missing}.")
     if cities.directed is not None:
         there, back = (own_length(cities, each) for each in (tour, tour[::-1]))
-        warn(f"Note: the map is averaged. Your own distances give {there}, or backwards {back}.")
-    if note := rounding_note(cities, tour):
-        warn(f"Note: {note}")
+        note(f"the map is averaged. Your own distances give {there}, or backwards {back}.")
+    note(rounding_note(cities, tour))
 
 
 def own_length(cities: CityMap, tour: Ints) -> str:
     """The tour's length by the user's own distances, which --average has not changed."""
-    legs = cities.legs(tour)
-    if missing := int(np.isinf(legs).sum()):
-        return counted(missing, "missing road")
-    return cities.format_length(float(legs.sum()))
+    missing, length = travel_cost(cities, tour)
+    return counted(missing, "missing road") if missing else cities.format_length(length)
 
 
 def rounding_note(cities: CityMap, tour: Ints) -> str:

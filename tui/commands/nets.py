@@ -52,19 +52,15 @@ def _parameters(network: type[Network[Any]]) -> str:
 
 def _overview() -> str:
     """A line for each network. It is printed last, so that it stays on a short screen."""
-    networks = NETWORKS.values()
-    rows = table(
-        ((f"  {each.name}", f"{each.most_cities:,}", each.title) for each in networks), "<><"
-    )
-    line_of = dict(zip(networks, rows.splitlines(), strict=True))
     lines = ["The networks, and the most cities that each runs:", ""]
+    longest = max(map(len, NETWORKS))
     for idea, group in by_idea().items():
-        lines += [idea, *map(line_of.__getitem__, group)]
-    few = MAX_CITIES_FOR_FUZZY
+        rows = [(f"  {net.name:{longest}}", f"{net.most_cities:7,}", net.title) for net in group]
+        lines += [idea, table(rows, "<><")]
     note = (
-        f"With no --net, your own map gets fuzzy-tuned up to {few} cities, and chaotic-search if "
-        "it is larger, a bare matrix, or too wide for a plane. A generated one gets fuzzy up to "
-        f"{few}, then kohonen-tuned. n is the number of cities. neurotour nets NAME shows one "
-        "network, and --set KEY=VALUE changes a parameter."
+        f"With no --net, your own map gets fuzzy-tuned up to {MAX_CITIES_FOR_FUZZY} cities, and "
+        "chaotic-search if it is larger, a bare matrix, or too wide for a plane. A generated one "
+        "gets fuzzy up to that size, then kohonen-tuned. n is the number of cities. neurotour nets "
+        "NAME shows one network, and --set KEY=VALUE changes a parameter."
     )
     return "\n".join([*lines, "", wrap(note)])

@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from neurotour.engine.files.endings import check_ending
+
 
 def split_setting(text: str) -> tuple[str, str]:
     """The two sides of KEY=VALUE."""
@@ -18,14 +20,10 @@ def split_setting(text: str) -> tuple[str, str]:
     return key, value
 
 
-def _settings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    return dict(map(split_setting, given))
-
-
-def _length(_: click.Context, __: click.Parameter, given: float | None) -> float | None:
-    if given is not None and not 0 <= given < math.inf:
-        raise click.BadParameter(f"a length is a finite number from 0 up, not {given:g}.")
-    return given
+def _length(given: str) -> float:
+    if not 0 <= float(given) < math.inf:
+        raise ValueError(f"a length is a finite number from 0 up, not {given}.")
+    return float(given)
 
 
 def _plugins(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> None:
@@ -100,7 +98,7 @@ set_option = click.option(
     "settings",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_settings,
+    callback=lambda _context, _option, given: dict(map(split_setting, given)),
     help="Set a parameter. Repeat it for several.",
 )
 do_option = click.option(
@@ -112,11 +110,7 @@ do_option = click.option(
     "500:set:KEY=VALUE or 500:move:CITY:X,Y. Repeat it for several.",
 )
 optimum_option = click.option(
-    "--optimum",
-    type=float,
-    metavar="LENGTH",
-    callback=_length,
-    help="A known optimum; nothing is then proved.",
+    "--optimum", type=_length, metavar="LENGTH", help="A known optimum; nothing is then proved."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 prove_option = click.option(
@@ -136,7 +130,11 @@ def setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def output_option(name: str, help: str) -> Callable[[Any], Any]:
-    """A file to write. `paths.check_outputs` checks it, with plainer messages than click's."""
-    kind = click.Path(path_type=Path, readable=False)
-    return click.option(name, type=kind, metavar="FILE", help=help)
+def output_option(name: str, written: str, help: str) -> Callable[[Any], Any]:
+    """A file to write, whose ending must not promise another format than `written`."""
+
+    def checked(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+        check_ending(name, path, written)
+        return path
+
+    return click.option(name, type=Path, metavar="FILE", callback=checked, help=help)

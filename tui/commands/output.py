@@ -12,20 +12,15 @@ import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.writing import STDOUT
 from neurotour.tui.text import safe, spelt_out
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 MAX_PROSE_WIDTH = 100
 COLUMN_GAP, MIN_WRAPPED_WIDTH = 2, 12
-QUIET_SECONDS = 0.5  # shorter work shows no progress bar
-REDRAW_SECONDS = 0.1
 TIDYING_SECONDS = 3
 STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # by name, since Windows lacks the last
 
@@ -46,8 +41,9 @@ def warn(message: str) -> None:
     say(safe(message), sys.stderr)
 
 
-def note(sentences: Iterable[str]) -> None:
-    for sentence in sentences:
+def note(*sentences: str | None) -> None:
+    """Print each sentence on standard error, unless it is empty."""
+    for sentence in filter(None, sentences):
         warn(f"Note: {sentence}")
 
 
@@ -56,11 +52,15 @@ def width() -> int:
     return max(40, shutil.get_terminal_size().columns)
 
 
+def prose_width() -> int:
+    return min(width(), MAX_PROSE_WIDTH) - 1
+
+
 def wrap(text: str, first: str = "", rest: str | None = None) -> str:
     """A paragraph fitted to the terminal. Its first line starts with `first`, and others align."""
     return textwrap.fill(
         _as_printed(text),
-        min(width(), MAX_PROSE_WIDTH) - 1,
+        prose_width(),
         initial_indent=first,
         subsequent_indent=" " * len(first) if rest is None else rest,
         break_long_words=False,
@@ -115,43 +115,19 @@ def matrix(rows: Iterable[tuple[str, Iterable[float]]]) -> str:
 
 
 @contextmanager
-def progress(label: str, *, at_once: bool = False) -> Iterator[Callable[[float, float], None]]:
-    """Yields `show(done, total)`, which draws a bar on standard error if that is a terminal.
-
-    The bar appears once the work has proved slow, and leaves nothing behind.
-    """
-    delay = 0 if at_once else QUIET_SECONDS
-    due = time.monotonic() + delay if sys.stderr.isatty() else float("inf")
-    bar: Progress | None = None
-
-    def show(done: float, total: float) -> None:
-        nonlocal due, bar
-        if time.monotonic() >= due:
-            bar = bar or stack.enter_context(_progress_bar(label))
-            bar.update(bar.task_ids[0], completed=done, total=total, visible=True, refresh=True)
-            due = time.monotonic() + REDRAW_SECONDS
-
-    with ExitStack() as stack:
-        yield show
-
-
-def _progress_bar(label: str) -> "Progress":
-    from rich import progress as parts
+def progress(label: str) -> Iterator[Callable[[float, float], None]]:
+    """Yield `show(done, total)`. If standard error is a terminal, it has a bar until the end."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
     from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import MofNCompleteColumn, Progress
 
-    bar = parts.Progress(
-        parts.TextColumn("{task.description}", markup=False),
-        parts.BarColumn(),
-        parts.MofNCompleteColumn(),
-        parts.TimeRemainingColumn(),
-        console=Console(stderr=True),
-        auto_refresh=False,
-        transient=True,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    )
-    bar.add_task(safe(label), visible=False)
-    return bar
+    columns, console = [*Progress.get_default_columns(), MofNCompleteColumn()], Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(safe(label)), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`neurotour record`: one run as an animation."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,16 +19,7 @@ from neurotour.tui.commands.run_text import warn_if_beaten
 @options.setup_options
 @options.prove_option
 @output.terminate_as_interrupt()
-def command(
-    source: str,
-    out: Path,
-    net: str | None,
-    seed: int,
-    settings: dict[str, str],
-    events: tuple[str, ...],
-    optimum: float | None,
-    prove: bool,
-) -> None:
+def command(source: str, out: Path, optimum: float | None, prove: bool, **run: Any) -> None:
     """Write one run on MAP as an animation of the neurons, the tour and the energy.
 
     OUT ends in .gif, for slides, or in .html, for one file with play, step and a slider.
@@ -40,14 +32,14 @@ def command(
 
     form_of(out)
     cities = open_map(source)
-    stream = check_outputs({"OUT": out}, cities, as_json=False)
-    setup = Setup.of(cities, net, settings, seed, events=events)
-    output.note(setup.notes)
+    stream = check_outputs({"OUT": out}, cities)
+    setup = Setup.of(cities, **run)  # the network, its settings, the seed and the events
+    output.note(*setup.notes)
     if cities.reading:
         output.say(output.wrap(cities.reading), stream)
     with output.solver_silenced():
         best = find_optimum(setup.final_cities, optimum, prove=prove)
     with output.progress("Recording, %") as show:
         last = write_animation(setup, out, best, lambda share: show(100 * share, 100))
-    warn_if_beaten(unless_beaten(best, [last.length]), [last.length])
+    warn_if_beaten(cities.name, unless_beaten(best, [last.length]), [last.length])
     output.say(f"{output.wrap(explain(last).headline)}\nWrote {out}.", stream)

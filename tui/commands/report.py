@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,7 +10,7 @@ from neurotour.engine.batch.runner import usable_cores
 from neurotour.engine.processes import ProcessPool
 from neurotour.engine.report.pack import write_pack
 from neurotour.tui.commands import options, output
-from neurotour.tui.commands.paths import is_input, open_map
+from neurotour.tui.commands.paths import check_not_input, open_map
 
 MAX_WORKERS = 5  # a table's row is too little work to share among more
 
@@ -29,42 +30,28 @@ MAX_WORKERS = 5  # a table's row is too little work to share among more
     metavar="R",
     help="Runs behind each row of the tables: by default 100, and fewer on maps above 20 cities.",
 )
-@click.option("--force", is_flag=True, help="Overwrite the files of an earlier report.")
-def command(
-    folder: Path,
-    source: str | None,
-    net: str | None,
-    seed: int,
-    settings: dict[str, str],
-    optimum: float | None,
-    runs: int | None,
-    force: bool,
-) -> None:
+@click.option("--force", "overwrite", is_flag=True, help="Overwrite an earlier report's files.")
+def command(folder: Path, source: str | None, **choices: Any) -> None:
     """Write DIR/index.html, with its pictures and CSV tables beside it.
 
     By default it is the assignment: fuzzy on 20 cities, twice on a circle and twice at random,
     then the share of runs that end ambiguous, and what makes the network better.
     """
-    if optimum is not None and source is None:
-        raise click.UsageError("--optimum belongs to one map: name it with --map.")
-    if any(options.given_for_map().values()) and source is None:
-        raise click.UsageError("--columns, --encoding and --average need a file, given by --map.")
+    if source is None and (choices["optimum"] is not None or any(options.given_for_map().values())):
+        raise click.UsageError("--optimum, --columns, --encoding and --average need a --map.")
     cities = None if source is None else open_map(source)
     workers = min(MAX_WORKERS, usable_cores())
-    pool = ProcessPool(workers) if workers > 1 else nullcontext()
     with (
         output.terminate_as_interrupt(),
         output.solver_silenced(),
-        pool as executor,
-        output.progress("Running", at_once=True) as progress,
+        ProcessPool(workers) if workers > 1 else nullcontext() as executor,
+        output.progress("Running") as progress,
     ):
         page = write_pack(
-            *(folder, cities, net, settings),
-            seed=seed,
-            runs=runs,
-            optimum=optimum,
-            overwrite=force,
-            is_input=lambda path: is_input(path, cities),
+            folder,
+            cities,
+            **choices,
+            check_path=lambda path: check_not_input(path, cities),
             executor=executor,
             workers=workers,
             progress=progress,

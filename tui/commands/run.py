@@ -1,23 +1,17 @@
 """`neurotour run`: one run with no screen."""
 
 import json
-import time
-from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 import numpy as np
 
-from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.endings import check_ending
 from neurotour.engine.files.route import format_route
 from neurotour.engine.files.starting_state import read_matrix
 from neurotour.engine.files.tours import format_tour
 from neurotour.engine.files.writing import whole_file, write_whole
-from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum
@@ -29,9 +23,10 @@ from neurotour.engine.runs.trace import TraceWriter
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.length import own_length
 from neurotour.tui.commands.paths import check_outputs, open_map
-from neurotour.tui.commands.run_text import describe, reading_json, warn_if_beaten
+from neurotour.tui.commands.run_text import describe, warn_if_beaten
 
-STRIDE_SECONDS = 0.03  # between looks at the progress bar
+PROGRESS_STEPS = 1000
+NO_TOUR = "the run ended with no tour, so nothing was written to {}."
 
 
 @click.command("run")
@@ -41,20 +36,20 @@ STRIDE_SECONDS = 0.03  # between looks at the progress bar
 @options.json_option
 @click.option("--state", is_flag=True, help="Also print the final activations or ring weights.")
 @click.option("--init", metavar="FILE", help="Start from the state in this CSV, with no header.")
-@options.output_option("--trace", "Write the state at each iteration, as CSV.")
+@options.output_option("--trace", "CSV", "Write the state at each iteration, as CSV.")
 @click.option(
     "--trace-every",
     type=options.whole_number(1),
     metavar="K",
     help="Record every K-th iteration and the last. Without it, a trace thins out past 100 MB.",
 )
-@options.output_option("--tour-out", "Write the network's own tour, as TSPLIB.")
+@options.output_option("--tour-out", "TSPLIB", "Write the network's own tour, as TSPLIB.")
 @click.option("--polish", is_flag=True, help="Also report the tour after 2-opt and Or-opt.")
-@options.output_option("--polished-out", "Write the polished tour; implies --polish.")
+@options.output_option("--polished-out", "TSPLIB", "Write the polished tour; implies --polish.")
 @click.option(
     "--start", "home", metavar="CITY", help="List tours from this city, by name or number."
 )
-@options.output_option("--route", "Write the shortest tour at hand as CSV, and say whose it is.")
+@options.output_option("--route", "CSV", "Write the shortest tour at hand as CSV, and say whose.")
 @output.terminate_as_interrupt()
 def command(
     source: str,
@@ -88,23 +83,18 @@ def command(
     cities = open_map(source, init)
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
     stream = check_outputs(outputs | {"--route": route}, cities, init, as_json=as_json)
-    check_ending("--trace", trace, "CSV")
-    check_ending("--route", route, "CSV")
-    check_ending("--tour-out", tour_out, "TSPLIB")
-    check_ending("--polished-out", polished_out, "TSPLIB")
     first = None if home is None else cities.find_name_first(home)
     net = coursework_default(cities) if net is None and trace else net
     start = None if init is None else Start(read_matrix(init), init)
     run = Setup.of(cities, net, settings, seed, start, events).run()
-    output.note(run.setup.notes)
+    output.note(*run.setup.notes)
     if not run.setup.settings and not events:
         run.energies = None  # at the defaults only the last is reported
 
-    with ExitStack() as stack:
-        tracer = TraceWriter(stack.enter_context(whole_file(trace)), trace_every) if trace else None
+    with whole_file(trace) if trace else nullcontext() as file:
+        tracer = TraceWriter(file, trace_every) if file else None
         _finish(run, tracer)
-    if caution := run.caution():
-        output.warn(f"Note: {caution}")
+    output.note(run.caution(), tracer.warning if tracer else None)
     last, cities = run.snapshot(), run.setup.final_cities
     with output.solver_silenced():
         best = find_optimum(cities, optimum, prove=prove)
@@ -112,73 +102,46 @@ def command(
     result = with_tours_oriented(cities, result, first)
     tours = tours_at_hand(cities, result, first) if route or not as_json else {}
 
-    written = [_trace_note(trace, tracer)] if trace and tracer else []
-    written += _write_tour(tour_out, cities, result.tour, "the network's tour")
+    written = [f"Wrote the trace to {trace}: {counted(tracer.lines, 'line')}."] if tracer else []
     polished = result.polished.tour if result.polished else None
-    written += _write_tour(polished_out, cities, polished, "the polished tour")
-    routed = _write_route(route, cities, tours) if route else None
-    if routed:
-        length = own_length(cities, tours[routed])
-        written.append(f"Wrote the shortest of these tours to {route}: {routed}, {length}.")
+    for path, tour, what in (
+        (tour_out, result.tour, "the network's tour"),
+        (polished_out, polished, "the polished tour"),
+    ):
+        if path and tour is not None:
+            write_whole(path, format_tour(cities, tour))
+            written.append(f"Wrote {what} to {path}.")
+        elif path:
+            output.note(NO_TOUR.format(path))
+    whose = shortest_of(cities, tours) if tours else None
+    if route and whose:
+        write_whole(route, format_route(cities, tours[whose], whose))
+        length = own_length(cities, tours[whose])
+        written.append(f"Wrote the shortest of these tours to {route}: {whose}, {length}.")
+        if np.isinf(cities.legs(tours[whose])).any():
+            output.note(f"{route} cannot be driven. {cities.describe_missing_roads(tours[whose])}.")
+    elif route:
+        output.note(NO_TOUR.format(route))
+
     if as_json:
-        record = result.to_json() | reading_json(cities) | ({"route_by": routed} if route else {})
+        record = result.to_json()
+        if cities.reading:
+            record["reading"] = cities.reading
+        if route:
+            record["route_by"] = whose
         if polish:
             record.setdefault("polished", None)
         output.say(json.dumps(record, allow_nan=False))
-        shortest = result.polished or result
-        warn_if_beaten(result.reference, [shortest.length])
+        warn_if_beaten(cities.name, result.reference, [(result.polished or result).length])
     else:
         output.say(describe(last, result, tours, written), stream)
 
 
 def _finish(run: Run, tracer: TraceWriter | None) -> None:
-    """Advance to the end in strides that keep the progress bar moving."""
-    stride, until_record = 1, 0
+    """Advance to the end, in strides that suit the trace or else the progress bar."""
     with output.progress(f"{run.network.name}, iterations") as show:
         while run.outcome is None:
-            until_record = until_record or (tracer.record(run) if tracer else MOST_ITERATIONS)
-            count, began = min(stride, until_record), time.monotonic()
-            run.advance(count)
-            until_record -= count
-            stride = 2 * count if time.monotonic() - began < STRIDE_SECONDS else -(-count // 2)
+            run.advance(tracer.record(run) if tracer else 1 + run.last_iteration // PROGRESS_STEPS)
             show(run.iteration, run.last_iteration)
     if tracer:
         tracer.record(run)
-
-
-def _trace_note(path: Path, tracer: TraceWriter) -> str:
-    if tracer.thinned_from is not None:
-        output.warn(
-            f"Note: to limit its size, the trace skips iterations after {tracer.thinned_from:,}. "
-            "--trace-every 1 records them all."
-        )
-    size = f"{tracer.size / 1e6:,.1f} MB" if tracer.size >= 1e5 else f"{tracer.size:,} bytes"
-    return f"Wrote the trace to {path}: {counted(tracer.lines, 'line')}, {size}."
-
-
-def _write_tour(path: Path | None, cities: CityMap, tour: Ints | None, what: str) -> list[str]:
-    if path is None:
-        return []
-    if tour is None:
-        _warn_not_written(path)
-        return []
-    write_whole(path, format_tour(cities, tour))
-    return [f"Wrote {what} to {path}."]
-
-
-def _write_route(path: Path, cities: CityMap, tours: Mapping[str, Ints]) -> str | None:
-    """Write the shortest of the tours, and return its name."""
-    if not tours:
-        _warn_not_written(path)
-        return None
-    whose = shortest_of(cities, tours)
-    write_whole(path, format_route(cities, tours[whose], whose))
-    if np.isinf(cities.legs(tours[whose])).any():
-        missing = cities.describe_missing_roads(tours[whose])
-        output.warn(f"Note: {path} cannot be driven. {missing}.")
-    return whose
-
-
-def _warn_not_written(path: Path) -> None:
-    left = "was left as it was" if path.is_file() else "was not written"
-    output.warn(f"Note: the run ended with no tour, so {path} {left}.")

@@ -29,10 +29,10 @@ def describe(
     optimal = tours.pop(optimum_name(result.reference), None)
     lengths = {name: cities.tour_length(tour) for name, tour in tours.items()}
     result = result.against(unless_beaten(result.reference, lengths.values()))
-    warn_if_beaten(result.reference, lengths.values())
-    blocks = [
+    warn_if_beaten(cities.name, result.reference, lengths.values())
+    blocks: list[Iterable[str]] = [
         [cities.reading],
-        [_heading(last), *_outcome(why)],
+        _opening(last, why),
         [_lengths(cities, result, tours), *_not_optimal(cities, result)],
         [*_averaging(cities, at_hand), *_rounding(cities, result, at_hand)],
         _routes(cities, result, optimal if result.reference else None),
@@ -43,23 +43,18 @@ def describe(
     return "\n\n".join(filter(None, ("\n".join(block) for block in blocks)))
 
 
-def reading_json(cities: CityMap) -> dict[str, str]:
-    return {"reading": cities.reading} if cities.reading else {}
-
-
-def warn_if_beaten(
-    optimum: Optimum | None, lengths: Iterable[float | None], where: str = ""
-) -> None:
-    """Point out a given optimum that is longer than one of these tours, and so cannot be one."""
+def warn_if_beaten(name: str, optimum: Optimum | None, lengths: Iterable[float | None]) -> None:
+    """Point out a given optimum that is longer than a tour of the map, and so cannot be one."""
     shortest = min((each for each in lengths if each is not None), default=math.inf)
     if optimum and optimum.is_beaten_by(shortest):
         warn(
-            f"Warning: {where}a tour of {shortest:.10g} beats the given optimum, "
+            f"Warning: on {name} a tour of {shortest:.10g} beats the given optimum, "
             f"{optimum.length:.10g}, so that figure and the gaps are wrong."
         )
 
 
-def _heading(last: Snapshot) -> str:
+def _opening(last: Snapshot, why: Explanation) -> Iterator[str]:
+    """What ran, how it ended, and the first few reasons."""
     network = last.network
     parts = [
         f"{network.name} on {network.cities.name} ({network.n:,} cities)",
@@ -68,15 +63,11 @@ def _heading(last: Snapshot) -> str:
         *map(str, last.setup.events),
         f"{last.seconds:.2f} s" if last.seconds >= 0.01 else f"{1000 * last.seconds:.1f} ms",
     ]
-    return wrap(", ".join(filter(None, parts)))
-
-
-def _outcome(why: Explanation) -> Iterator[str]:
+    yield wrap(", ".join(filter(None, parts)))
     yield wrap(why.headline)
-    shown = why.reasons if len(why.reasons) <= MAX_REASONS else why.reasons[: MAX_REASONS - 1]
-    yield from (wrap(f"{reason}.", "  ") for reason in shown)
-    if hidden := len(why.reasons) - len(shown):
-        yield f"  And {hidden} more like these."
+    yield from (wrap(f"{reason}.", "  ") for reason in why.reasons[:MAX_REASONS])
+    if hidden := why.reasons[MAX_REASONS:]:
+        yield f"  And {len(hidden)} more like these."
 
 
 def _lengths(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> str:
@@ -119,15 +110,12 @@ def _rounding(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> Ite
 
 
 def _not_optimal(cities: CityMap, result: Result) -> Iterator[str]:
+    """A sentence, if a proof or a shorter tour has set aside the tour in the map's .opt.tour."""
     claimed, best = find_optimum(cities, prove=False), result.reference
-    if claimed and claimed.on_trust and _beats(best, claimed):
+    disproved = claimed and best and best.origin == "proven" and claimed.is_beaten_by(best.length)
+    if claimed and claimed.on_trust and (disproved or best is None):
         length = cities.format_length(claimed.length)
         yield wrap(f"The tour in {cities.name}.opt.tour, of length {length}, is not optimal.")
-
-
-def _beats(best: Optimum | None, claimed: Optimum) -> bool:
-    """Whether the tour file has been beaten: by a proof or, if no optimum is left, by a tour."""
-    return best is None or (best.origin == "proven" and claimed.is_beaten_by(best.length))
 
 
 def _routes(cities: CityMap, result: Result, optimal: Ints | None) -> Iterator[str]:
@@ -143,11 +131,11 @@ def _routes(cities: CityMap, result: Result, optimal: Ints | None) -> Iterator[s
 
 
 def _route(cities: CityMap, tour: Ints, heading: str, whole: str = "--tour-out or --json") -> str:
-    joint, ends = " → " if cities.names else " ", STOPS_AT_EACH_END
-    if len(tour) <= MAX_STOPS_SHOWN:
-        return wrap(joint.join(map(cities.label, tour)), heading)
-    stops = [*map(cities.label, tour[:ends]), "…", *map(cities.label, tour[-ends:])]
-    return wrap(f"{joint.join(stops)} ({whole} gives all {len(tour):,})", heading)
+    stops = list(map(cities.label, tour))
+    if len(stops) > MAX_STOPS_SHOWN:
+        stops[STOPS_AT_EACH_END:-STOPS_AT_EACH_END] = ["…"]
+        stops[-1] += f" ({whole} gives all {len(tour):,})"
+    return wrap((" → " if cities.names else " ").join(stops), heading)
 
 
 def _state(last: Snapshot) -> list[str]:

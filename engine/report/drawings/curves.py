@@ -13,7 +13,7 @@ from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.runs.recording import Curve, History
 from neurotour.engine.runs.snapshot import Snapshot
 
-MOST_MARKS = 50  # or a drag's hundreds of moves would paint the chart over
+MAX_MARKS = 50  # or a drag's hundreds of moves would paint the chart over
 LONGEST_IN_FULL = 10_000
 
 
@@ -31,7 +31,7 @@ def draw_curves(drawing: Drawing, panels: Sequence[Axes], record: History) -> No
             axes.axhline(record.optimum.length, color=GOLD, linewidth=3, zorder=1.9)
     marked: list[int] = []
     for event in last.setup.until(last.iteration).events:
-        if not marked or event.iteration > marked[-1] + last.iteration / MOST_MARKS:
+        if not marked or event.iteration > marked[-1] + last.iteration / MAX_MARKS:
             marked.append(event.iteration)
     for axes, iteration in product(panels, marked):
         axes.axvline(iteration, color=ORANGE, linewidth=0.7, linestyle="--", zorder=1.9)

@@ -16,7 +16,7 @@ from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.snapshot import Snapshot
 
-MOST_LABELS, MOST_LARGE_LABELS = 60, 30
+MAX_LABELS, MAX_LARGE_LABELS = 60, 30
 
 
 def draw_map(axes: Axes, cities: CityMap, tour: Ints | None, optimum: Optimum | None) -> None:
@@ -45,7 +45,7 @@ def draw_cities(drawing: Drawing, axes: Axes) -> None:
     """With room for every place where a city has been. Those that were moved are ringed."""
     last, cities = drawing.last, drawing.last.network.cities
     dots = _draw_dots(axes, cities)
-    if last.phase.moves or len(cities) <= MOST_LABELS:  # large dots stay in front of the lines
+    if last.phase.moves or len(cities) <= MAX_LABELS:  # large dots stay in front of the lines
         drawing.follow(dots, lambda line, now: line.set_data(now.network.cities.points.T))
     if last.phase.moves:
         events = last.setup.until(last.iteration).events
@@ -59,7 +59,7 @@ def _draw_dots(axes: Axes, cities: CityMap) -> Line2D:
     axes.set_axis_off()
     axes.set_title(cities.drawing_note, loc="center", color=FAINT, fontsize=7)
     axes.set_aspect("equal", adjustable="datalim")
-    axes.margins(0.1 if len(cities) <= MOST_LABELS else 0.02)
+    axes.margins(0.1 if len(cities) <= MAX_LABELS else 0.02)
     size = 3.75 * line_weight(len(cities)) ** 1.5
     return axes.plot(*cities.points.T, "o", color=INK, markersize=size, mew=0, zorder=3)[0]
 
@@ -100,7 +100,7 @@ def _moved(now: Snapshot) -> Floats:
 
 def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotation]:
     """Each name goes on the side away from the city's two edges and its nearest neighbours."""
-    if len(cities) > MOST_LABELS:
+    if len(cities) > MAX_LABELS:
         return []
     places = cities.points @ np.array([1, 1j])
     apart = places[:, None] - places
@@ -118,7 +118,7 @@ def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotati
             textcoords="offset points",
             ha=("right", "center", "left")[1 + round(across)],
             va=("top", "center", "bottom")[1 + round(up)],
-            fontsize=8 if len(cities) <= MOST_LARGE_LABELS and not cities.names else 6,
+            fontsize=8 if len(cities) <= MAX_LARGE_LABELS and not cities.names else 6,
             zorder=1.5,  # behind the tour
             path_effects=[withStroke(linewidth=2, foreground="white")],
         )
