@@ -48,7 +48,7 @@ SCREENS = {
     "parameters": ([], ["p", ESCAPE], "Parameters"),
     "maps": ([], ["l", ESCAPE], "Load a map"),
     "share": ([], ["y", ESCAPE], "Share this run"),
-    "lesson": (["L", "\r"], ["\r", "\x7f"], r"\d/8"),
+    "lesson": (["L", "\r"], ["\r", "\x7f"], r"\d/9"),
 }
 
 

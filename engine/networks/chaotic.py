@@ -10,7 +10,7 @@ from neurotour.engine.networks.compiling import Compiled, kernel
 from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid import chaos
 from neurotour.engine.networks.grid.grid import Grid, GridState
-from neurotour.engine.networks.grid.potentials import inverse_sigmoid, sigmoid
+from neurotour.engine.networks.grid.neurons import inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Whole

@@ -8,7 +8,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
-from neurotour.engine.networks.grid.potentials import first_potentials, inverse_sigmoid, sigmoid
+from neurotour.engine.networks.grid.neurons import first_potentials, inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.parameters import Derived, Real, Rule, Whole

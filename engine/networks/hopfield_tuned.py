@@ -9,7 +9,7 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.grid import balancing
 from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed
 from neurotour.engine.networks.grid.balancing import BalancedState
-from neurotour.engine.networks.grid.potentials import first_potentials, inverse_sigmoid, sigmoid
+from neurotour.engine.networks.grid.neurons import first_potentials, inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.schedule import Schedule, Stage
 from neurotour.engine.networks.hopfield import Hopfield
 

@@ -10,9 +10,8 @@ from neurotour.engine.arrays import Floats, Ints, as_points
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.networks.kohonen import Kohonen
 from neurotour.engine.networks.parameters import Real, Rule, Whole
-from neurotour.engine.networks.ring.pull import mean_pull
+from neurotour.engine.networks.ring.batches import least_stretched, mean_pull, nearest
 from neurotour.engine.networks.ring.ring import Ring, RingState, shrinking
-from neurotour.engine.networks.ring.winners import least_stretched, nearest
 
 # The neighbourhood's width is counted in cities along the ring: n √theta / π.
 FINE_WIDTH = 2.5  # at which the ring starts to tell one city from the next

@@ -7,9 +7,8 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed, AnnealedState
-from neurotour.engine.networks.grid.potentials import first_potentials
+from neurotour.engine.networks.grid.neurons import first_potentials, normalised
 from neurotour.engine.networks.grid.schedule import Schedule, Stage
-from neurotour.engine.networks.grid.sinkhorn import normalised
 from neurotour.engine.networks.hopfield import Hopfield
 from neurotour.engine.networks.parameters import Rule, Whole
 

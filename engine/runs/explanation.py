@@ -125,4 +125,5 @@ def _advice(snapshot: Snapshot, optimum: Optimum | None) -> Iterator[Advice]:
         return
     if other := tuned_form(network):
         tuned = Setup(setup.cities, other, seed=setup.seed, events=setup.moves_at_start())
-        yield Advice(f"Try {other.name} for a shorter tour", tuned)
+        aim = "a tour" if snapshot.tour is None else "a shorter tour"
+        yield Advice(f"Try {other.name} for {aim}", tuned)

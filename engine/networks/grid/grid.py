@@ -11,8 +11,8 @@ import numpy as np
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid.family import GridFamily
+from neurotour.engine.networks.grid.neurons import normalised
 from neurotour.engine.networks.grid.readout import is_permutation
-from neurotour.engine.networks.grid.sinkhorn import normalised
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import Network, State, generator
 from neurotour.engine.networks.parameters import Real

@@ -1,9 +1,17 @@
-"""Finding winners on a large ring without measuring from every city to every neuron."""
+"""A batch of cities on a large ring: their winners and their pull, in less than quadratic time."""
+
+import math
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs
-from neurotour.engine.networks.ring.ring import DISTANCES_AT_ONCE, stretch, with_ends
+from neurotour.engine.networks.ring.ring import (
+    DISTANCES_AT_ONCE,
+    flat,
+    strength,
+    stretch,
+    with_ends,
+)
 
 OWN_DISTANCE = 0.1  # tells apart neurons on a straight part of the ring
 MOST_MEASURED = 20_000  # pairs of city and neuron; beyond that a shortlist is faster
@@ -16,6 +24,20 @@ SPREAD = (
     (2, 0x3333333333333333),
     (1, 0x5555555555555555),
 )
+
+
+def mean_pull(w: Points, c: Points, j: Ints, theta: float) -> Points:
+    """Σ r (c − w) / max(1, Σ r) for each neuron, where r is taken as 0 beyond three widths."""
+    k = w.shape[1]
+    reach = min(1 + int(k / math.pi * math.asin(min(1, 3 * math.sqrt(theta)))), k // 2)
+    apart = np.arange(-reach, reach + 1)[:k]
+    r = strength(apart, k, theta)
+    pulled = flat((j[..., None] + apart) % k, w)
+    total = np.bincount(pulled, r[None].repeat(j.size, axis=0).ravel(), w.size).reshape(w.shape)
+    pull = w * -total
+    np.add.at(pull.ravel(), pulled, (c[..., None] * r).ravel())
+    pull *= 1 / np.maximum(1, total)
+    return pull
 
 
 def least_stretched(w: Points, c: Points, last_winners: Ints, turn: int) -> Ints:
