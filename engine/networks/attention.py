@@ -5,17 +5,25 @@ reads what is left of the problem afresh: the current city, the city to end at, 
 unvisited ones. `benchmarks/train.py` makes its weights.
 """
 
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Bools, Floats, Ints, Points
+from neurotour.engine.errors import InputError
+from neurotour.engine.networks.construction.construction import (
+    EMPTY,
+    Construction,
+    PathState,
+    softmax,
+)
+from neurotour.engine.networks.parameters import Whole
 
 Singles = NDArray[np.float32]
 Weights = dict[str, Singles]
-F = TypeVar("F", np.float32, np.float64)
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".npz")
 NEAR, FAR = 16, 22  # the window: the nearest unvisited cities, and others spread beyond them
@@ -23,6 +31,7 @@ HORIZON = 256  # the window is drawn from this many nearest unvisited cities
 CURRENT, END, CANDIDATES = 0, 1, np.s_[2:]  # the indices of the tokens in a window
 TOKENS, FEATURES = 2 + NEAR + FAR, 16
 MAX_DISTANCE = 100  # in radii of the near cities; any city farther off is seen as this far
+LAST_STAGE = 3
 TINY = 1e-12  # stands in for a distance of zero, where cities coincide
 
 
@@ -35,6 +44,7 @@ class Window(NamedTuple):
     """The numbers that describe each token. The first two are its position."""
 
 
+@cache
 def load_stages(path: Path = WEIGHTS_FILE) -> list[Weights]:
     """The weights at each stage of a training run. Each array in the file has a row per stage."""
     with np.load(path) as file:
@@ -127,9 +137,8 @@ def forward(weights: Weights, features: Singles) -> tuple[Floats, list[Singles]]
     log_distance = np.log(distance + 0.05)
     x, attentions = features @ w["embed"] + w["embed_bias"], []
     for layer, slopes in enumerate(w["slopes"][..., None, None]):
-        heads = (normalised(x) @ w["query_key_value"][layer]).reshape(
-            tours, tokens, 3, len(slopes), -1
-        )
+        projected = normalised(x) @ w["query_key_value"][layer]
+        heads = projected.reshape(tours, tokens, 3, len(slopes), -1)
         query, key, value = heads.transpose(2, 0, 3, 1, 4)
         attention = softmax(query @ key.mT / key.shape[-1] ** 0.5 - slopes * log_distance)
         x = x + (attention @ value).swapaxes(1, 2).reshape(x.shape) @ w["mix"][layer]
@@ -139,24 +148,68 @@ def forward(weights: Weights, features: Singles) -> tuple[Floats, list[Singles]]
     return (normalised(x) @ w["score"])[:, CANDIDATES].astype(np.float64), attentions
 
 
-def choose(scores: Floats, temperature: float, rng: np.random.Generator) -> int:
-    """A candidate drawn from softmax(scores / temperature), or at 0 one of the best.
-
-    Ties fall at random, or the order of the window would make an untrained network go to the
-    nearest city.
-    """
-    if temperature > 0:
-        return int(np.argmax(scores + temperature * rng.gumbel(size=len(scores))))
-    return int(rng.choice(np.flatnonzero(scores == scores.max())))
-
-
 def normalised(x: Singles) -> Singles:
     """Each token's vector, shifted and scaled to a mean of 0 and a variance of 1."""
     x = x - x.sum(axis=-1, keepdims=True) / x.shape[-1]
     return x / np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + 1e-5)
 
 
-def softmax(scores: NDArray[F]) -> NDArray[F]:
-    """Shares that sum to 1 along the last axis, in proportion to exp(score)."""
-    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+class Reading(NamedTuple):
+    """Where one city's token looks. The arrays are by layer and by head."""
+
+    reader: int
+    cities: Ints
+    """The city that the head attends to most."""
+    shares: Floats
+
+
+class Attention(Construction):
+    name = "attention"
+    title = "A trained transformer"
+    about = (
+        "It reads a window of unvisited cities, and a softmax says how likely each is to be next. "
+        "Its weights were learned from short tours of other maps; nothing is searched or repaired."
+    )
+    equations = (
+        "x(c) = W · features(c),  for each city c in the window",
+        "a(c,b) = softmax over b of (query(c) · key(b) / √k − slope · log d(c,b))",
+        "x(c) ← x(c) + Σb a(c,b) · value(b);  x(c) ← x(c) + MLP(x(c)),  in each layer",
+        "p(c) = softmax over c of (w · x(c) / temperature)",
+    )
+    equation_terms = {
+        "features": ("features(c)",),
+        "attention": ("a(c,b)", "query(c) · key(b) / √k"),
+        "distance": ("− slope · log d(c,b)",),
+        "choice": ("p(c) = softmax over c of (w · x(c) / temperature)",),
+    }
+    most_cities = 20_000
+    max_candidates = NEAR + FAR
+    weights_file: ClassVar[Path] = WEIGHTS_FILE
+    """A plug-in may name another, made by the same training script."""
+
+    training = Whole(LAST_STAGE, "stage of training: 0 is untrained", 0, LAST_STAGE)
+
+    def prepare(self) -> None:
+        super().prepare()
+        try:
+            self.weights = load_stages(self.weights_file)[self.training]
+        except (OSError, ValueError, IndexError) as error:
+            raise InputError(f"Cannot load {self.weights_file}: {error}") from error
+        self.layers = len(self.weights["slopes"])
+
+    def scores(self, free: Bools, current: int, first: int) -> tuple[Ints, Floats]:
+        window = make_window(self.places, free[None], np.array([current]), np.array([first]))
+        scores, _ = forward(self.weights, window.features)
+        return window.cities[0, CANDIDATES], scores[0]
+
+    def reading(self, state: PathState, city: int, stop: int) -> Reading | None:
+        """The attention behind a stop: this city's if it is in the window, or the current one's."""
+        if not 0 < stop <= state.filled or state.held[stop] != EMPTY:
+            return None
+        free = self.free_cities(state, stop)
+        window = make_window(self.places, free[None], state.path[[stop - 1]], state.path[:1])
+        cities = window.cities[0]
+        token = cities.tolist().index(city) if city in cities else CURRENT
+        _, attentions = forward(self.weights, window.features)
+        shares = np.array(attentions)[:, 0, :, token]
+        return Reading(int(cities[token]), cities[shares.argmax(axis=-1)], shares.max(axis=-1))

@@ -10,7 +10,6 @@ import numpy as np
 from typing_extensions import TypeVar
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.maps.city_map import CityMap
 
 if TYPE_CHECKING:
     from neurotour.engine.networks.network import Network
@@ -70,10 +69,6 @@ class Family(Generic[N]):
 
     def caution(self, network: N, energies: Sequence[float], span: slice) -> str:
         """What is amiss with the energies of that span of iterations, if anything is."""
-        return ""
-
-    def misfit(self, cities: CityMap) -> str:
-        """Why it will do badly on a map that it can run, if it will."""
         return ""
 
     def faults(self, network: N, state: Any) -> Iterator[Fault]:

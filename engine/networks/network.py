@@ -14,6 +14,7 @@ from neurotour.engine.networks.family import Family
 from neurotour.engine.networks.parameters import Derived, Parameter, Whole
 
 MOST_ITERATIONS = 1_000_000
+MAX_STRETCH = 1.25  # of distances by a flat projection; reached 65° from the centre of a map
 RESERVED = ("name", "cities", "n", "params", "defaults", "changed", "weights", "places", "seed")
 
 
@@ -61,6 +62,8 @@ class Network(ABC, Generic[S]):
     baseline: ClassVar[str | None] = None
     """What it is first compared with, if it has no parent."""
     most_cities: ClassVar[int] = 1000
+    needs_coordinates: ClassVar[bool] = False
+    """Whether it works on the cities' places in a plane, and not on their distances."""
     cost_power: ClassVar[int] = 1
     """A run's cost grows as the number of cities to this power."""
     chart_samples: ClassVar[int] = 100
@@ -111,11 +114,20 @@ class Network(ABC, Generic[S]):
     @classmethod
     def check_map(cls, cities: CityMap) -> None:
         """Raise InputError unless this network can run the map."""
+        if cls.needs_coordinates and cities.coordinates is None:
+            raise InputError(f"{cls.name} works on a map, and {cities.name} has no coordinates.")
         if len(cities) > cls.most_cities:
             raise InputError(
                 f"{cls.name} runs at most {cls.most_cities:,} cities, "
                 f"and {cities.name} has {len(cities):,}."
             )
+
+    @classmethod
+    def misfit(cls, cities: CityMap) -> str:
+        """Why it will do badly on a map that it can run, if it will."""
+        if cls.needs_coordinates and cities.stretch > MAX_STRETCH:
+            return f"This map is too wide for {cls.name}'s flat projection."
+        return ""
 
     @classmethod
     def defines(cls, method: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.annealing import Annealing
+from neurotour.engine.networks.attention import Attention
 from neurotour.engine.networks.chaotic import Chaotic
 from neurotour.engine.networks.chaotic_search import ChaoticSearch
 from neurotour.engine.networks.elastic import Elastic
@@ -28,6 +29,7 @@ IDEAS: dict[str, tuple[type[Network[Any]], ...]] = {
     ),
     "Rings: neurons that move on the map": (Kohonen, KohonenTuned, Elastic),
     "Chaos: neurons that inhibit themselves": (Chaotic, ChaoticSearch),
+    "Trained: weights learned from other maps": (Attention,),
     "A baseline, not a network": (Annealing,),
 }
 NETWORKS = {network.name: network for group in IDEAS.values() for network in group}
@@ -97,7 +99,7 @@ def can_run(network: type[Network[Any]], cities: CityMap) -> bool:
 def with_advice(problem: str, cities: CityMap) -> str:
     """A network's problem with a map, followed by a network that suits the map, if one does."""
     network = default_network(cities)
-    if can_run(network, cities) and not network.family.misfit(cities):
+    if can_run(network, cities) and not network.misfit(cities):
         return f"{problem} {network.name} suits this map."
     return problem
 
@@ -106,7 +108,7 @@ def default_network(cities: CityMap) -> type[Network[Any]]:
     """The network for a map when none is named. Whoever brings a map wants a short tour."""
     if cities.generated:
         return NETWORKS[coursework_default(cities)]
-    if cities.coordinates is None or KohonenTuned.family.misfit(cities):  # it lies in no plane
+    if cities.coordinates is None or KohonenTuned.misfit(cities):  # it lies in no plane
         return _first_able(cities, ChaoticSearch, Softassign, KohonenTuned)
     if len(cities) <= MAX_CITIES_FOR_FUZZY:
         return FuzzyTuned

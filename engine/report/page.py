@@ -75,8 +75,15 @@ def _position_cells(places: Floats) -> list[list[str]]:
         span = np.ptp(places, axis=0).max()
     if not (span > 1e-4 and np.abs(places).max() < 1e9):
         return [[f"{value:.8g}" for value in row] for row in places]
-    decimals = 0 if (places == places.round()).all() else max(2, 4 - math.ceil(math.log10(span)))
-    return [[f"{value:z.{decimals}f}".replace("-", "−") for value in row] for row in places]
+    whole = (places == places.round()).all(axis=0)
+    decimals = np.where(whole, 0, max(2, 4 - math.ceil(math.log10(span))))
+    return [
+        [
+            f"{value:z.{count}f}".replace("-", "−")
+            for value, count in zip(row, decimals, strict=True)
+        ]
+        for row in places
+    ]
 
 
 def _scaled_cells(values: Floats) -> tuple[int, list[list[tuple[str, int]]]]:

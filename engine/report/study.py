@@ -21,7 +21,11 @@ from neurotour.engine.runs.setup import Setup
 
 THRESHOLDS = (0.8, 0.6)
 # A pace is tried at these multiples of its usual value or, where that is 0, at these values.
-PACE_FACTORS = {"step": (3, 10, 30), "max_iterations": (0.25, 0.5, 2)}
+PACE_FACTORS = {
+    "step": (3, 10, 30),
+    "max_iterations": (0.25, 0.5, 2),
+    "training": (0, 1 / 3, 2 / 3),
+}
 OTHER_FACTORS = (0.3, 3, 10)
 MIN_LENGTH_GAIN, MIN_ITERATIONS_GAIN = 0.0005, 0.2  # the smallest shares worth a sentence
 

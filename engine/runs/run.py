@@ -139,11 +139,11 @@ class Run(Stack):
 
     def caution(self) -> str:
         """A sentence, if the map does not suit the network or the energy has misbehaved."""
-        family, cities = self.network.family, self.network.cities
-        if misfit := family.misfit(cities):
-            return with_advice(misfit, cities)
+        network = self.network
+        if misfit := network.misfit(network.cities):
+            return with_advice(misfit, network.cities)
         span = slice(self.phase.begins, self.iteration + 1)
-        return family.caution(self.network, self.energies or [], span)
+        return network.family.caution(network, self.energies or [], span)
 
     def finish(self) -> Snapshot:
         self.advance()

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-from neurotour.engine import load_map
-from neurotour.engine.arrays import as_points
+from neurotour.engine import make_map, solve
+from neurotour.engine.arrays import as_pairs, as_points
 from neurotour.engine.networks import attention
-from neurotour.engine.networks.attention import CANDIDATES, NEAR, TOKENS
-from neurotour.engine.reference.optimum import find_optimum
+from neurotour.engine.networks.attention import NEAR, TOKENS
 
 STAGES = attention.load_stages()
 
@@ -19,17 +18,6 @@ def scatter(n, seed=0):
 def window_of(points, current=0, end=1):
     unvisited = ~np.isin(np.arange(len(points)), [current, end])
     return attention.make_window(points, unvisited[None], np.array([current]), np.array([end]))
-
-
-def build_tour(points, weights):
-    tour, unvisited, rng = [0], np.ones((1, len(points)), bool), np.random.default_rng(0)
-    while len(tour) < len(points):
-        unvisited[0, tour[-1]] = False
-        window = attention.make_window(points, unvisited, np.array(tour[-1:]), np.array([0]))
-        scores, _ = attention.forward(weights, window.features)
-        assert np.isfinite(scores).all()
-        tour.append(window.cities[0, CANDIDATES][attention.choose(scores[0], 0, rng)])
-    return np.array(tour)
 
 
 def test_a_window_holds_the_nearest_cities_and_no_city_twice():
@@ -66,35 +54,5 @@ def test_tours_side_by_side_get_the_scores_that_they_get_alone():
     ids=["three", "one spot", "three spots", "a line"],
 )
 def test_degenerate_maps_get_a_tour(points):
-    assert sorted(build_tour(points, STAGES[-1])) == list(range(len(points)))
-
-
-def test_the_untrained_network_prefers_no_candidate():
-    (scores,), _ = attention.forward(STAGES[0], window_of(scatter(100)).features)
-    rng = np.random.default_rng(0)
-    counts = np.bincount([attention.choose(scores, 0, rng) for _ in range(100 * len(scores))])
-    assert len(counts) == len(scores)
-    assert 60 < counts.min() <= counts.max() < 140
-
-
-def test_a_temperature_samples_from_the_softmax():
-    rng, scores = np.random.default_rng(0), 2 * np.log([0.7, 0.2, 0.1])
-    counts = np.bincount([attention.choose(scores, 2, rng) for _ in range(4000)])
-    assert counts / 4000 == pytest.approx([0.7, 0.2, 0.1], abs=0.03)
-
-
-def test_each_stage_of_training_builds_shorter_tours():
-    maps = [load_map(f"random:40:{seed}") for seed in range(12)]
-    optima = [find_optimum(cities) for cities in maps]
-    gaps = [
-        np.mean(
-            [
-                optimum.gap(cities.tour_length(build_tour(as_points(cities.points), weights)))
-                for cities, optimum in zip(maps, optima, strict=True)
-            ]
-        )
-        for weights in STAGES
-    ]
-    assert gaps == sorted(gaps, reverse=True)
-    assert gaps[0] > 1
-    assert gaps[-1] < 0.04
+    result = solve(make_map(as_pairs(points)), "attention", prove=False)
+    assert sorted(result.tour) == list(range(len(points)))

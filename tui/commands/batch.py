@@ -203,7 +203,7 @@ def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
 def _warn_about_maps(batch: Batch) -> None:
     """Point out each map that does not suit a network, or whose given optimum has been beaten."""
     for instance, cases in grouped(batch.finished, lambda case: case.instance).items():
-        misfits = {case.setup.net.family.misfit(instance.cities) for case in cases}
+        misfits = {case.setup.net.misfit(instance.cities) for case in cases}
         for misfit in filter(None, misfits):
             output.note(f"{instance.label}: {with_advice(misfit, instance.cities)}")
         warn_if_beaten(instance.label, instance.optimum, [run.length for run in results_of(cases)])

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from neurotour.engine.networks.attention import Attention
 from neurotour.engine.networks.chaotic import Chaotic
 from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
+from neurotour.tui.families.attention import AttentionView
 from neurotour.tui.families.grid import ChaoticView, GridView
 from neurotour.tui.families.plain import View
 from neurotour.tui.families.ring import RingView
@@ -18,6 +20,7 @@ VIEW_BY_CLASS: dict[type, View] = {
     Chaotic: ChaoticView(),
     Ring: RingView(),
     Search: SearchView(),
+    Attention: AttentionView(),
 }
 
 

@@ -37,7 +37,7 @@ class GridView(View):
     def paint_neurons(self, canvas: Canvas, scene: GridScene) -> None:
         network, state = scene.snapshot.network, scene.snapshot.state
         if "weights" in scene.switches:
-            weights = network.weights_into(state, *scene.neuron)
+            weights = network.weights_into(state, *scene.neuron)[row_order(scene)]
             low, high = heat.value_range(weights)
             # Nearly all weights inhibit, so the scale is turned round to make those stand out.
             paint_grid(canvas, scene, "weights", weights, (high, low))
@@ -45,7 +45,7 @@ class GridView(View):
         ends = network.bounds if "fixed" in scene.switches else heat.value_range(state.a)
         level = "the mean" if network.threshold is None else f"{network.threshold:g}"
         winners = Winners(network.winners(state), f"above {level}")
-        paint_grid(canvas, scene, "activations", state.a, ends, winners)
+        paint_grid(canvas, scene, "activations", state.a[row_order(scene)], ends, winners)
 
     def yardsticks(self, snapshot: Snapshot[Grid[Any]]) -> Mapping[str, float]:
         return reference_lengths(snapshot.network.cities) if snapshot.network.wolfe_phases else {}

@@ -1,22 +1,23 @@
 """A heat map with a row for each city and a column for each stop, such as a grid's activations."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from rich.cells import cell_len
 
 from neurotour.engine.arrays import Bools, Floats, Ints
-from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.heat import whole_share
 from neurotour.tui.drawing.theme import BOLD, CURSOR, REVERSE, Colour
 from neurotour.tui.scene import Scene
 
+Index = TypeVar("Index", int, Ints)
 ROOMY = 28  # lines, from which the legend and the axis get lines of their own
 WINNER, HELD = "●", "◆"
-STRIDES = (1, 2, 5, 10, 20, 50, 100, 200)
+STRIDES = [digit * 10**power for power in range(5) for digit in (1, 2, 5)]
+MAX_MEASURED = 300  # labels; a larger map shows only a few of its own
 
 
 class Winners(NamedTuple):
@@ -40,7 +41,7 @@ class GridShape:
     def fit(cls, canvas: Canvas, scene: Scene) -> "GridShape":
         cities, per_line = scene.snapshot.network.cities, canvas.theme.rows_per_cell
         n, lines = len(cities), max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
-        longest = max(cell_len(cities.label(city)) for city in range(n))
+        longest = max(cell_len(cities.label(city)) for city in range(n)[-MAX_MEASURED:])
         longest = 2 * longest + 1 if lines < n <= 2 * lines else longest  # two names to a line
         spare = canvas.width - 1 - n * min(2, max(1, (canvas.width - 6) // n))
         label_width = min(longest, max(5, min(12, spare)))
@@ -60,7 +61,7 @@ class GridShape:
     def x(self, stop: int) -> int:
         return self.left + stop * self.width // self.n + max(0, self.width // self.n - 1) // 2
 
-    def y(self, row: int) -> int:
+    def y(self, row: Index) -> Index:
         return self.top + (2 * row + 1) * self.height // (2 * self.n * self.per_line)
 
     def at(self, x: int, y: int) -> tuple[int, int] | None:
@@ -74,7 +75,7 @@ def row_order(scene: Scene) -> Ints:
     snapshot = scene.snapshot
     if "sorted" not in scene.switches or snapshot.outcome == "diverged":
         return np.arange(snapshot.network.n)
-    return fuzzy_tour(snapshot.output, 0) if snapshot.tour is None else snapshot.tour
+    return snapshot.network.city_order(snapshot.state) if snapshot.tour is None else snapshot.tour
 
 
 def paint_grid(
@@ -85,12 +86,12 @@ def paint_grid(
     ends: tuple[float, float],
     winners: Winners | None = None,
 ) -> None:
-    """Paint n × n values. `ends` are the values at the two ends of the heat scale."""
+    """Paint values whose rows are in `row_order`. `ends` are those at the heat scale's two ends."""
     order, shape, theme = row_order(scene), GridShape.fit(canvas, scene), canvas.theme
     low, high = ends
     if low > high:  # reducing keeps the largest, which must be the values that stand out
         values, low, high = -values, -low, -high
-    cells = heat.resample(heat.resample(values[order], shape.height), shape.width, axis=1)
+    cells = heat.resample(heat.resample(values, shape.height), shape.width, axis=1)
     levels = heat.levels_of(cells, low, high, theme)
     heat.paint_levels(canvas.part(shape.left, shape.top), levels)
 
@@ -133,11 +134,10 @@ def paint_grid(
 
 def _label_rows(canvas: Canvas, shape: GridShape, scene: Scene, order: Ints) -> None:
     marked, held = set(scene.marked), scene.snapshot.phase.held
-    on_line: dict[int, list[int]] = {}
-    for row, city in enumerate(order.tolist()):
-        on_line.setdefault(shape.y(row), []).append(city)
     name, half = scene.snapshot.network.cities.label, (shape.label_width - 1) // 2
-    for y, cities in on_line.items():
+    lines, firsts = np.unique(shape.y(np.arange(shape.n)), return_index=True)
+    for y, rows in zip(lines.tolist(), np.split(order, firsts[1:]), strict=True):
+        cities = rows.tolist()
         city = next((each for each in cities if each in marked or each in held), cities[0])
         label = shorten(name(city), shape.label_width)
         if len(cities) == 2 and city not in marked | held.keys():
@@ -155,8 +155,9 @@ def _label_rows(canvas: Canvas, shape: GridShape, scene: Scene, order: Ints) -> 
 def _label_stops(canvas: Canvas, shape: GridShape) -> None:
     y, needed = shape.top + shape.lines, len(str(shape.n)) + 1
     stride = next((s for s in STRIDES if s * shape.width >= needed * shape.n), shape.n)
+    free_from = 0
     for stop in range(stride - 1, shape.n, stride):
         label = str(stop + 1)
-        canvas.text(
-            min(shape.x(stop), shape.left + shape.width - len(label)), y, label, Colour.MUTED
-        )
+        x = min(shape.x(stop), shape.left + shape.width - len(label))
+        if x >= free_from:  # the last, shifted left, may not fit
+            free_from = canvas.text(x, y, label, Colour.MUTED) + 1

@@ -12,7 +12,7 @@ from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid.family import GridFamily
 from neurotour.engine.networks.grid.neurons import normalised
-from neurotour.engine.networks.grid.readout import is_permutation
+from neurotour.engine.networks.grid.readout import fuzzy_tour, is_permutation
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import Network, State, generator
 from neurotour.engine.networks.parameters import Real
@@ -102,6 +102,10 @@ class Grid(Network[G]):
     def tour(self, state: G) -> Ints | None:
         winners = self.winners(state)
         return winners.argmax(axis=0) if is_permutation(winners) else None
+
+    def city_order(self, state: G) -> Ints:
+        """The cities by the stop of their largest activation, tour or no tour."""
+        return fuzzy_tour(state.a, 0)
 
     def clear_edges(self, state: G) -> Ints:
         """Between neighbouring stops that each have exactly one winner."""

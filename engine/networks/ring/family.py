@@ -4,14 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.family import Family, Table
 from neurotour.engine.phrases import short_number
 
 if TYPE_CHECKING:
     from neurotour.engine.networks.ring.ring import Ring
-
-MOST_STRETCH = 1.25  # reached 65° from the centre of a map
 
 
 class RingFamily(Family["Ring[Any]"]):
@@ -39,11 +36,6 @@ class RingFamily(Family["Ring[Any]"]):
         else:
             doing = "Each city now draws its own neuron in"
         return f"{doing}: {settings}." if settings else f"{doing}."
-
-    def misfit(self, cities: CityMap) -> str:
-        if cities.stretch <= MOST_STRETCH:
-            return ""
-        return "This map is too wide for a ring's flat projection."
 
     def table(self, network: "Ring[Any]", state: Any) -> Table:
         return Table(network.output(state), "neuron", columns=("wx", "wy"))

@@ -10,8 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs, as_points
-from neurotour.engine.errors import InputError
-from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network, State, generator
 from neurotour.engine.networks.ring.family import RingFamily
 
@@ -83,15 +81,8 @@ def stretch(ring: Points, c: Points) -> tuple[Floats, Floats]:
 class Ring(Network[R]):
     convergence_rule = "the learning schedule has run to its end"
     energy_name = "mean distance to winner"
+    needs_coordinates = True
     family = RingFamily()
-
-    @classmethod
-    def check_map(cls, cities: CityMap) -> None:
-        if cities.coordinates is None:
-            raise InputError(
-                f"{cls.name} moves a ring over the map, and {cities.name} has no coordinates."
-            )
-        super().check_map(cities)
 
     def prepare(self) -> None:
         self.places = as_points(self.cities.points)

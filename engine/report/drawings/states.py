@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from neurotour.engine.arrays import Floats
+from neurotour.engine.networks.construction.construction import Construction
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
@@ -25,31 +26,54 @@ MOST_TICKS, MOST_CELLS, MOST_DOTS = 30, 150, 2000
 
 @singledispatch
 def draw_state(network: Network[Any], drawing: Drawing, axes: Axes) -> None:
-    last, table = drawing.last, network.family.table(network, drawing.last.state)
-    n, columns = table.values.shape
-    tour = last.tour if table.row == "city" else None
+    table = network.family.table(network, drawing.last.state)
+    tour = drawing.last.tour if table.row == "city" else None
 
     def cells(now: Snapshot) -> Floats:
         values = plottable(network.family.table(now.network, now.state).values)
         return _reduced(values if tour is None else values[tour])
 
+    _draw_heat_map(drawing, axes, cells, table.values.shape, table.row, table.across)
+
+
+@draw_state.register(Construction)
+def _draw_probabilities(network: Construction, drawing: Drawing, axes: Axes) -> None:
+    order = np.arange(network.n) if drawing.last.tour is None else drawing.last.tour
+
+    def cells(now: Snapshot) -> Floats:
+        return network.probability_grid(now.state, order, MOST_CELLS)
+
+    _draw_heat_map(drawing, axes, cells, (network.n, network.n), "city", "stop")
+
+
+def _draw_heat_map(
+    drawing: Drawing,
+    axes: Axes,
+    cells: Callable[[Snapshot], Floats],
+    shape: tuple[int, ...],
+    row: str,
+    across: str,
+) -> None:
+    """Rows that are cities are in the order of the last tour, if there is one."""
+    n, columns = shape
+    tour = drawing.last.tour if row == "city" else None
     extent = (0.5, columns + 0.5, n + 0.5, 0.5)
     image = axes.imshow([[0]], "Blues", interpolation="nearest", extent=extent, aspect="auto")
     image.set_interpolation_stage("rgba")  # colouring the cells, not the pixels, is far quicker
     _shade(drawing, axes, image, cells)
     rows = list(range(n)) if tour is None else tour.tolist()
-    if n <= MOST_TICKS and table.row == "city":
-        labels = drawn_labels(network.cities)
+    if n <= MOST_TICKS and row == "city":
+        labels = drawn_labels(drawing.last.network.cities)
         axes.set_yticks(
             range(1, n + 1), [labels[city] for city in rows], fontsize=min(6.5, 150 / n)
         )
     else:
-        axes.set(yticks=[], ylabel=table.row)
+        axes.set(yticks=[], ylabel=row)
     if tour is not None:
         axes.set_ylabel("city, in the last tour’s order")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     reduced = max(n, columns) > MOST_CELLS
-    axes.set_xlabel(f"{table.across} (reduced: the largest shows)" if reduced else table.across)
+    axes.set_xlabel(f"{across} (reduced: the largest shows)" if reduced else across)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(True)
 

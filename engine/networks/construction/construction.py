@@ -1,0 +1,221 @@
+"""What it takes to build a tour one city at a time, from scores for the next city.
+
+An iteration fills one stop. A network of this kind is called autoregressive: each choice is an
+input to the next. It never revises a choice, unless an event takes the path back.
+"""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from neurotour.engine.arrays import Bools, Floats, Ints, Points, as_points
+from neurotour.engine.errors import InputError
+from neurotour.engine.networks.construction.family import ConstructionFamily
+from neurotour.engine.networks.network import MOST_ITERATIONS, Network, State, generator
+from neurotour.engine.networks.parameters import Real, Rule, Whole
+
+EMPTY = -1  # in place of a city
+A = TypeVar("A", bound=NDArray[Any])
+
+
+@dataclass
+class PathState(State):
+    """Each array has an entry for each stop, but for the last two."""
+
+    path: Ints
+    """The cities so far, and then EMPTY."""
+    places: Points
+    """Where each of them stood when it was chosen."""
+    held: Ints
+    """The city that a clamp keeps for this stop, or EMPTY."""
+    candidates: NDArray[np.int32]
+    """The cities that were considered, and then EMPTY. Up to the next stop, which is not filled."""
+    probabilities: NDArray[np.float32]
+    entropy: Floats
+    """That of the next stop's probabilities, in bits."""
+    seed: Ints
+
+    @property
+    def filled(self) -> int:
+        """The number of stops that have a city, and so the index of the next."""
+        return int(np.count_nonzero(self.path != EMPTY))
+
+    def each_seed(self) -> Iterator["PathState"]:
+        """The states of a stack, as views through which they can be changed."""
+        for index in range(len(self.seed)):
+            yield PathState(**{name: array[index, ...] for name, array in vars(self).items()})
+
+    def choices(self, stop: int) -> dict[int, float]:
+        """The probability of each candidate for a stop, the likeliest first."""
+        ranked = np.argsort(-self.probabilities[stop], kind="stable")
+        cities, probabilities = self.candidates[stop, ranked], self.probabilities[stop, ranked]
+        pairs = zip(cities.tolist(), probabilities.tolist(), strict=True)
+        return {city: probability for city, probability in pairs if city != EMPTY}
+
+
+def softmax(scores: A) -> A:
+    """Shares that add up to 1 along the last axis, in proportion to exp(score)."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+class Construction(Network[PathState]):
+    convergence_rule = "every city has a stop"
+    energy_name = "choice's entropy, bits"
+    energy_is_cheap = True
+    needs_coordinates = True
+    family = ConstructionFamily()
+    max_candidates: ClassVar[int]
+
+    temperature = Real(0, "0 takes the likeliest city; above 0 it samples, at 1 as trained", 0, 100)
+    max_iterations = Whole(
+        Rule("n - 1", lambda cities: len(cities) - 1), "cities chosen in a run", 1, MOST_ITERATIONS
+    )
+
+    @abstractmethod
+    def scores(self, free: Bools, current: int, first: int) -> tuple[Ints, Floats]:
+        """Some of the `free` cities, and a score for each as the one to visit next."""
+
+    def prepare(self) -> None:
+        self.places = as_points(self.cities.points)
+
+    def start(self, seeds: Sequence[int], initial: Floats | None = None) -> PathState:
+        stops, columns = (len(seeds), self.n), (len(seeds), self.n, self.max_candidates)
+        stack = PathState(
+            path=np.full(stops, EMPTY),
+            places=np.zeros(stops, complex),
+            held=np.full(stops, EMPTY),
+            candidates=np.full(columns, EMPTY, np.int32),
+            probabilities=np.zeros(columns, np.float32),
+            entropy=np.zeros(len(seeds)),
+            seed=np.array(seeds),
+        )
+        if initial is not None:
+            given = self._path_from(initial[0, :, 0])
+            begun = np.s_[:, : len(given)]
+            stack.path[begun], stack.places[begun] = given, self.places[given]
+            stack.candidates[..., 0][begun], stack.probabilities[..., 0][begun] = given, 1
+        self.refresh(stack, 0)
+        return stack
+
+    def _path_from(self, numbers: Floats) -> Ints:
+        given = np.trim_zeros(numbers, "b")
+        if len(np.intersect1d(given, np.arange(1, self.n + 1))) != len(given):
+            raise InputError(
+                f"The starting state of {self.name} is a path: cities from 1 to {self.n}, "
+                "none twice, and then 0 for each stop that is left."
+            )
+        return given.astype(np.intp) - 1
+
+    def update(self, stack: PathState, iteration: int) -> None:
+        for state in stack.each_seed():
+            if state.filled < self.n:
+                self._choose(state)
+                self._predict(state)
+
+    def _choose(self, state: PathState) -> None:
+        """Fill the next stop. Chance also decides between cities that are equally likely."""
+        stop = state.filled
+        p = state.probabilities[stop]
+        if self.temperature == 0:
+            p = p == p.max()
+        rng = generator(int(state.seed), stream=1 + stop)
+        city = rng.choice(state.candidates[stop], p=p / p.sum())
+        state.path[stop], state.places[stop] = city, self.places[city]
+
+    def _predict(self, state: PathState) -> None:
+        """Work out the candidates for the next stop, and their probabilities."""
+        stop, scores = state.filled, np.zeros(1)
+        if stop == self.n:
+            state.entropy[...] = 0
+            return
+        free = self.free_cities(state, stop)
+        if state.held[stop] != EMPTY:
+            cities = state.held[[stop]]
+        elif stop == 0:
+            cities = generator(int(state.seed)).choice(np.flatnonzero(free), 1)
+        else:
+            cities, scores = self.scores(free, state.path[stop - 1], state.path[0])
+        p = softmax(scores / (self.temperature or 1))
+        state.candidates[stop], state.probabilities[stop] = EMPTY, 0
+        state.candidates[stop, : len(p)], state.probabilities[stop, : len(p)] = cities, p
+        state.entropy[...] = abs(p[p > 0] @ np.log2(p[p > 0]))
+
+    def free_cities(self, state: PathState, stop: int) -> Bools:
+        """Whether each city can be chosen for this stop: it is neither visited by then nor held."""
+        free = np.ones(self.n, bool)
+        free[state.path[:stop]] = False
+        free[state.held[state.held != EMPTY]] = False
+        return free
+
+    def clamp(self, stack: PathState, stops: Mapping[int, int], firmness: float = 1) -> None:
+        stack.held[np.isin(stack.held, list(stops))] = EMPTY
+        if firmness == 1:
+            stack.held[:, list(stops.values())] = list(stops)
+
+    def refresh(self, stack: PathState, iteration: int) -> None:
+        """Take the path back to its first stop that breaks a clamp, or whose city has moved."""
+        for state in stack.each_seed():
+            path, held = state.path[: state.filled], state.held[: state.filled]
+            wrong = np.where(held == EMPTY, np.isin(path, state.held), path != held)
+            wrong |= state.places[: len(path)] != self.places[path]
+            kept = wrong.argmax() if wrong.any() else len(path)
+            undone = slice(kept, len(path) + 1)
+            state.path[undone] = state.candidates[undone] = EMPTY
+            state.probabilities[undone] = 0
+            self._predict(state)
+            if kept == 0:
+                self._choose(state)
+                self._predict(state)
+
+    def warm_from(self, size: float) -> float:
+        """A path that is taken back may need a whole run's iterations again."""
+        return 0
+
+    @property
+    def frozen_from(self) -> float:
+        return 0
+
+    def converged(self, stack: PathState, iteration: int) -> list[int]:
+        return np.flatnonzero(stack.path[:, -1] != EMPTY).tolist()
+
+    def energy(self, state: PathState) -> Floats:
+        return state.entropy
+
+    def variables(self, state: PathState) -> Floats:
+        """Each stop's city, from 1, or 0 while it has none."""
+        return (state.path[..., None] + 1).astype(np.float64)
+
+    def output(self, state: PathState) -> Floats:
+        """Beside each stop's city, the probability that the network gave it."""
+        chosen = state.probabilities.sum(axis=1, where=state.candidates == state.path[:, None])
+        return np.column_stack([state.path + 1, chosen]).astype(np.float64)
+
+    def tour(self, state: PathState) -> Ints | None:
+        return state.path if state.filled == self.n else None
+
+    def clear_edges(self, state: PathState) -> Ints:
+        path = state.path[: state.filled]
+        return np.column_stack([path[:-1], path[1:]])
+
+    def activations(self, state: PathState) -> None:
+        return None
+
+    def city_order(self, state: PathState) -> Ints:
+        """The cities of the path, and then the others."""
+        path = state.path[: state.filled]
+        return np.concatenate([path, np.setdiff1d(np.arange(self.n), path, assume_unique=True)])
+
+    def probability_grid(self, state: PathState, order: Ints, limit: int) -> Floats:
+        """The cities, in this order, by the stops. Above `limit`, a cell is a block's largest."""
+        size = min(self.n, limit)
+        stops, ranks = np.nonzero(state.probabilities > 1e-4)
+        rows = order.argsort()[state.candidates[stops, ranks]]
+        grid = np.zeros((size, size), np.float32)
+        cells = rows * size // self.n, stops * size // self.n
+        np.maximum.at(grid, cells, state.probabilities[stops, ranks])
+        return grid.astype(np.float64)
