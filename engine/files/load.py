@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.files.text import Document, quote
+from neurotour.engine.maps import checks
 from neurotour.engine.maps.checks import LARGEST, check_count, check_latlon, tidy_names
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import GENERATORS, Recipe
@@ -42,7 +43,9 @@ def load_map(
             raise InputError(f"--columns is for a table, and {source} is a generated map.")
         return recipe.make()
     stem = Path(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
-    cities = replace(_read(path, clean(stem), options), source=_argument_for(path))
+    is_reserved = str(path).lower().partition(":")[0] in (*GENERATORS, "-")
+    argument = f"./{path}" if is_reserved else str(path)
+    cities = replace(_read(path, clean(stem), options), source=argument)
     for suffix in (".opt.tour", ".opt.tour.gz"):
         if os.path.isfile(beside := path.with_name(stem + suffix)):
             from neurotour.engine.files.tours import with_known_optimum
@@ -71,41 +74,36 @@ def make_map(
         raise error("give either coordinates or distances=matrix.")
     if (latlon and coordinates is None) or (average and distances is None):
         raise error("latlon goes with coordinates, and average with distances.")
+    try:
+        rows = np.array(coordinates if distances is None else distances, np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as cause:
+        raise error(f"the coordinates or distances must be rows of numbers ({cause}).") from cause
+    if rows.ndim != 2 or rows.shape[1] != (2 if distances is None else len(rows)):
+        shapes = "coordinates of shape (cities, 2), or distances=matrix of shape (cities, cities)"
+        raise error(f"give {shapes}, not {rows.shape}.")
+    check_count(len(rows), error, matrix=distances is not None)
+    labels = [] if names is None else list(names)
+    if names is not None and len(labels) != len(rows):
+        raise error(f"there are {len(labels)} names for {len(rows)} cities.")
     if distances is not None:
-        rows = _numbers(distances, "the distances must be rows of numbers", error)
-        if rows.ndim != 2 or rows.shape[0] != rows.shape[1]:
-            raise error(f"the distances must have shape (cities, cities), not {rows.shape}.")
-        check_count(len(rows), error, matrix=True)
-        from neurotour.engine.files.tables.distances import map_from_array
-
-        cities = map_from_array(rows, _labels(names, len(rows), error), average, error)
-        return replace(cities, name=name)
-    rows = _numbers(coordinates, "the coordinates must be rows of two numbers", error)
-    if rows.shape[1:] != (2,):
-        is_square = rows.ndim == 2 and rows.shape[0] == rows.shape[1]
-        hint = " For a matrix, write make_map(distances=matrix)." if is_square else ""
-        raise error(f"the coordinates must have shape (cities, 2), not {rows.shape}.{hint}")
-    check_count(len(rows), error)
+        return replace(_from_distances(rows, tidy_names(labels), average, error), name=name)
     if not (usable := (abs(rows) <= LARGEST).all(axis=1)).all():
         raise error(f"city {usable.argmin() + 1} needs finite coordinates within ±{LARGEST:g}.")
     if latlon:
         check_latlon(rows, lambda city, cause: error(f"for city {city + 1}, {cause}"))
-    labels = tidy_names(_labels(names, len(rows), error))
-    return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, labels)
+    return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, tidy_names(labels))
 
 
-def _numbers(given: ArrayLike | None, rule: str, error: Error) -> Floats:
-    try:
-        return np.array(given, dtype=np.float64, order="C")
-    except (TypeError, ValueError, OverflowError) as cause:
-        raise error(f"{rule} ({cause}).") from cause
+def _from_distances(rows: Floats, names: checks.Names, average: bool, error: Error) -> CityMap:
+    def bad_entry(_a: int, _b: int, cause: str) -> InputError:
+        return error(f"{cause.replace('Give --average', 'Give average=True')}.")
 
-
-def _labels(names: Iterable[object] | None, count: int, error: Error) -> list[str]:
-    labels = [] if names is None else list(map(str, names))
-    if names is not None and len(labels) != count:
-        raise error(f"there are {len(labels)} names for {count} cities.")
-    return labels
+    np.fill_diagonal(rows, 0)
+    rows = np.where(np.isnan(rows), rows.T, rows)  # NaN is a file's empty cell
+    if len(unusable := np.argwhere(~(abs(rows) <= LARGEST) & ~np.isinf(rows))):
+        road = checks.road_name(names, *unusable[0])
+        raise error(f"{road} needs a distance of up to {LARGEST:g}, or inf if there is no road.")
+    return checks.table_map(rows, bad_entry, names, average)
 
 
 def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap:
@@ -125,18 +123,13 @@ def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap
         parts.append(f"took the sheet {quote(document.sheet)}")
     if options.average and cities.matrix is not None:
         parts.append("took the mean of the two directions")
-    if cities.has_missing_roads:
-        parts.append(_missing_pairs(cities))
+    if cities.matrix is not None and cities.has_missing_roads:
+        pairs = counted(int((cities.matrix >= cities.penalty).sum()) // 2, "pair")
+        marked = f" (marked {cities.marker:.12g})" if cities.marker < np.inf else ""
+        parts.append(f"no road for {pairs}{marked}")
     if document.code_page:
         parts.append(f"took the letters for {document.code_page}, which --encoding changes")
     return replace(cities, reading="; ".join(parts) + ".", options=options)
-
-
-def _missing_pairs(cities: CityMap) -> str:
-    assert cities.matrix is not None
-    pairs = counted(int((cities.matrix >= cities.penalty).sum()) // 2, "pair")
-    marked = f" (marked {cities.marker:.12g})" if cities.marker < np.inf else ""
-    return f"no road for {pairs}{marked}"
 
 
 def _recipe(source: str, path: Path) -> Recipe | None:
@@ -150,9 +143,3 @@ def _recipe(source: str, path: Path) -> Recipe | None:
     if not recipe and kind.isalpha() and size[:1].isdigit() and not os.path.isfile(path):
         raise unknown_name("kind of map", kind, GENERATORS)
     return recipe
-
-
-def _argument_for(path: Path) -> str:
-    """The MAP argument for a file, with ./ before a name such as random:20 or "-"."""
-    text = str(path)
-    return f"./{text}" if text.lower().partition(":")[0] in (*GENERATORS, "-") else text

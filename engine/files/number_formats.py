@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -25,17 +26,8 @@ _SECONDS = rf"{_PART}(?:[\"”]|['′]{{2}}) ?"
 _MINUTES = rf"{_PART}['′’] ?(?:{_SECONDS})?"
 _ANGLE = re.compile(rf"([NSEW]?) ?([+-]?){_PART}(?:° ?(?:{_MINUTES})?)?([NSEW]?)")
 _INFINITY = re.compile(r"\+?(inf(inity)?|∞)", re.IGNORECASE)
-HEMISPHERES = {
-    word: letter
-    for letter, words in (
-        ("N", "n north northern nord norte"),
-        ("S", "s south southern süd sud sur sul"),
-        ("E", "e east eastern ost est este"),
-        ("W", "w west western ouest oeste ovest"),
-        ("O", "o"),  # west in some languages, and east in others
-    )
-    for word in words.split()
-}
+# Spreadsheets separate with semicolons where the comma is the decimal mark.
+_USUAL_MARKS = {",": ".", ";": ","}
 _WITH_MARK = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
@@ -79,39 +71,32 @@ def in_degrees(cell: str, compass: str) -> str:
 def parse_numbers(
     cells: Sequence[str],
     error: Callable[[int, str], InputError],
-    usual_mark: str | None,
+    separator: str = ",",
     *,
     infinite: bool = False,
 ) -> Floats:
     """The numbers in one file's cells. `error` takes the index of a bad cell, and its fault.
 
-    A cell such as 1,234 reads either way. The other cells decide, and failing them `usual_mark`.
+    A cell such as 1,234 reads either way. The other cells decide, and failing them the separator.
     """
     words = {cell for cell in cells if not cell[-1:].isdigit()} if infinite else set()
     if spellings := set(filter(_INFINITY.fullmatch, words)):
         endless = np.array([cell in spellings for cell in cells])
         finite = ["0" if cell in spellings else cell for cell in cells]
-        return np.where(endless, np.inf, parse_numbers(finite, error, usual_mark))
-    try:
+        return np.where(endless, np.inf, parse_numbers(finite, error, separator))
+    with suppress(ValueError):
         numbers = np.array(cells, dtype=np.float64)
-        plain = usual_mark != "," and "_" not in "".join(cells) and (abs(numbers) <= LARGEST).all()
-    except ValueError:
-        plain = False
-    if plain:
-        return numbers
+        if separator != ";" and "_" not in "".join(cells) and (abs(numbers) <= LARGEST).all():
+            return numbers
     readings = [_readings(normalise(cell)) for cell in cells]
+    if {} in readings:
+        index = readings.index({})
+        raise error(index, f"{quote(cells[index])} is not a number" if cells[index] else "no value")
     marks = {mark for each in readings if len(each) == 1 for mark in each}
-    for index, each in enumerate(readings):
-        if not each:
-            raise error(
-                index, f"{quote(cells[index])} is not a number" if cells[index] else "no value"
-            )
-    mark = None if marks else _likely_mark(cells, usual_mark)
-    if len(marks) == 1:
-        [mark] = marks
+    marks = marks or _likely_marks(cells, _USUAL_MARKS.get(separator))
     numbers = np.empty(len(cells))
     for index, each in enumerate(readings):
-        values = {each[mark]} if mark in each else set(each.values())
+        values = {each[mark] for mark in each.keys() & marks}
         if len(values) > 1:
             low, high = (f"{value:g}" for value in sorted(values, key=abs))
             advice = "write it with no thousands separator and another number of decimals"
@@ -131,8 +116,8 @@ def _readings(text: str) -> dict[str, float]:
     }
 
 
-def _likely_mark(cells: Sequence[str], usual_mark: str | None) -> str | None:
-    """The decimal mark, when every cell reads either way."""
+def _likely_marks(cells: Sequence[str], usual_mark: str | None) -> set[str]:
+    """What the decimal mark could be, when every cell reads either way."""
     if usual_mark and any(usual_mark in cell for cell in cells):
-        return usual_mark
-    return "." if all("." in cell for cell in cells) else None
+        return {usual_mark}
+    return {"."} if all("." in cell for cell in cells) else {".", ","}

@@ -1,14 +1,12 @@
 """A table of the optimal lengths of several maps."""
 
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.number_formats import is_number, parse_numbers
+from neurotour.engine.files.number_formats import parse_numbers
 from neurotour.engine.files.spreadsheet import unguard
-from neurotour.engine.files.tables.rows import SPACES, split_rows
-from neurotour.engine.files.tables.table import DECIMAL_MARKS, MAX_TITLE_ROWS, InputRow
+from neurotour.engine.files.tables.table import InputRow, find_header, split_rows
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.phrases import clean
 
@@ -16,31 +14,28 @@ NAME_TITLES = ("name", "map", "instance")
 
 
 def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, float]:
-    """Each map's optimum, from the columns called name and optimum, or from the only two."""
+    """Each map's optimum, from the columns called name and optimum."""
     document = Document.read(source, encoding)
-    separator = _separator(document)
-    rows = [row for row in split_rows(document, separator) if not row.is_comment]
-    header = next(filter(_is_header, rows[:MAX_TITLE_ROWS]), None)
-    titles = _titles(header) if header else ["name", "optimum"]
-    name = next((titles.index(title) for title in NAME_TITLES if title in titles), 0)
+    document.check_size()
+    header, separator = find_header(document, _is_header)
+    if not (titles := _titles(header)):
+        raise document.error("a table of optima needs a header such as name,optimum.")
+    name = next(titles.index(title) for title in NAME_TITLES if title in titles)
     length = titles.index("optimum")
-    if rows and not header and len(rows[0].cells) == 2 and not is_number(rows[0].cells[1]):
-        header = rows[0]
-    rows = [row for row in rows if not header or row.line > header.line]
-    for row in rows:
-        if len(row.cells) > len(titles):
-            cause = "a table of optima needs a header such as name,optimum, with a title a column."
-            raise document.error(cause, row.line)
-    if not (rows := [row for row in rows if row.cell(length)]):
+    below = (row for row in split_rows(document, separator) if row.line > header.line)
+    rows = [row for row in below if row.cell(length) and not row.is_comment]
+    if not rows:
         raise document.error("there are no optima. Write a name,optimum line for each map.")
     lengths = parse_numbers(
         [row.cell(length) for row in rows],
         lambda index, cause: document.error(f"for the optimum, {cause}.", rows[index].line),
-        DECIMAL_MARKS.get(separator),
+        separator,
     )
     optima: dict[str, float] = {}
     for row, optimum in zip(rows, lengths.tolist(), strict=True):
         label = clean(unguard(row.cell(name)))
+        if len(row.cells) > len(titles):
+            raise document.error("there are more cells than titles.", row.line)
         if optimum < 0:
             raise document.error(f"the optimum of {quote(label)} is negative.", row.line)
         if optima.setdefault(label, optimum) != optimum:
@@ -50,20 +45,9 @@ def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, fl
 
 def optima_titles(path: Path) -> list[str]:
     """The file's titles if it lists optima, so that it is not taken for a map; otherwise none."""
-    with suppress(InputError, StopIteration):
-        document = Document.read(path)
-        rows = split_rows(document, _separator(document))
-        return _titles(next(filter(_is_header, islice(rows, MAX_TITLE_ROWS))))
+    with suppress(InputError):
+        return _titles(find_header(Document.read(path), _is_header)[0])
     return []
-
-
-def _separator(document: Document) -> str:
-    """The separator in the header, or else in the last row."""
-    document.check_size()
-    lines = [line for line in document.text.strip().split("\n") if not line.startswith("#")] or [""]
-    headers = (line for line in lines[:MAX_TITLE_ROWS] if "optimum" in line.casefold())
-    line = [lines[-1], *headers][-1]
-    return next((each for each in "\t;|,:" if each in line), SPACES)
 
 
 def _titles(row: InputRow) -> list[str]:

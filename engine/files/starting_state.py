@@ -1,52 +1,38 @@
 """Reading a network's starting state from a file of bare numbers."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.files.limits import MAX_LINES
-from neurotour.engine.files.number_formats import normalise
-from neurotour.engine.files.tables.rows import find_separator, split_rows
-from neurotour.engine.files.tables.table import MAX_TITLE_ROWS, InputRow
-from neurotour.engine.files.text import Document, quote
+from neurotour.engine.files.number_formats import parse_numbers
+from neurotour.engine.files.tables.table import MAX_TITLE_ROWS, InputRow, find_separator, split_rows
+from neurotour.engine.files.text import MAX_LINES, Document
 
 
 def read_matrix(source: str | Path) -> Floats:
     """Rows of equal length. Comments are skipped, and so are titles above the first number."""
     document = Document.read(source)
-    rows: list[list[float]] = []
-    titles = 0
-    for row in split_rows(document, find_separator(document), max_rows=MAX_LINES):
-        if row.is_comment:
+    rows: list[Floats] = []
+    for index, row in enumerate(split_rows(document, find_separator(document), MAX_LINES)):
+        if row.is_comment or (not rows and index < MAX_TITLE_ROWS and _is_title(row)):
             continue
-        if not rows and titles < MAX_TITLE_ROWS and _is_title(row):
-            titles += 1
-        elif rows and len(row.cells) != len(rows[0]):
+        if rows and len(row.cells) != len(rows[0]):
             cause = f"{len(row.cells)} numbers, where the rows above have {len(rows[0])}."
             raise document.error(cause, row.line)
-        else:
-            rows.append(_numbers(document, row))
+        rows.append(_numbers(document, row))
     if not rows:
         raise document.error("there are no rows of numbers.")
     return np.array(rows)
 
 
 def _is_title(row: InputRow) -> bool:
-    return not row.cells[0].lstrip("+-.")[:1].isdigit() and 2 * row.numbers < len(row.cells)
+    return not row.cells[0].lstrip("+-.")[:1].isdigit() and 2 * row.values < len(row.cells)
 
 
-def _numbers(document: Document, row: InputRow) -> list[float]:
+def _numbers(document: Document, row: InputRow) -> Floats:
     """The row's numbers. No state reaches the thousands, so a comma is the decimal mark."""
-    numbers = []
-    for column, cell in enumerate(row.cells, 1):
-        try:
-            number = float(normalise(cell).replace(",", "."))
-        except ValueError:
-            number = math.nan
-        if not math.isfinite(number):
-            cause = f"{quote(cell)} in column {column} is not a finite number."
-            raise document.error(cause, row.line)
-        numbers.append(number)
-    return numbers
+    cells = [cell.replace(",", ".") for cell in row.cells]
+    return parse_numbers(
+        cells, lambda at, why: document.error(f"in column {at + 1}, {why}.", row.line)
+    )

@@ -12,12 +12,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.limits import MAX_LINE_LENGTH, MAX_LINES, MAX_MEGABYTES
 from neurotour.engine.phrases import clean
 
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
+MAX_MEGABYTES = 64
+MAX_LINES = 1_100_000  # A spreadsheet may save all of its 1,048,576 rows, however empty.
+MAX_LINE_LENGTH = 100_000
+MAX_CELLS = 4_100_000  # enough for the largest matrix and its labels
 GZIP = b"\x1f\x8b"
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Mac Roman has a letter for every byte, so the numbers of a file in any code page survive.
@@ -71,27 +74,17 @@ def _read_bytes(source: str | Path) -> bytes:
 
 def _as_document(content: bytes, where: str, encoding: str | None) -> "Document":
     """The decoded text, with every line ending in a bare newline."""
-    if encoding:
-        text, guess = _decode_as(content, encoding, where), ""
-    else:
-        match = decode(content, where)
-        text, guess = str(match), "" if match.encoding.startswith("utf") else match.encoding
-    text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
-    return Document(where, text, code_page="" if text.isascii() else guess)
-
-
-def _decode_as(content: bytes, encoding: str, where: str) -> str:
+    guess = "" if encoding else decode(content, where).encoding
     try:
-        return content.decode(encoding)
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        cause = f"this is not {quote(encoding)} text. Give another --encoding."
-        raise InputError(f"{where}, line {line}: {cause}") from error
+        text = content.decode(encoding or guess)
     except (LookupError, ValueError) as error:
-        examples = "utf-8, cp1250, cp1251, gbk or shift_jis"
+        advice = "Give another --encoding, such as utf-8, cp1250, cp1251, gbk or shift_jis."
         raise InputError(
-            f"There is no encoding called {quote(encoding)}. Try {examples}."
+            f"{where}: cannot decode the file ({clean(str(error))}). {advice}"
         ) from error
+    text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
+    is_plain = text.isascii() or guess.startswith("utf")
+    return Document(where, text, code_page="" if is_plain else guess)
 
 
 @contextmanager
@@ -161,9 +154,8 @@ class Document:
         return _TSPLIB.search(self.text) is not None
 
     def error(self, cause: str, line: int | None = None) -> InputError:
-        return InputError(
-            f"{self.where}, line {line}: {cause}" if line else f"{self.where}: {cause}"
-        )
+        place = f"{self.where}, line {line}" if line else self.where
+        return InputError(f"{place}: {cause}")
 
     def check_size(self, max_line_length: int = MAX_LINE_LENGTH) -> None:
         """Refuse too many lines, or too long a line, before any work is done on each."""

@@ -11,12 +11,11 @@ import numpy as np
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.limits import MAX_LINE_LENGTH
 from neurotour.engine.files.number_formats import is_number
 from neurotour.engine.files.spreadsheet import unguard
-from neurotour.engine.files.tables.rows import SEPARATORS, SPACES, split_rows
-from neurotour.engine.files.text import Document, quote
-from neurotour.engine.files.tsplib_sections import Sections
+from neurotour.engine.files.tables.table import SPACES, InputRow, find_header, split_rows
+from neurotour.engine.files.text import MAX_LINE_LENGTH, Document, quote
+from neurotour.engine.files.tsplib import Sections
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import clean
 
@@ -36,6 +35,8 @@ def read_tour(path: str | Path, cities: CityMap) -> Ints:
     document.check_size(MAX_LINE_LENGTH + sum(len(label) + ROOM_FOR_A_STOP for label in labels))
     data = _tour_section(document, cities)
     stops = _column(data, n) or _listed(data, set(labels), n)
+    if len(stops) == n + 1 and _key(stops[0][1]) == _key(stops[-1][1]):
+        stops.pop()  # Many programs show the way home by ending with the first city.
     spellings = [list(map(str, range(1, n + 1))), labels, list(map(str, range(n)))]
     words = {_key(word) for _, word in stops}
     spelling = max(spellings, key=lambda each: len(words.intersection(each)))
@@ -45,24 +46,14 @@ def read_tour(path: str | Path, cities: CityMap) -> Ints:
         return quote(cities.label(city)) if spelling is labels else f"city {spelling[city]}"
 
     lines: dict[int, int] = {}
-    line, closed, ended = data.first_line, False, False
+    line = data.first_line
     for line, word in stops:
-        if word == END and word not in numbers:
-            ended = True
-            continue
-        if ended:
-            raise data.error("a second tour starts here; give one tour a file.", line)
         if (city := numbers.get(key := _key(word))) is None:
-            span = f", which are numbered {spelling[0]} to {spelling[-1]}"
-            span = "" if spelling is labels else span
+            span = "" if spelling is labels else f", numbered {spelling[0]} to {spelling[-1]}"
             raise data.error(f"{quote(word)} is not a city of {cities.name}{span}.", line)
         if namesakes[key] > 1:
             raise data.error(f"several cities are called {quote(word)}. Use numbers.", line)
         if city in lines:
-            # Many programs show the way home by ending with the first city.
-            if not closed and len(lines) == n and city == next(iter(lines)):
-                closed = True
-                continue
             raise data.error(f"{called(city)} is visited twice, first on line {lines[city]}.", line)
         lines[city] = line
     if len(lines) < n:
@@ -81,16 +72,18 @@ def _key(word: str) -> str:
 
 def _column(data: Document, n: int) -> list[Stop]:
     """From a table with a row for each stop, the column that its header calls the city."""
-    for separator in (each for each in SEPARATORS if each != SPACES and each in data.text[:200]):
-        with suppress(InputError, StopIteration):
-            header = next(rows := split_rows(data, separator))
-            found = header.titled("name") + header.titled("id")
-            if found and len(header.cells) > 1 and not header.numbers:
-                table = [*islice((row for row in rows if len(row.cells) > 1), 2 * n + 2)]
-                # Of two such columns, the one that tells the stops apart.
-                best = max(found, key=lambda column: len({row.cell(column) for row in table}))
-                return [(row.line, row.cell(best)) for row in table] if len(table) > 1 else []
-    return []
+
+    def columns(row: InputRow) -> list[int]:
+        return [] if row.values or len(row.cells) < 2 else row.titled("name") + row.titled("id")
+
+    header, separator = find_header(data, columns)
+    if separator == SPACES:
+        return []
+    rows = (row for row in split_rows(data, separator) if row.line > header.line and row.cells[1:])
+    table = list(islice(rows, 2 * n + 2))
+    # Of two such columns, the one that tells the stops apart.
+    best = max(columns(header), key=lambda column: len({row.cell(column) for row in table}))
+    return [(row.line, row.cell(best)) for row in table]
 
 
 def _listed(data: Document, names: set[str], n: int) -> list[Stop]:
@@ -107,8 +100,10 @@ def _listed(data: Document, names: set[str], n: int) -> list[Stop]:
             title = words
             if match.end() > MAX_LINE_LENGTH:  # No titles are this long.
                 break
+    while stops and stops[-1][1] == END:
+        stops.pop()
     if len(stops) > 1 and stops[0][0] < stops[1][0]:
-        (line, count), listed = stops[0], sum(word != END for _, word in stops[1:])
+        (line, count), listed = stops[0], len(stops) - 1
         # One city a line, starting at the last one, looks the same, but is a line shorter.
         in_a_column = len({line for line, _ in stops}) == len(stops)
         if count == str(n):
@@ -139,7 +134,7 @@ def _tour_section(document: Document, cities: CityMap) -> Document:
     if sections.dimension not in (None, len(cities)):
         cause = f"DIMENSION is {sections.dimension}, but {cities.name} has {len(cities)} cities."
         raise sections.error("DIMENSION", cause)
-    return sections["TOUR_SECTION"].data
+    return sections["TOUR_SECTION"]
 
 
 def format_tour(cities: CityMap, tour: Ints) -> str:
@@ -160,11 +155,10 @@ def with_known_optimum(cities: CityMap, path: Path) -> CityMap:
     """Take the tour at `path` as optimal, unless it plainly is not: the map may have changed."""
     try:
         tour = read_tour(path, cities)
+        if _can_be_shortened(cities, tour):
+            raise InputError(f"{clean(str(path))}: reversing part of it gives a shorter tour.")
     except InputError as error:
         return replace(cities, warning=f"Ignored the optimal tour. {error}")
-    if _can_be_shortened(cities, tour):
-        cause = f"{clean(str(path))}: reversing part of it gives a shorter tour."
-        return replace(cities, warning=f"Ignored the optimal tour. {cause}")
     return replace(cities, known_optimum=cities.tour_length(tour), optimal_tour=tour)
 
 

@@ -9,7 +9,7 @@ from functools import reduce
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.limits import MAX_CELLS, MAX_MEGABYTES
+from neurotour.engine.files.text import MAX_CELLS, MAX_MEGABYTES
 from neurotour.engine.phrases import clean
 
 # Cells that are only formatted count here, so it is generous. Calamine takes 32 bytes for each.

@@ -19,6 +19,10 @@ MOST_DEGREES = (90, 360)  # of latitude and of longitude
 MAX_NAME_LENGTH = 200
 LARGEST = 1e300  # Leaves room to add up the longest tour.
 
+Names = tuple[str, ...] | None
+EntryError = Callable[[int, int, str], InputError]
+"""Makes the error for a bad entry of a matrix, from its row, its column and its fault."""
+
 
 def check_count(
     count: int, error: Callable[[str], InputError] = InputError, *, matrix: bool = False
@@ -41,28 +45,34 @@ def check_latlon(coordinates: Floats, error: Callable[[int, str], InputError]) -
         )
 
 
-def tidy_names(names: Iterable[object]) -> tuple[str, ...] | None:
+def tidy_names(names: Iterable[object]) -> Names:
     """The names made safe to show, with its number for a blank one; None if all are blank."""
     tidy = [clean(str(name))[:MAX_NAME_LENGTH].rstrip() for name in names]
     return tuple(name or str(city) for city, name in enumerate(tidy, 1)) if any(tidy) else None
 
 
-def road_name(names: tuple[str, ...] | None, a: int, b: int) -> str:
+def road_name(names: Names, a: int, b: int) -> str:
     return f"{names[a]!r} to {names[b]!r}" if names else f"city {a + 1} to city {b + 1}"
 
 
-def matrix_map(
-    name: str,
-    distances: Floats,
-    error: Callable[[int, int, str], InputError],
-    names: tuple[str, ...] | None = None,
-    *,
-    average: bool = False,
-) -> CityMap:
-    """The map of a square table of distances, which is checked and may be overwritten.
+def table_map(distances: Floats, error: EntryError, names: Names, average: bool) -> CityMap:
+    """A `matrix_map` for which one triangle is enough, and where 0 must not stand for no road."""
+    np.fill_diagonal(distances, 0)
+    if not (np.triu(distances).any() and np.tril(distances).any()):
+        distances = distances + distances.T
+    if np.count_nonzero(distances == 0) > len(distances):
+        _, place = np.unique(distances, axis=0, return_inverse=True)
+        if len(zeros := np.argwhere((distances == 0) & (place.reshape(-1, 1) != place.ravel()))):
+            a, b = zeros[0]
+            cause = f"{road_name(names, a, b)} is zero, yet their other distances differ"
+            raise error(a, b, f"{cause}. Write inf for no road, or a small distance")
+    return matrix_map("", distances, error, names, average=average)
 
-    `error` takes the row and column of a bad entry, and its fault. A marker is read as inf.
-    """
+
+def matrix_map(
+    name: str, distances: Floats, error: EntryError, names: Names = None, *, average: bool = False
+) -> CityMap:
+    """The map of a square table of distances, which is checked and may be overwritten."""
     np.fill_diagonal(distances, 0)  # No tour uses it, and some files put a huge number there.
     if (distances < 0).any():
         a, b = np.argwhere(distances < 0)[0]
@@ -70,7 +80,12 @@ def matrix_map(
         raise error(a, b, f"{cause}. Write inf if there is no road")
     symmetric = np.array_equal(distances, distances.T)
     if not symmetric and not average:
-        _check_nearly_symmetric(distances, error, names)
+        if len(unequal := np.argwhere(~np.isclose(distances, distances.T, rtol=1e-12, atol=0))):
+            a, b = unequal[0]
+            there, back = f"{distances[a, b]:.12g}", f"{distances[b, a]:.12g}"
+            cause = f"{road_name(names, a, b)} is {there} but the way back is {back}"
+            advice = "Give --average to take the mean of the two directions"
+            raise error(a, b, f"{cause}, and asymmetric problems are not supported. {advice}")
         distances = np.minimum(distances, distances.T)
     marker, directed = find_marker(distances), None
     distances[distances == marker] = np.inf
@@ -81,15 +96,3 @@ def matrix_map(
     metric = replace(EXPLICIT, whole=bool((distances == distances.round()).all()))
     cities = CityMap(name, None, metric, names, matrix=distances, directed=directed)
     return replace(cities, penalty=penalty, marker=marker)
-
-
-def _check_nearly_symmetric(
-    distances: Floats, error: Callable[[int, int, str], InputError], names: tuple[str, ...] | None
-) -> None:
-    unequal = ~np.isclose(distances, distances.T, rtol=1e-12, atol=0)
-    if unequal.any():
-        a, b = np.argwhere(unequal)[0]
-        there, back = f"{distances[a, b]:.12g}", f"{distances[b, a]:.12g}"
-        cause = f"{road_name(names, a, b)} is {there} but the way back is {back}"
-        advice = "Give --average to take the mean of the two directions"
-        raise error(a, b, f"{cause}, and asymmetric problems are not supported. {advice}")

@@ -138,11 +138,6 @@ class CityMap:
         return replace(self, metric=metric, known_optimum=None, optimal_tour=None)
 
     @property
-    def no_road(self) -> float:
-        """A distance of this or more means that there is no road; inf if every pair has one."""
-        return min(self.penalty, self.marker)
-
-    @property
     def has_missing_roads(self) -> bool:
         return self.penalty < math.inf
 

@@ -81,7 +81,7 @@ def test_a_matrix_is_taken_as_its_file_is(tmp_path_factory, entries, lower, aver
             cities = load(**options, average=average)
         except InputError:
             return None
-        return cities.matrix.tolist(), cities.no_road, cities.names
+        return cities.matrix.tolist(), cities.marker, cities.names
 
     from_file = outcome(load_map, source=path, columns="name,matrix")
     assert outcome(make_map, distances=matrix, names="abcd") == from_file

@@ -190,9 +190,7 @@ def test_bad_studies_are_refused_at_once(neurotour, folder, options, words):
     [
         "name,optimum\nmy map,7.5\nb,10\nc,\n",
         "\ufeffOptimum;n;Name\r\n7,5;4;my map\r\n10;5;b\r\n",
-        "# best known\nmy map,7.5\nb,10\n",
-        "problem\tlength\nmy map\t7.5\nb\t10\n",
-        "my map : 7.5\nb : 10\n",
+        "# best known\ninstance\toptimum\nmy map\t7.5\n# c\t3\nb\t10\n",
         "Best, 2024\nname,optimum,by\nmy map,7.5,a run of 2 days\nb,10,a run of 3 days\n",
         'name optimum\n"my map" 7.5\nb 10\n',
     ],

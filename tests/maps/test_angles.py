@@ -69,7 +69,7 @@ def test_a_hemisphere_in_the_title(load, title, cells, longitudes, columns):
         ),
         (
             "name,lat,lon,hemisphere\n" + THREE.format("SE", "NE", "NE"),
-            "must hold N and S",
+            "written N and S",
             {"name,lat,lon": [33.9, 151.2]},
         ),
         (
@@ -96,7 +96,7 @@ def test_a_hemisphere_in_the_title(load, title, cells, longitudes, columns):
         ("name,x,y,\nA,0,1,9\nB,3,4,8\nC,5,1,2\n", "no title", {"name,x,y": [0, 1]}),
         (
             "name,x,y,,name,x,y\nA,0,0,,D,7,7\nB,3,4,,E,1,9\nC,5,1,,F,4,4\n",
-            "several columns could be x",
+            "several columns could be the same",
             {"name,x,y": [0, 0], "-,-,-,-,name,x,y": [7, 7]},
         ),
     ],

@@ -92,7 +92,7 @@ def test_names_are_safe_to_show():
     ("arguments", "message"),
     [
         ({"coordinates": [1, 2, 3]}, "shape"),
-        ({"coordinates": [(1, 2), (3,)]}, "rows of two numbers"),
+        ({"coordinates": [(1, 2), (3,)]}, "rows of numbers"),
         ({"coordinates": TRIANGLE[:2]}, "at least 3"),
         ({"coordinates": [(0, 0), (1, np.nan), (2, 2)]}, "city 2 needs finite"),
         ({"coordinates": TRIANGLE * 30, "latlon": True}, "latitude 120"),

@@ -35,8 +35,8 @@ def test_matrices_in_many_spellings(file, text):
     ("text", "message"),
     [
         ("1,2\n3\n", "line 2: 1 numbers"),
-        ("1,2\n3,x\n", "line 2: 'x' in column 2"),
-        ("1,2\n3,inf\n", "line 2: 'inf' in column 2 is not a finite"),
+        ("1,2\n3,x\n", "line 2: in column 2, 'x'"),
+        ("1,2\n3,inf\n", "line 2: in column 2, 'inf' is not a number"),
         ("a,b\n", "no rows of numbers"),
     ],
 )

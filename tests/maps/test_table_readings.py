@@ -74,7 +74,7 @@ def test_a_skipped_line_that_could_be_a_city_gets_a_note(load, line):
     [
         ("town,north,east\n" + TOWNS, ["name,x,y", "name,lat,lon", "name,lon,lat"]),
         ("town,Längengrad,B\n" + TOWNS, ["name,x,y", "name,lon,lat"]),
-        ("x;y;Länge;Breite\n100;200;10;5\n400;100;12;6\n700;800;8;4\n", ["x,y", "-,-,lon,lat"]),
+        ("x;y;Länge;Breite\n100;200;10;5\n400;100;12;6\n700;800;8;4\n", ["-,-,lon,lat", "x,y"]),
         (
             "0 3.5 1.5\n10 4.5 2.5\n25 1.5 9.5\n7 8.5 3.5\n",
             ["-,x,y", "x,y", "-,lat,lon", "-,lon,lat"],
@@ -119,9 +119,9 @@ def test_columns_overrule_titles_and_contents(load, header):
         ({"columns": "name,-,x,y"}, "4 words, but the table has 3 columns"),
         ({"columns": "x,y"}, "line 1: in the x column, 'Ayr' is not a number"),
         ({"columns": "name,matrix"}, "as many rows as columns"),
-        ({"encoding": "klingon"}, "no encoding called 'klingon'"),
-        ({"encoding": "hex"}, "no encoding called 'hex'"),
-        ({"encoding": "ascii"}, "line 2: this is not 'ascii' text"),
+        ({"encoding": "klingon"}, "unknown encoding: klingon.*--encoding"),
+        ({"encoding": "hex"}, "'hex' is not a text encoding"),
+        ({"encoding": "ascii"}, "'ascii' codec can't decode.*--encoding"),
     ],
 )
 def test_bad_options(load, options, message):
@@ -192,6 +192,8 @@ def test_hemispheres(load, text):
         ),
         ("A,B,C,D\n?,13,29,17\n13,0,11,31\n29,11,0,23\n17,31,23,0\n", "square matrix of distances"),
         ("A,B,C,D\n0,13,29,17\n13,0,11,31\n29,11,0,23\n", "square matrix of distances"),
+        ("A,B,C,D,town\n0,13,29,17,A\n13,0,11,31,B\n29,11,0,23,C\n17,31,23,0,D\n", "square matrix"),
+        (",A,B,C,D\nB,,0,11,31\nC,,,0,23\nD,,,,0\n", "a column for 'A', but its row is missing"),
         ("from,to,km\nA,B,1\nB,,2\nA,C,3\n", "line 3: a pair needs two cities"),
     ],
 )
@@ -219,7 +221,6 @@ def test_refusals(load, text, message):
         ("A,1 High St,0\nB,2 Low St,13,0\nC,Quay,29,11.5,0\nD,Mill,17,31,23,0\n", "ABCD"),
         ("1,A,0\n2,B,13,0\n3,C,29,11.5,0\n4,D,17,31,23,0\n", "ABCD"),
         ("A,\nB,13\nC,29,11.5\nD,17,31,23\n\nSource: atlas\n", "ABCD"),
-        ("A,B,C,D,town\n0,13,29,17,A\n13,0,11.5,31,B\n29,11.5,0,23,C\n17,31,23,0,D\n", "ABCD"),
         (pairs("{} {} {}"), "ABCD"),
         (pairs("{}, {}, {}").replace("C, D", "c., Ｄ"), "ABCD"),
         (",A,B,C,D,note\nA,0,13,29,17,ok\nB,13,0,11.5,31\nC,29,11.5,0,23\nD,17,31,23,0\n", "ABCD"),

@@ -102,17 +102,17 @@ def test_keywords_and_cities_in_any_order_and_case(load):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (SQUARE.replace(": TSP", ": ATSP"), "line 2: asymmetric"),
+        (SQUARE.replace(": TSP", ": ATSP"), "line 2: TYPE 'ATSP'"),
         (SQUARE.replace(": TSP", ": CVRP"), "line 2: TYPE 'CVRP'"),
         (SQUARE.replace("EUC_2D", "MAN_2D"), "line 4: .*MAN_2D.*EUC_2D, CEIL_2D"),
-        (SQUARE.replace("EOF", "FIXED_EDGES_SECTION\n1 2\n-1"), "line 10: fixed edges"),
-        (SQUARE.replace("EDGE_WEIGHT_TYPE", "COMMENT"), "line 5: .*Add the line"),
+        (SQUARE.replace("EOF", "FIXED_EDGES_SECTION\n1 2\n-1"), "line 10: 'FIXED_EDGES_SECTION'"),
+        (SQUARE.replace("EDGE_WEIGHT_TYPE", "COMMENT"), "line 1: .*Add the line"),
         (SQUARE.replace("NODE_COORD_SECTION\n", ""), "line 5: numbers outside any section"),
         (SQUARE.replace(": 4", ": 5"), "line 3: DIMENSION is 5, but .* 4"),
         (SQUARE.replace(": 4", ": 3"), "line 3: DIMENSION is 3, but .* more"),
         (SQUARE.replace(": 4", ": 4000000000"), "line 3: a map holds at most"),
-        (SQUARE.replace("3 30 40", "2 30 40"), "line 8: .*'2' is used twice"),
-        (SQUARE.replace("3 30 40", "0 30 40"), "line 8: .*not from 1 to 4"),
+        (SQUARE.replace("3 30 40", "2 30 40"), "line 8: '2' .*each once"),
+        (SQUARE.replace("3 30 40", "0 30 40"), "line 8: '0' .*from 1 to 4"),
         (SQUARE.replace("3 30 40", "3 30 40 1"), "line 8: expected"),
         (SQUARE.replace("3 30 40", "3 30 inf"), "line 8: 'inf' is not a number"),
         (MATRIX.format("UPPER_ROW", "1 2 3\n4 5"), "line 4: .*takes 6 numbers, but there are 5"),
@@ -148,10 +148,10 @@ def test_tours_in_and_out(load, tour_of_square):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("TOUR_SECTION\n1\n2\n4\n-1", "line 5: the tour misses city 3"),
+        ("TOUR_SECTION\n1\n2\n4\n-1", "line 4: the tour misses city 3"),
         ("TOUR_SECTION\n1\n2\n2\n4\n-1", "line 4: city 2 is visited twice"),
         ("TOUR_SECTION\n0 1 2 4\n-1", "line 2: '0' is not a city"),
-        ("TOUR_SECTION\n1 2 3 4 -1\n4 3 2 1 -1", "line 3: a second tour"),
+        ("TOUR_SECTION\n1 2 3 4 -1\n4 3 2 1 -1", "line 2: '-1' is not a city"),
         ("DIMENSION : 5\nTOUR_SECTION\n1 2 3 4 5\n-1", "line 1: DIMENSION is 5"),
         (SQUARE, "not a tour file"),
     ],
@@ -181,7 +181,7 @@ def test_keywords_are_honoured_with_or_without_a_colon(load, joint):
         return "\n".join([*lines, "NODE_COORD_SECTION", "1 0 0", "2 1 1", "3 0 4"])
 
     assert load(text("TSP", "3")).between(0, 1) == 2
-    with pytest.raises(InputError, match="line 2: asymmetric"):
+    with pytest.raises(InputError, match="line 2: TYPE 'ATSP'"):
         load(text("ATSP", "3"))
     with pytest.raises(InputError, match="line 3: DIMENSION is 4"):
         load(text("TSP", "4"))

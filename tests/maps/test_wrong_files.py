@@ -35,7 +35,7 @@ def test_a_long_tour_may_be_on_one_line(tmp_path):
 @pytest.mark.parametrize(("read", "lines_read"), [(READERS[2], 51), (READERS[3], 10_001)])
 def test_titles_do_not_go_on_for_ever(tmp_path, read, lines_read):
     (tmp_path / "log").write_text("some word\n" * 20_000)
-    with pytest.raises(InputError, match=f"line {lines_read}: 'some'"):
+    with pytest.raises(InputError, match=f"line {lines_read}: .*'some'"):
         read(tmp_path / "log")
 
 

@@ -1,20 +1,20 @@
 """The parts of an angle that stand outside its cell: a hemisphere, or minutes."""
 
 import re
-from functools import partial
 
-from neurotour.engine.files.number_formats import HEMISPHERES, in_degrees, is_number
-from neurotour.engine.files.tables.table import (
-    SAMPLE_COLUMNS,
-    SAMPLE_ROWS,
-    Columns,
-    InputTable,
-    UnclearTable,
-    words_of,
-)
+from neurotour.engine.files.number_formats import in_degrees, is_number
+from neurotour.engine.files.tables.table import Columns, InputTable, UnclearTable, words_of
 from neurotour.engine.files.text import quote
 
 COMPASS = {"ns": "lat", "ew": "lon"}
+HEMISPHERES = {
+    "N": ("n", "north", "northern", "nord", "norte"),
+    "S": ("s", "south", "southern", "süd", "sud", "sur", "sul"),
+    "E": ("e", "east", "eastern", "ost", "est", "este"),
+    "W": ("w", "west", "western", "ouest", "oeste", "ovest"),
+    "O": ("o",),  # west in some languages, and east in others
+}
+LETTERS = {word: letter for letter, words in HEMISPHERES.items() for word in words}
 MINUS = ("-", "−")
 _WHOLE = re.compile(r"[NSEW]? ?[-+−]?\d+([.,]0*)?[°º]? ?[NSEW]?")
 _MINUTES = re.compile(r"[0-5]?\d([.,]\d+)?['′’]? ?[NSEW]?")
@@ -29,7 +29,7 @@ def signed_degrees(table: InputTable, word: str) -> list[str]:
     angles = [in_degrees(cell, positive + negative) for cell in cells]
     if word in table.columns:
         sides = _sides(table, table.columns[word])
-    elif _title_sides(table, word, column) == {negative} and not _is_signed(cells):
+    elif _title_sides(table, word, column) == {negative} and _unsigned(table, column):
         sides = [positive if positive in cell else negative for cell in cells]
     else:
         return angles
@@ -44,109 +44,94 @@ def signed_degrees(table: InputTable, word: str) -> list[str]:
     return angles
 
 
-def likely_hemispheres(table: InputTable, angles: Columns) -> Columns:
-    """For each angle, the likeliest of the columns that are mostly N and S, or E and W."""
-    found, header = {}, table.header
+def find_hemispheres(table: InputTable, axes: Columns) -> tuple[Columns, Columns]:
+    """The columns that hold hemispheres, and those that could just as well name regions."""
+    if "lat" not in axes:
+        return {}, {}
+    likely: Columns = {}
     for word, angle in COMPASS.items():
         ranks = {}
-        for column in _text_columns(table, angles) if angle in angles else ():
+        for column in _text_columns(table, axes):
             sides = [side for side in _sides(table, column) if side]
             mostly = 2 * sum(map(sides.count, word.upper())) > len(sides)
-            if mostly or (sides and column in header.titled(word)):
-                follows = column == angles[angle] + 1
+            if mostly or (sides and column in table.header.titled(word)):
+                follows = column == axes[angle] + 1
                 ranks[column] = _is_called(table, word, column), word[1].upper() in sides, follows
         if ranks:
-            found[word] = max(ranks, key=ranks.__getitem__)
-    # N alone may stand for "no".
-    only_north = [*found] == ["ns"] and "S" not in _sides(table, found["ns"])
-    return {} if only_north and not _is_called(table, "ns", found["ns"]) else found
-
-
-def settle_angles(table: InputTable, chosen: Columns) -> Columns:
-    """The columns of hemispheres. Any other that could change the angles makes them unclear."""
-    found = likely_hemispheres(table, chosen)
-    angles = {word: chosen[angle] for word, angle in COMPASS.items()}
-
-    unclear = partial(_unclear, table, chosen)
-    has_signs = any(_is_signed(table.cells(column)) for column in angles.values())
-    untitled = {word: at for word, at in found.items() if not _is_called(table, word, at)}
-    paired = len(found) == 2
-    for word, column in untitled.items():
-        follows, sides = column == angles[word] + 1, _sides(table, column)
-        beside = zip(sides, table.cells(angles[word]), strict=True)
+            likely[word] = max(ranks, key=ranks.__getitem__)
+    sure = {word: column for word, column in likely.items() if _is_called(table, word, column)}
+    both_untitled, last_angle = len(likely) == 2 and not sure, max(axes["lat"], axes["lon"])
+    doubtful: Columns = {}
+    for word, column in likely.items() - sure.items():
+        sides, angles = _sides(table, column), table.cells(axes[COMPASS[word]])
+        follows = column == axes[COMPASS[word]] + 1
+        beside = zip(sides, angles, strict=True)
         moves = any(side == word[1].upper() and not cell.startswith(MINUS) for side, cell in beside)
-        if (paired and follows) or (moves and len(untitled) == 2 and not has_signs):
-            continue
-        mixed = set(sides) & (set("NSEW") - set(word.upper())) and column > max(angles.values())
-        if mixed or not moves:  # It names regions, or makes no difference.
-            del found[word]
-        elif not follows or max(map(len, table.cells(column))) > 1:
-            regions = {key: at for key, at in found.items() if key not in untitled}
-            readings = {"hemispheres": found, "regions": regions}
-            raise unclear(column, "could hold hemispheres or regions", readings)
-    if not has_signs and (foreign := _foreign_hemispheres(table, chosen, found)):
-        cause = "could hold hemispheres. If so, it must hold N and S, or E and W"
-        raise unclear(foreign[0], cause, {"a map without it": found})
-    for word, column in angles.items():
-        in_title, side = _title_sides(table, word, column), "south" if word == "ns" else "west"
-        if word not in found and in_title in ({word[1].upper()}, {"O"}):
-            signs = {cell.startswith(MINUS) for cell in table.cells(column) if cell.strip("-−0.,")}
+        mixed = set(sides) & (set("NSEW") - set(word.upper())) and column > last_angle
+        if (follows and len(likely) == 2) or (
+            moves and both_untitled and _unsigned(table, *axes.values())
+        ):
+            sure[word] = column
+        elif moves and not mixed:  # Otherwise it makes no difference, or names regions.
+            is_letters = max(map(len, table.cells(column))) == 1
+            (sure if follows and is_letters else doubtful)[word] = column
+    return sure, doubtful
+
+
+def check_angles(table: InputTable, axes: Columns) -> None:
+    """Raise UnclearTable if a title, or a column that is not used, could change the angles."""
+    if minutes := _minutes(table, axes):
+        cause = "could make these degrees and minutes. If so, join each angle in a cell, as 41°05′N"
+        raise UnclearTable(table, f"{table.header.called(min(minutes))} {cause}")
+    sure, doubtful = find_hemispheres(table, axes)
+    if suspects := [*doubtful.values(), *_foreign(table, axes, sure)]:
+        cause = "could hold hemispheres or regions. Hemispheres are written N and S, or E and W"
+        raise UnclearTable(table, f"{table.header.called(suspects[0])} {cause}")
+    for word, angle in COMPASS.items():
+        in_title = _title_sides(table, word, axes[angle])
+        if word not in sure and in_title in ({word[1].upper()}, {"O"}):
+            signs = {c.startswith(MINUS) for c in table.cells(axes[angle]) if c.strip("-−0.,")}
             if len(signs) == 2 or (in_title == {"O"} and signs == {False}):
-                cause = f"leaves the signs in doubt. If {side} is positive, reverse them"
-                readings = {f"{side} as negative": found}
-                raise unclear(column, f"{cause} and call it {COMPASS[word]}", readings)
-    return found
+                cause = f"leaves the signs in doubt. Make south or west negative, under {angle}"
+                raise UnclearTable(table, f"{table.header.called(axes[angle])} {cause}")
 
 
-def _foreign_hemispheres(table: InputTable, chosen: Columns, found: Columns) -> list[int]:
+def _foreign(table: InputTable, axes: Columns, found: Columns) -> list[int]:
     """Unused columns that look like hemispheres in a language that is not known."""
-    text = [at for at in _text_columns(table, chosen) if at not in found.values()]
+    if len(found) == 2 or not _unsigned(table, axes["lat"], axes["lon"]):
+        return []
+    text = [at for at in _text_columns(table, axes) if at not in found.values()]
     values = {column: set(_sides(table, column)) - {""} for column in text}
     binary = {at for at in text if len(values[at]) <= 2 and values[at] - set("NSEW")}
-    after_each = {chosen[angle] + 1 for angle in COMPASS.values()}
+    after_each = {axes["lat"] + 1, axes["lon"] + 1}
     return [
         column
-        for column in (text if len(found) < 2 else [])
+        for column in text
         if column in table.header.titled("hemisphere")
         or (column in binary and re.fullmatch(r"\w ?/ ?\w", table.header.cell(column)))
         or (column in binary & after_each and after_each <= {*binary, *found.values()})
-        or (column in binary and column == chosen["lon"] + 1 and "O" in values[column])
+        or (column in binary and column == axes["lon"] + 1 and "O" in values[column])
         or (column in binary and found and max(map(len, values[column])) == 1)
     ]
 
 
-def refuse_minutes(table: InputTable, chosen: Columns) -> None:
-    """Refuse whole degrees with numbers under 60 after each of them, or under the title min."""
+def _minutes(table: InputTable, axes: Columns) -> set[int]:
+    """Beside whole degrees, the columns of numbers under 60 after each, or under the title min."""
 
     def mostly(form: re.Pattern[str], column: int) -> bool:
-        cells = [cell for row in table.body[:SAMPLE_ROWS] if (cell := row.cell(column))]
+        cells = [cell for row in table.sample if (cell := row.cell(column))]
         return 2 * sum(bool(form.fullmatch(cell)) for cell in cells) > len(cells)
 
-    angles = {chosen["lat"], chosen["lon"]}
+    angles = {axes["lat"], axes["lon"]}
     after, called = {at + 1 for at in angles}, {*table.header.titled("minutes", loosely=True)}
     minutes = {column for column in (after | called) - angles if mostly(_MINUTES, column)}
-    if (after <= minutes or called & minutes) and all(mostly(_WHOLE, at) for at in angles):
-        cause = "could make these degrees and minutes. If so, join each angle in a cell, as 41°05′N"
-        readings = {"whole degrees": likely_hemispheres(table, chosen)}
-        raise _unclear(table, chosen, min(minutes), cause, readings)
-
-
-def _unclear(
-    table: InputTable, chosen: Columns, column: int, cause: str, choices: dict[str, Columns]
-) -> UnclearTable:
-    """The doubt about a column, with a reading for each choice of the columns of hemispheres."""
-    title = table.header.cell(column)
-    readings = {
-        what: {word: at for word, at in chosen.items() if at not in sides.values()} | sides
-        for what, sides in choices.items()
-    }
-    named = quote(title) if title else f"column {column + 1}"
-    return UnclearTable(readings, f"{named} {cause}", table.header.line)
+    are_whole = all(mostly(_WHOLE, column) for column in angles)
+    return minutes if are_whole and (after <= minutes or called & minutes) else set()
 
 
 def _sides(table: InputTable, column: int) -> list[str]:
     """The column's cells, with each word for a hemisphere as N, S, E or W."""
-    sides = [HEMISPHERES.get(cell.lower(), cell) for cell in table.cells(column)]
+    sides = [LETTERS.get(cell.lower(), cell) for cell in table.cells(column)]
     # O is west in Spanish and French, and east in German and Dutch. Its opposite tells which.
     opposite = ({*sides} | _title_sides(table, "ew", column)) & {"E", "W"}
     meaning = "O" if len(opposite) != 1 else "W" if "E" in opposite else "E"
@@ -157,12 +142,12 @@ def _title_sides(table: InputTable, word: str, column: int) -> set[str]:
     """The hemispheres that a column's title names, as "Longitude (°W)" names W."""
     title, letters = table.header.cell(column), "NS" if word == "ns" else "EWO"
     words = [] if _NO_HEMISPHERE.search(title) else words_of(re.sub(r"[()\[\]º]", " ", title))
-    return {HEMISPHERES[each] for each in words if each in HEMISPHERES} & set(letters)
+    return {LETTERS[each] for each in words if each in LETTERS} & set(letters)
 
 
-def _text_columns(table: InputTable, chosen: Columns) -> list[int]:
-    width = min(SAMPLE_COLUMNS, max(len(row.cells) for row in table.body[:SAMPLE_ROWS]))
-    taken = {chosen["lat"], chosen["lon"], *table.header.titled("name"), *table.numeric_columns}
+def _text_columns(table: InputTable, axes: Columns) -> list[int]:
+    width = max(len(row.cells) for row in table.sample)
+    taken = {axes["lat"], axes["lon"], *table.header.titled("name"), *table.numeric_columns}
     return [column for column in range(width) if column not in taken]
 
 
@@ -171,5 +156,5 @@ def _is_called(table: InputTable, word: str, column: int) -> bool:
     return any(column in table.header.titled(each, loosely=True) for each in meanings)
 
 
-def _is_signed(cells: list[str]) -> bool:
-    return any(cell.startswith(MINUS) for cell in cells)
+def _unsigned(table: InputTable, *columns: int) -> bool:
+    return not any(cell.startswith(MINUS) for column in columns for cell in table.cells(column))

@@ -1,113 +1,111 @@
 """Choosing the columns of a list: by their titles if those are known, otherwise by their cells."""
 
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 from neurotour.engine.files.number_formats import is_number
-from neurotour.engine.files.tables.angles import likely_hemispheres, refuse_minutes, settle_angles
-from neurotour.engine.files.tables.table import (
-    ENDS,
-    GLOBE,
-    PLANE,
-    SAMPLE_COLUMNS,
-    SAMPLE_ROWS,
-    Columns,
-    InputTable,
-    UnclearTable,
-    words_of,
-)
+from neurotour.engine.files.tables.angles import check_angles, find_hemispheres
+from neurotour.engine.files.tables.table import GLOBE, PLANE, Columns, InputTable, UnclearTable
 from neurotour.engine.maps.checks import FEWEST_CITIES
 
-ALSO_SIZES = {"breite", "länge"}  # width and length, as well as latitude and longitude
+ENDS = ("from", "to")
+ALSO_SIZES = ("breite", "länge")  # width and length, as well as latitude and longitude
 TITLE_BONUS = 0.25  # a column called name may repeat a few names, and still beat one that does not
 
 
 def choose_columns(table: InputTable) -> Columns:
     """The one reading that the table has. If it has several or none, it is an UnclearTable."""
-    for pair in (GLOBE, PLANE):
-        if table.header.has_both(pair):
-            return _by_title(table, pair)
+    if titled := _titled_readings(table):
+        return _settle_titles(table, titled)
     if ends := find_ends(table):
         readings = _pair_readings(table, ends)
-        if len(readings) == 1:
-            return readings.popitem()[1]
-        cause = "there is a row for each pair, with several measures" if readings else ""
-        raise UnclearTable(readings, cause)
-    numeric = list(table.numeric_columns)
+        if len(readings) != 1:
+            cause = "there is a row for each pair, with several measures" if readings else ""
+            raise UnclearTable(table, cause)
+        return readings[0]
+    numeric, sample = list(table.numeric_columns), table.sample
     # With no titles to go by, a few rows may be faulty, but most must be of one shape.
-    sample = table.body[:SAMPLE_ROWS]
     odd_rows = sum(row.values - len(numeric) not in (0, 1) for row in sample)
-    if odd_rows > max(1, len(sample) / 3):
-        raise UnclearTable(possible_readings(table))
     if len(numeric) == 3 and _numbers_cities(table, *numeric):
         del numeric[0]
     elif len(numeric) == 3 and table.counts_rows(numeric[2]):
         del numeric[2]
-    if len(numeric) != 2 or (numeric[1] > numeric[0] + 1 and table.counts_rows(numeric[0])):
-        raise UnclearTable(possible_readings(table))
-    plane = _with_names(table, dict(zip(PLANE, numeric, strict=True)))
-    # Angles such as 48°N are no x, and one known title without its partner is a doubt.
-    half_titled = [at for word in (*GLOBE, *PLANE) for at in table.header.titled(word)]
-    if set(half_titled) & set(numeric) or not any(map(is_number, table.cells(numeric[0]))):
-        raise UnclearTable({"a plane": plane} | in_either_order(table, plane))
-    return plane
+    if len(numeric) != 2 or odd_rows > max(1, len(sample) / 3):
+        raise UnclearTable(table)
+    x, y = numeric
+    # Neither a count before the names nor 48°N is an x, and x has no known title if y has none.
+    is_no_x = (y > x + 1 and table.counts_rows(x)) or not any(map(is_number, table.cells(x)))
+    if is_no_x or any({x, y}.intersection(table.header.titled(word)) for word in (*GLOBE, *PLANE)):
+        raise UnclearTable(table)
+    return _with_names(table, {"x": x, "y": y})
 
 
-def _by_title(table: InputTable, pair: tuple[str, str]) -> Columns:
-    header, readings = table.header, {}
-    first, second = map(header.titled, pair)
-    for which, end in (("the first", 0), ("the last", -1)):
-        readings[which] = {pair[0]: first[end], pair[1]: second[end]}
-        if len(first) > 1 and len(second) > 1 and len(header.titled("name")) > 1:
-            readings[which]["name"] = header.titled("name")[end]
-    chosen = _with_names(table, readings["the first"])
-    if pair == GLOBE:
-        refuse_minutes(table, chosen)
-    if len(first) > 1 or len(second) > 1:
-        cause = f"several columns could be {pair[0] if len(first) > 1 else pair[1]}"
-        for what, each in readings.items():
-            readings[what] = _with_names(table, each | likely_hemispheres(table, each))
-        raise UnclearTable(readings, cause, header.line)
-    words = {*words_of(header.cell(first[0])), *words_of(header.cell(second[0]))}
-    if pair == GLOBE and header.has_both(PLANE) and ALSO_SIZES & words:
-        plane = _with_names(table, {word: header.titled(word)[0] for word in PLANE})
-        cause = "Länge and Breite could be sizes"
-        raise UnclearTable({"a plane": plane, "degrees": chosen}, cause, header.line)
+def _titled_readings(table: InputTable) -> list[Columns]:
+    """The columns that are called lat and lon, or x and y: the first of each, and the last."""
+    header, readings = table.header, []
+    for pair in filter(header.has_both, (GLOBE, PLANE)):
+        first, last = ({word: header.titled(word)[end] for word in pair} for end in (0, -1))
+        names = header.titled("name")
+        if names and all(first[word] != last[word] for word in pair):  # two tables side by side
+            first["name"], last["name"] = names[0], names[-1]
+        readings += [first] if first == last else [first, last]
+    return readings
+
+
+def _settle_titles(table: InputTable, readings: list[Columns]) -> Columns:
+    """The first of these readings, unless the table's other columns put it in doubt."""
+    chosen, header = readings[0], table.header
+    if "lat" in chosen:
+        check_angles(table, chosen)
+        titles = (header.cell(chosen[word]).lower() for word in GLOBE)
+        if "x" in readings[-1] and any(size in title for title in titles for size in ALSO_SIZES):
+            raise UnclearTable(table, "Länge and Breite could be sizes")
+    if len(readings) > 1 and readings[1].keys() - {"name"} <= chosen.keys():
+        raise UnclearTable(table, "several columns could be the same coordinate")
     heights = set(header.titled("z")).intersection(table.numeric_columns)
     if any(len(set(table.cells(column))) > 1 for column in heights):
-        cause = "three-dimensional maps are not supported"
-        raise UnclearTable({"a flat map": chosen}, cause, header.line)
-    if pair == GLOBE:
-        return _with_names(table, readings["the first"] | settle_angles(table, chosen))
-    return chosen
+        raise UnclearTable(table, "three-dimensional maps are not supported")
+    return _with_names(table, chosen | find_hemispheres(table, chosen)[0])
 
 
-def possible_readings(table: InputTable) -> dict[str, Columns]:
-    """The readings that are worth trying on a table of no known shape."""
-    numeric, first, readings = table.numeric_columns, table.body[0], {}
-    if len(numeric) <= max(4, len(table.body) // 2):  # Otherwise it is a faulty matrix.
+def possible_readings(table: InputTable) -> list[Columns]:
+    """The readings that are worth trying on an unclear table."""
+    if not table.body or "matrix" in table.columns:
+        return [table.columns] if table.columns else []
+    if titled := _titled_readings(table):
+        return [each for columns in titled for each in _completed(table, columns)]
+    if ends := find_ends(table):
+        return _pair_readings(table, ends)
+    numeric, first = table.numeric_columns, table.body[0]
+    readings: list[Columns] = []
+    for a, b in combinations(range(min(len(first.cells), 4)), 2):
+        repeats = len(set(table.cells(a))) < len(table.body)
+        if not readings and (_are_linked(table, a, b) or (numeric == [0, 1, 2] and repeats)):
+            readings = _pair_readings(table, (a, b))
+    if 2 <= len(numeric) <= max(4, len(table.body) // 2):  # With more, it is a faulty matrix.
         # Coordinates stand side by side, and are likelier than a count to have fractions.
         pairs = sorted(pairwise(numeric), key=lambda xy: sum(first.cell(c).isdigit() for c in xy))
         planes = [_with_names(table, {"x": x, "y": y}) for x, y in pairs[:2]]
-        readings = {f"columns {each['x'] + 1} and {each['y'] + 1}": each for each in planes}
-        readings |= in_either_order(table, planes[0]) if planes else {}
-    for a, b in combinations(range(min(len(first.cells), 4)), 2):
-        repeats = len(set(table.cells(a))) < len(table.body)
-        if _are_linked(table, a, b) or (numeric == [0, 1, 2] and repeats and b == 1):
-            readings = _pair_readings(table, (a, b)) | readings
-            break
+        planes = [table.columns] if table.columns else planes
+        readings += planes + as_degrees(table, planes[0])
     if len(numeric) == len(table.body):
-        readings["a matrix"] = {"name": 0, "matrix": numeric[0]} if numeric[0] else {"matrix": 0}
+        readings.append({"name": 0, "matrix": numeric[0]} if numeric[0] else {"matrix": 0})
     return readings
 
 
-def in_either_order(table: InputTable, plane: Columns) -> dict[str, Columns]:
+def as_degrees(table: InputTable, plane: Columns) -> list[Columns]:
     """The readings of x and y as degrees, in each order that their titles allow."""
-    x, y, readings = plane["x"], plane["y"], {}
-    for what, lat, lon in (("latitude first", x, y), ("longitude first", y, x)):
+    readings = []
+    for lat, lon in permutations(column for word, column in plane.items() if word in PLANE):
         if lat not in table.header.titled("lon") and lon not in table.header.titled("lat"):
-            angles = {"lat": lat, "lon": lon}
-            readings[what] = _with_names(table, angles | likely_hemispheres(table, angles))
+            readings += _completed(table, {"lat": lat, "lon": lon})
     return readings
+
+
+def _completed(table: InputTable, axes: Columns) -> list[Columns]:
+    """The coordinates with names and hemispheres: with any doubtful ones, and without."""
+    sure, doubtful = find_hemispheres(table, axes)
+    choices = [sure | doubtful, sure] if doubtful else [sure]
+    return [_with_names(table, axes | hemispheres) for hemispheres in choices]
 
 
 def find_ends(table: InputTable) -> tuple[int, int] | None:
@@ -119,12 +117,11 @@ def find_ends(table: InputTable) -> tuple[int, int] | None:
     return next((ends for ends in ((0, 1), (1, 2)) if _are_linked(table, *ends)), None)
 
 
-def _pair_readings(table: InputTable, ends: tuple[int, int]) -> dict[str, Columns]:
+def _pair_readings(table: InputTable, ends: tuple[int, int]) -> list[Columns]:
     """A reading for each column of numbers that could be the distance between the ends."""
     numeric = [at for at in table.numeric_columns if at not in (*ends, *table.header.titled("id"))]
     measures = [at for at in numeric if at > ends[0] or not table.counts_rows(at)] or numeric
-    pair = dict(zip(ENDS, ends, strict=True))
-    return {f"distances in column {at + 1}": pair | {"distance": at} for at in measures[:4]}
+    return [{"from": ends[0], "to": ends[1], "distance": at} for at in measures[:4]]
 
 
 def _are_linked(table: InputTable, first: int, second: int) -> bool:
@@ -164,20 +161,15 @@ def _numbers_cities(table: InputTable, column: int, *others: int) -> bool:
 
 def _with_names(table: InputTable, columns: Columns) -> Columns:
     """These columns, and as names the one that best tells the cities apart."""
-    header, sample = table.header, table.body[:: len(table.body) // SAMPLE_ROWS + 1]
-    width = min(len(header.cells or table.body[0].cells), SAMPLE_COLUMNS)
+    header, sample = table.header, table.body[:: len(table.body) // len(table.sample)]
+    width = min(len(header.cells or table.body[0].cells), max(len(r.cells) for r in table.sample))
     others = [column for column in range(width) if column not in columns.values()]
     called, mentioned, scores = header.titled("name"), header.titled("name", loosely=True), {}
     for column in sorted(others, key=lambda column: column not in called):
-        if column not in table.numeric_columns or (
-            column in called and not table.counts_rows(column)
-        ):
+        if column not in table.numeric_columns or column in called:
             distinct = len({row.cell(column) for row in sample} - {""}) / len(sample)
             scores[column] = distinct + (TITLE_BONUS if column in mentioned else 0)
-    candidates = [
-        *sorted((each for each in scores if scores[each] > 0.5), key=lambda each: -scores[each]),
-        *(each for each in header.titled("id") if not table.counts_rows(each)),
-        *called,
-    ]
-    name = next((column for column in candidates if column in others), None)
+    telling = sorted((each for each in scores if scores[each] > 0.5), key=lambda at: -scores[at])
+    candidates = [each for each in telling + header.titled("id") if not table.counts_rows(each)]
+    name = next((column for column in candidates + called if column in others), None)
     return columns if name is None else {"name": name} | columns

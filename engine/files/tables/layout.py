@@ -7,16 +7,17 @@ from itertools import groupby
 from statistics import median_high
 
 from neurotour.engine.files.number_formats import is_number, is_value
-from neurotour.engine.files.tables.columns import choose_columns, find_ends, possible_readings
-from neurotour.engine.files.tables.rows import SPACES
+from neurotour.engine.files.tables.columns import choose_columns, find_ends
 from neurotour.engine.files.tables.table import (
     MAX_TITLE_ROWS,
+    NO_HEADER,
     SAMPLE_ROWS,
+    SPACES,
     InputRow,
     InputTable,
     UnclearTable,
 )
-from neurotour.engine.maps.checks import FEWEST_CITIES, check_count
+from neurotour.engine.maps.checks import FEWEST_CITIES
 
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
 _MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|none|-?inf|[-?]", re.IGNORECASE)
@@ -30,14 +31,14 @@ def find_list(whole: InputTable) -> InputTable:
     above, table = _divide(whole)
     header, body, separator, given = table.header, table.body, table.separator, whole.columns
     if not body:
-        check_count(0, lambda cause: whole.document.error(cause, header.line))
+        raise UnclearTable(table)
     if separator == SPACES and (header.cells or not find_ends(table)):
         table = _rejoin_words(table)
     elif separator == "\t":
         table = _without_padding(table)
     if not table.header.cells and above and _is_unknown_header(above[-1], table):
         table = replace(table, header=above.pop())
-    # R and pandas can number the rows in a first column that has no title.
+    # R can number the rows in a first column that has no title.
     titles = table.header.cells
     one_longer = all(len(row.cells) == len(titles) + 1 for row in table.body)
     if one_longer and table.counts_rows(0) and InputRow(0, titles[:2]).is_header:
@@ -45,19 +46,19 @@ def find_list(whole: InputTable) -> InputTable:
     if not given:
         table = replace(table, columns=choose_columns(table))
     _check_rows(table, above, bool(given))
-    if not given and not titles and separator == "," and body[0].cells == ["0", "1"]:
+    if not given and not table.header.cells and separator == "," and body[0].cells == ["0", "1"]:
         floats = all("." in cell for row in body[1:] for cell in row.cells)
         if floats and len(body) > FEWEST_CITIES:  # pandas writes 0,1 above an array.
-            cause = "this could be a city, or a header that numbers the columns, in place of x,y"
-            raise UnclearTable({"a city": table.columns}, cause, body[0].line)
+            cause = "its first row, 0,1, could be a city, or a header in place of x,y"
+            raise UnclearTable(table, cause)
     return table
 
 
 def _divide(whole: InputTable) -> tuple[list[InputRow], InputTable]:
     """The rows above the table, and the table, with its header if that names the coordinates."""
-    header, rows, spaced = InputRow(0, []), whole.body, whole.separator == SPACES
+    header, rows, spaced = NO_HEADER, whole.body, whole.separator == SPACES
     for row in rows[:MAX_TITLE_ROWS]:  # A title can mention x and y too, so take the last.
-        if header.cells and row.numbers >= 2:
+        if header.cells and row.values >= 2:
             break
         header = row if row.is_header else header
     rows = [row for row in rows if row is header or not row.is_comment]
@@ -78,7 +79,7 @@ def _divide(whole: InputTable) -> tuple[list[InputRow], InputTable]:
     else:
         start = next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if is_data(row)), -1)
         if start < 0 or len(rows) - start < min(FEWEST_CITIES, start):
-            raise UnclearTable({})
+            raise UnclearTable(replace(whole, body=[]))
         start = _true_start(rows, start, one_name_will_do=least == 1 and not spaced)
         body = rows[start:]
     for at in range(len(body) - 1, 0, -1):
@@ -125,22 +126,17 @@ def _without_padding(table: InputTable) -> InputTable:
 
 
 def _rejoin_words(table: InputTable) -> InputTable:
-    """The table with the titles and names whole that splitting at spaces has cut up."""
-    sample, titles = table.body[:SAMPLE_ROWS], []
-    for word in table.header.cells:
-        if not word.startswith(("(", "[")):
-            titles.append(word)
-        elif titles:  # A unit or a hemisphere belongs to the title before it.
-            titles[-1] += f" {word}"
+    """The table with the names whole that splitting at spaces has cut up."""
+    sample, titles = table.sample, list(table.header.cells)
     if titles[:1] == ["#"] and any(len(row.cells) < len(titles) for row in sample):
         del titles[0]  # It marks a comment, and does not head the cities' numbers.
     header = InputRow(table.header.line, titles)
     if not header.is_header or all(len(row.cells) < len(titles) for row in sample):
         # A sentence can be skipped if it says only what is assumed: x, and then y.
         says_more = header.titled("lat") or header.titled("x") > header.titled("y")
-        header = InputRow(0, [])
+        header = NO_HEADER
         if says_more and not table.columns:
-            raise UnclearTable(possible_readings(replace(table, header=header)))
+            raise UnclearTable(replace(table, header=header))
     widths = Counter(  # with each run of words as one cell
         row.values + sum(not numeric for numeric, _ in groupby(map(is_value, row.cells)))
         for row in sample
@@ -179,8 +175,7 @@ def _check_rows(table: InputTable, above: list[InputRow], given: bool) -> None:
             cause = f"{len(row.cells)} cells, where {width} are expected."
             raise error(f"{cause} Put quotes round a cell that holds the separator.", row.line)
         if not given:
-            cause = "there is a number in a column with no title"
-            raise UnclearTable({"a map without it": table.columns}, cause, row.line)
+            raise UnclearTable(table, f"on line {row.line}, a number's column has no title")
 
 
 def _could_be_city(row: InputRow, table: InputTable) -> bool:

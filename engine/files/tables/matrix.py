@@ -7,37 +7,29 @@ from itertools import product, takewhile
 
 from neurotour.engine.files.number_formats import is_number, is_value
 from neurotour.engine.files.tables.table import MAX_TITLE_ROWS, InputRow, InputTable, UnclearTable
-from neurotour.engine.files.text import quote
 from neurotour.engine.maps.checks import FEWEST_CITIES
 
 BLANKS = {"", "-", "–", "—"}
 MAX_LABEL_COLUMNS = 3
 MAX_ROWS = 20_000  # far more than a matrix has, with its names and comments
-_NO_ROW = "the matrix has a column for {}, but its row is missing"
 
 
 def find_matrix(whole: InputTable) -> InputTable | None:
     """The matrix: rows that are labelled as the columns are, or have one value on the diagonal."""
     rows = [row for row in whole.body if not row.is_comment] if len(whole.body) <= MAX_ROWS else []
-    whole, given, error = replace(whole, body=rows), whole.columns, whole.document.error
-    labelled = None if given else _by_labels(whole)
-    if labelled and not _spare_titles(labelled):
-        return _with_surroundings(labelled, rows)
-    table = max(_by_diagonal(whole), key=_uniformity, default=None)
-    if labelled and not (table and table.header.cells):
-        raise error(f"{_NO_ROW.format(quote(_spare_titles(labelled)[0]))}.", labelled.header.line)
-    if table is None:
-        if given:
-            raise error("the matrix must have as many rows as columns of distances.")
-        return None
-    # If the first row is missing, that city's distances pass for one more column of labels.
-    header, column = table.header, table.columns["matrix"] - 1
-    known = [at for word in ("id", "name", "y", "lon") for at in header.titled(word, loosely=True)]
-    is_numeric = column > 0 and column in table.numeric_columns and not table.counts_rows(column)
-    if is_numeric and header.cell(column) and column not in known and not given:
-        cause = f"{_NO_ROW.format(quote(header.cell(column)))}. Add the row if that is a city"
-        raise UnclearTable({"a map without it": table.columns}, cause, header.line)
-    return _with_surroundings(table, rows)
+    whole, given = replace(whole, body=rows), whole.columns
+    table = None if given else _by_labels(whole)
+    if table is None or _spare_columns(table):
+        squares = _by_diagonal(whole)
+        if table:  # Its spare columns may hold further labels.
+            squares = (each for each in squares if each.header.cells and not _spare_columns(each))
+        table = max(squares, key=_uniformity, default=table)
+    if table is None and given:
+        raise UnclearTable(whole, "the matrix must have as many rows as columns of distances")
+    if table and not given and (spare := _spare_columns(table)):
+        title = table.header.called(spare[0])
+        raise UnclearTable(table, f"the matrix has a column for {title}, but its row is missing")
+    return _with_surroundings(table, rows) if table else None
 
 
 def are_names(labels: list[str]) -> bool:
@@ -47,23 +39,23 @@ def are_names(labels: list[str]) -> bool:
 
 
 def _by_labels(whole: InputTable) -> InputTable | None:
-    """The rows that a header names, in any order, by a label at their left or right."""
-    for (top, header), side in product(enumerate(whole.body[:MAX_TITLE_ROWS]), (0, -1)):
+    """The rows that a header names, in any order, by a label at their left."""
+    for top, header in enumerate(whole.body[:MAX_TITLE_ROWS]):
         titles = set(header.cells) - {""}
         below = whole.body[top + 1 : top + 1 + len(titles)]
-        labels = list(takewhile(titles.__contains__, (row.cells[side] for row in below)))
+        labels = list(takewhile(titles.__contains__, (row.cells[0] for row in below)))
         if not FEWEST_CITIES <= len(labels) == len(set(labels)):
             continue
-        if side == 0 and header.cells[0] in labels and header.cells.count(header.cells[0]) == 1:
+        if header.cells[0] in labels and header.cells.count(header.cells[0]) == 1:
             header = header._replace(cells=[header.cells[0], *header.cells])  # It lacks a corner.
         column_of = {title: column for column, title in enumerate(header.cells)}
         order, body = [column_of[label] for label in labels], below[: len(labels)]
-        columns = {"name": len(body[0].cells) - 1 if side else 0, "matrix": min(order)}
+        columns = {"name": 0, "matrix": min(order)}
         table = replace(whole, header=header, body=body, columns=columns, matrix_columns=order)
         if 2 * sum(map(is_value, labels)) < len(labels):
             if not header.is_header or _holds_distances(table):
                 return table
-        elif side == 0 and _holds_distances(table) and _are_city_numbers(table, whole.body[:top]):
+        elif _holds_distances(table) and _are_city_numbers(table, whole.body[:top]):
             return table
     return None
 
@@ -78,14 +70,14 @@ def _are_city_numbers(table: InputTable, above: list[InputRow]) -> bool:
     return table.counts_rows(0) or (could_be_ids and not named_above)
 
 
-def _spare_titles(table: InputTable) -> list[str]:
-    """The titles that label no row, unless their columns hold notes."""
-    spare, used = [], {0, *table.matrix_columns}
+def _spare_columns(table: InputTable) -> list[int]:
+    """The titled columns outside the square that could belong to a city with no row."""
+    used, spare = {0, *table.matrix_columns, *table.header.titled("id", loosely=True)}, []
     for column, title in enumerate(table.header.cells):
-        if title and column not in used:
+        if title and column not in used and not table.counts_rows(column):
             cells = set(table.cells(column)) - BLANKS
-            if not cells or any(map(is_value, cells)):
-                spare.append(title)
+            if not cells or 2 * sum(map(is_value, cells)) >= len(cells):
+                spare.append(column)
     return spare
 
 

@@ -47,15 +47,15 @@ def without_total(table: InputTable) -> InputTable:
 
 
 def _coordinates(table: InputTable) -> Floats:
-    usual_mark = table.usual_mark
     if "lat" in table.columns:
-        axes, usual_mark = ("latitude", "longitude"), "."
+        axes, separator = ("latitude", "longitude"), ","  # These have decimal points by now.
         cells = signed_degrees(table, "ns") + signed_degrees(table, "ew")
     else:
-        axes, cells = ("x", "y"), table.cells(table.columns["x"]) + table.cells(table.columns["y"])
+        axes, separator = PLANE, table.separator
+        cells = table.cells(table.columns["x"]) + table.cells(table.columns["y"])
 
     def error(index: int, cause: str) -> InputError:
         axis, city = divmod(index, len(table.body))
         return table.document.error(f"in the {axes[axis]} column, {cause}.", table.body[city].line)
 
-    return np.ascontiguousarray(parse_numbers(cells, error, usual_mark).reshape(2, -1).T)
+    return np.ascontiguousarray(parse_numbers(cells, error, separator).reshape(2, -1).T)

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.tables.columns import in_either_order
+from neurotour.engine.files.tables.columns import as_degrees, possible_readings
 from neurotour.engine.files.tables.distances import map_from_matrix, map_from_pairs
 from neurotour.engine.files.tables.layout import find_list
 from neurotour.engine.files.tables.matrix import find_matrix
 from neurotour.engine.files.tables.points import map_from_points, without_total
-from neurotour.engine.files.tables.rows import find_separator, split_rows
 from neurotour.engine.files.tables.table import (
     MAX_TITLE_ROWS,
     PLANE,
@@ -17,16 +17,18 @@ from neurotour.engine.files.tables.table import (
     InputRow,
     InputTable,
     UnclearTable,
+    find_separator,
+    split_rows,
 )
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.read_options import SKIP, ReadOptions
-from neurotour.engine.phrases import clean
 
 NO_KNOWN_SHAPE = (
     "cannot tell what this table holds. It needs a row for each city (name,x,y), "
     "a row for each pair (from,to,km), or a square matrix of distances."
 )
+KINDS = {"x": "a plane", "lat": "degrees", "distance": "pairs", "matrix": "a matrix"}
 ROWS_SHOWN, CELLS_SHOWN, MAX_LISTED = 3, 7, 8
 
 
@@ -37,30 +39,30 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
     try:
         return replace(_read(whole, options.average), name=name)
     except UnclearTable as unclear:
-        working, errors = _try(whole, unclear.readings, options.average)
-        if unclear.cause and errors and not working:
+        cause, table = unclear.cause, unclear.table
+        working, errors = _try(whole, possible_readings(table), options.average)
+        if cause and errors and not working:
             raise errors[0] from None  # A bad cell or line must be mended first.
-        text = f"{unclear.cause}." if unclear.cause else NO_KNOWN_SHAPE
+        text = f"{cause}." if cause else NO_KNOWN_SHAPE
         if working:
-            offers = (f"--columns {_words(each)} for {what}" for what, each in working.items())
+            kinds = {_words(each): KINDS[word] for each in working for word in KINDS.keys() & each}
+            offers = (f"--columns {words} for {kind}" for words, kind in kinds.items())
             text += f" Give {', or '.join(offers)}."
         elif document.sheet:
             text += " Only a workbook's first sheet is read."
-        if not unclear.cause:
+        if not cause:
             text += _first_lines(whole.body)
         if document.code_page and not text.isascii():
             text += " If the letters look wrong, give the file's --encoding, such as gbk."
-        raise document.error(text, unclear.line) from None
+        raise document.error(text, table.header.line if cause else None) from None
 
 
 def _read(whole: InputTable, average: bool) -> CityMap:
     """The map, from the columns that are given, or else from those that the table suggests."""
-    given, table = whole.columns, None
     # A wider header with x and y in it could be a matrix's labels, A to Z.
-    top = (row for row in whole.body[:MAX_TITLE_ROWS] if len(row.cells) <= 3)
-    if "matrix" in given or not (given or any(row.is_header for row in top)):
-        table = find_matrix(whole)
-    table = table or find_list(whole)
+    is_titled = any(len(row.cells) <= 3 and row.is_header for row in whole.body[:MAX_TITLE_ROWS])
+    is_list = "matrix" not in whole.columns if whole.columns else is_titled
+    table = find_list(whole) if is_list else find_matrix(whole) or find_list(whole)
     if "matrix" in table.columns:
         cities = map_from_matrix(table, average)
     elif "distance" in table.columns:
@@ -71,20 +73,20 @@ def _read(whole: InputTable, average: bool) -> CityMap:
     used = {row.line for row in (table.header, *table.body, *table.name_rows)}
     skipped = [row for row in whole.body if row.line not in used]
     reading = _reading(table, cities.reading, skipped)
-    if "x" in table.columns and not given and not table.header.has_both(PLANE):
+    if "x" in table.columns and not whole.columns and not table.header.has_both(PLANE):
         reading += _hint_for_degrees(table, cities)
     return replace(cities, reading=reading, warning=_warning(table.body, skipped))
 
 
 def _try(
-    whole: InputTable, readings: dict[str, Columns], average: bool
-) -> tuple[dict[str, Columns], list[InputError]]:
+    whole: InputTable, readings: list[Columns], average: bool
+) -> tuple[list[Columns], list[InputError]]:
     """The readings that give a map, and the errors of those that do not."""
-    working, errors = {}, []
-    for what, columns in readings.items():
+    working, errors = [], []
+    for columns in readings:
         try:
             _read(replace(whole, columns=columns), average)
-            working[what] = columns
+            working.append(columns)
         except InputError as error:
             errors.append(error)
         except UnclearTable:
@@ -98,12 +100,11 @@ def _hint_for_degrees(table: InputTable, plane: CityMap) -> str:
     # The rows with the largest x and y settle whether a large table reads as degrees.
     largest = [table.body[city] for city in abs(plane.coordinates).argmax(axis=0)]
     sample = replace(table, body=table.body[:MAX_TITLE_ROWS] + largest)
-    degrees, _ = _try(sample, in_either_order(table, table.columns), average=False)
+    degrees, _ = _try(sample, as_degrees(table, table.columns), average=False)
     if degrees and table.header.cells:
-        titles = " and ".join(quote(table.header.cell(table.columns[word])) for word in PLANE)
-        cause = f"{titles} are not known titles, and could be degrees"
-        raise UnclearTable({"a plane": table.columns} | degrees, cause, table.header.line)
-    choices = " or ".join(f"--columns {_words(columns)}" for columns in degrees.values())
+        titles = " and ".join(table.header.called(table.columns[word]) for word in PLANE)
+        raise UnclearTable(table, f"{titles} are not known titles, and could be degrees")
+    choices = " or ".join(f"--columns {_words(columns)}" for columns in degrees)
     return f"; for degrees, give {choices}" if degrees else ""
 
 
@@ -125,17 +126,15 @@ def _reading(table: InputTable, kind: str, skipped: list[InputRow]) -> str:
     if "matrix" in table.columns:
         text = f"{kind} (labels on line {header.line})" if header.cells else kind
     elif header.cells:
-        words = []
-        for column, word in sorted((at, word) for word, at in table.columns.items()):
-            title = clean(header.cell(column))
-            where = quote(title) if title else f"column {column + 1}"
-            words.append(word if title.lower() == word else f"{word} in {where}")
+        words = (
+            word if header.cell(at).lower() == word else f"{word} in {header.called(at)}"
+            for word, at in sorted(table.columns.items(), key=itemgetter(1))
+        )
         text = f"{kind} ({', '.join(words)})"
     else:
         text = f"{kind} (no header: {_words(table.columns)})"
-    all_used = max(len(row.cells) for row in table.body) == len(used) == max(used) + 1
-    rows = [] if all_used else table.body
-    if unused := sorted({at for row in rows for at, cell in enumerate(row.cells) if cell} - used):
+    filled = {at for row in table.body for at, cell in enumerate(row.cells) if cell}
+    if unused := sorted(filled - used):
         titles = [quote(header.cell(at)) if header.cell(at) else str(at + 1) for at in unused]
         by_title = header.cells and len(unused) <= MAX_LISTED
         listed = ", ".join(titles if by_title else _ranges([at + 1 for at in unused]))
