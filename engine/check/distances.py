@@ -27,7 +27,7 @@ def file_tolerance(cities: CityMap) -> float:
     Numbers with fewer than three decimals are taken to be exact.
     """
     given = cities.between(*np.indices((len(cities),) * 2))
-    given, scaled = given[given < cities.no_road], cities.unit_distances[given < cities.no_road]
+    given, scaled = given[given < cities.penalty], cities.unit_distances[given < cities.penalty]
     if cities.coordinates is not None:
         given, scaled = cities.coordinates, cities.points
     # Most, not all: %g gives small numbers more decimals.
