@@ -96,7 +96,7 @@ def make_map(
 
 def _from_distances(rows: Floats, names: checks.Names, average: bool, error: Error) -> CityMap:
     def bad_entry(_a: int, _b: int, cause: str) -> InputError:
-        return error(f"{cause.replace('Give --average', 'Give average=True')}.")
+        return error(cause.replace("Give --average", "Give average=True"))
 
     np.fill_diagonal(rows, 0)
     rows = np.where(np.isnan(rows), rows.T, rows)  # NaN is a file's empty cell

@@ -88,23 +88,24 @@ def parse_numbers(
         numbers = np.array(cells, dtype=np.float64)
         if separator != ";" and "_" not in "".join(cells) and (abs(numbers) <= LARGEST).all():
             return numbers
-    readings = [_readings(normalise(cell)) for cell in cells]
-    if {} in readings:
-        index = readings.index({})
-        raise error(index, f"{quote(cells[index])} is not a number" if cells[index] else "no value")
-    marks = {mark for each in readings if len(each) == 1 for mark in each}
+    readings = {}
+    for cell in dict.fromkeys(cells):
+        readings[cell] = _readings(normalise(cell))
+        if not readings[cell]:
+            raise error(cells.index(cell), f"{quote(cell)} is not a number" if cell else "no value")
+    marks = {mark for each in readings.values() if len(each) == 1 for mark in each}
     marks = marks or _likely_marks(cells, _USUAL_MARKS.get(separator))
-    numbers = np.empty(len(cells))
-    for index, each in enumerate(readings):
-        values = {each[mark] for mark in each.keys() & marks}
-        if len(values) > 1:
-            low, high = (f"{value:g}" for value in sorted(values, key=abs))
+    values = {}
+    for cell, each in readings.items():
+        low, *others = sorted({each[mark] for mark in each.keys() & marks}, key=abs)
+        if others:
             advice = "write it with no thousands separator and another number of decimals"
-            raise error(index, f"{quote(cells[index])} could be {low} or {high}; {advice}")
-        numbers[index] = values.pop()
-        if not abs(numbers[index]) <= LARGEST:
-            raise error(index, f"{quote(cells[index])} is beyond the limit of {LARGEST:g}")
-    return numbers
+            cause = f"{quote(cell)} could be {low:g} or {others[0]:g}; {advice}"
+            raise error(cells.index(cell), cause)
+        if abs(low) > LARGEST:
+            raise error(cells.index(cell), f"{quote(cell)} is beyond the limit of {LARGEST:g}")
+        values[cell] = low
+    return np.array([values[cell] for cell in cells])
 
 
 def _readings(text: str) -> dict[str, float]:

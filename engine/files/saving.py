@@ -3,7 +3,7 @@
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.files.spreadsheet import format_csv
+from neurotour.engine.files.spreadsheet import for_excel, format_csv
 from neurotour.engine.files.tsplib import COORDINATES, DISPLAY, NAME_COMMENT, WEIGHTS
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.metrics import TSPLIB_METRICS
@@ -18,9 +18,7 @@ def format_map(cities: CityMap) -> tuple[str, str]:
     if cities.names:
         # Last, where no name can be taken for a comment or a keyword.
         rows = [[*row, name] for row, name in zip(rows, ("name", *cities.names), strict=True)]
-    text = format_csv(rows)
-    # Excel reads UTF-8 only after a byte-order mark.
-    return ".csv", text if text.isascii() else "\ufeff" + text
+    return ".csv", for_excel(format_csv(rows))
 
 
 def _as_tsplib(cities: CityMap) -> str:

@@ -16,6 +16,11 @@ def format_csv(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
+def for_excel(text: str) -> str:
+    """The text with a byte-order mark if it needs one: Excel reads UTF-8 only after that."""
+    return text if text.isascii() else "\ufeff" + text
+
+
 def unguard(cell: str) -> str:
     """The text that `format_csv` was given for this cell."""
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell

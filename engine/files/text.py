@@ -155,7 +155,7 @@ class Document:
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         place = f"{self.where}, line {line}" if line else self.where
-        return InputError(f"{place}: {cause}")
+        return InputError(f"{place}: {cause.removesuffix('.')}.")
 
     def check_size(self, max_line_length: int = MAX_LINE_LENGTH) -> None:
         """Refuse too many lines, or too long a line, before any work is done on each."""

@@ -1,4 +1,4 @@
-"""Tour files, in and out."""
+"""Tours as files: TSPLIB tours and lists of cities, and the route as a table to travel by."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ import numpy as np
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import is_number
-from neurotour.engine.files.spreadsheet import unguard
+from neurotour.engine.files.spreadsheet import for_excel, format_csv, unguard
 from neurotour.engine.files.tables.table import SPACES, InputRow, find_header, split_rows
 from neurotour.engine.files.text import MAX_LINE_LENGTH, Document, quote
 from neurotour.engine.files.tsplib import Sections
@@ -31,7 +31,7 @@ Stop = tuple[int, str]
 def read_tour(path: str | Path, cities: CityMap) -> Ints:
     """A TSPLIB tour, or a list of cities by name or by number from 1 or 0, as indices from 0."""
     document, n = Document.read(path), len(cities)
-    labels = [_key(cities.label(city)) for city in range(n)]
+    labels = list(map(_key, cities.labels))
     document.check_size(MAX_LINE_LENGTH + sum(len(label) + ROOM_FOR_A_STOP for label in labels))
     data = _tour_section(document, cities)
     stops = _column(data, n) or _listed(data, set(labels), n)
@@ -149,6 +149,19 @@ def format_tour(cities: CityMap, tour: Ints) -> str:
         "EOF",
     ]
     return "".join(f"{line}\n" for line in lines)
+
+
+def format_route(cities: CityMap, tour: Ints, whose: str) -> str:
+    """CSV with a row for each stop. The last leg leads home, so its total is the tour's length."""
+    axes = [] if cities.coordinates is None else cities.axis_names
+    rows: list[list[object]] = [["stop", "name", *axes, "leg to next", "running total", "tour by"]]
+    legs = cities.legs(tour)
+    stops = zip(tour.tolist(), legs.tolist(), np.cumsum(legs).tolist(), strict=True)
+    for stop, (city, leg, total) in enumerate(stops, start=1):
+        place = [] if cities.coordinates is None else cities.coordinates[city].tolist()
+        figures = [leg if leg < np.inf else "no road", total if total < np.inf else None]
+        rows.append([stop, cities.label(city), *place, *figures, whose])
+    return for_excel(format_csv(rows))
 
 
 def with_known_optimum(cities: CityMap, path: Path) -> CityMap:

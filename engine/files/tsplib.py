@@ -127,7 +127,7 @@ def _places(sections: Sections, keyword: str, *, on_globe: bool = False) -> Floa
         found = "more" if len(lines) > n else f"{len(lines):,}"
         raise sections.error("DIMENSION", f"DIMENSION is {n:,}, but {keyword} has {found} cities.")
     checks.check_count(len(lines), partial(sections.error, keyword))
-    table = parse_numbers(cells, lambda at, cause: data.error(f"{cause}.", lines[at // 3]))
+    table = parse_numbers(cells, lambda at, cause: data.error(cause, lines[at // 3]))
     numbers, places = table[::3], table.reshape(-1, 3)[:, 1:]
     _, firsts = np.unique(numbers, return_index=True)
     rows = np.arange(len(lines))
@@ -148,36 +148,25 @@ def _matrix(document: Document, sections: Sections, average: bool) -> CityMap:
     everyone = np.arange(n, dtype=np.int16)
     listed: Bools = LAYOUTS[layout](everyone[:, None], everyone)  # type: ignore[operator]
     count = int(listed.sum())
-    weights = _weights(data, count + 1)
-    if len(weights) != count:
-        found = "more" if len(weights) > count else f"{len(weights):,}"
+    cells = data.text.split(maxsplit=count)
+    if len(cells) != count:
+        found = "more" if len(cells) > count else f"{len(cells):,}"
         cause = f"{layout} with DIMENSION {n:,} takes {count:,} numbers, but there are {found}."
         raise sections.error(WEIGHTS, cause)
+
+    def bad_number(index: int, cause: str) -> InputError:
+        line, _ = next(islice(data.find(r"\S+"), index, None))
+        return data.error(cause, line)
+
+    def bad_entry(a: int, b: int, cause: str) -> InputError:
+        a, b = (a, b) if listed[a, b] else (b, a)
+        return bad_number(int(listed.flat[: a * n + b].sum()), cause)
+
+    weights = parse_numbers(cells, bad_number, infinite=True)
     distances = np.zeros((n, n))
     distances.T[listed] = weights
     distances[listed] = weights
-
-    def error(a: int, b: int, cause: str) -> InputError:
-        a, b = (a, b) if listed[a, b] else (b, a)
-        line, _ = next(islice(data.find(r"\S+"), int(listed.flat[: a * n + b].sum()), None))
-        return data.error(f"{cause}.", line)
-
-    return checks.matrix_map("", distances, error, _names(document, n), average=average)
-
-
-def _weights(data: Document, enough: int) -> Floats:
-    """The section's numbers, read a few thousand at a time until there are `enough`."""
-    batches, count = [np.empty(0)], 0
-    for line, match in data.find(r"(?s)\S.{0,50000}\S*"):
-        batch = Document(data.where, match[0], line)
-
-        def error(index: int, cause: str, batch: Document = batch) -> InputError:
-            return batch.error(f"{cause}.", next(islice(batch.find(r"\S+"), index, None))[0])
-
-        batches.append(parse_numbers(batch.text.split(), error, infinite=True))
-        if (count := count + len(batches[-1])) >= enough:
-            break
-    return np.concatenate(batches)
+    return checks.matrix_map("", distances, bad_entry, _names(document, n), average=average)
 
 
 def _names(document: Document, n: int) -> checks.Names:

@@ -74,6 +74,10 @@ class CityMap:
         """The city's name; failing that a letter, or its number when letters run out."""
         return self.names[city] if self.names else default_label(city, len(self))
 
+    @property
+    def labels(self) -> list[str]:
+        return [self.label(city) for city in range(len(self))]
+
     def find(self, city: str) -> int:
         """The city with this number, from 1, or else with this name in any letter case."""
         if city.isdecimal() and len(city) < 10 and 1 <= int(city) <= len(self):
@@ -87,7 +91,7 @@ class CityMap:
 
     def named(self, name: str) -> list[int]:
         """The cities with exactly this name or, if there are none, with it in another case."""
-        labels, wanted = list(map(self.label, range(len(self)))), clean(name)
+        labels, wanted = self.labels, clean(name)
         exact = [city for city, label in enumerate(labels) if label == wanted]
         folded = wanted.casefold()
         return exact or [city for city, label in enumerate(labels) if label.casefold() == folded]
@@ -132,9 +136,9 @@ class CityMap:
     @cached_property
     def unrounded(self) -> Self | None:
         """The same cities without TSPLIB's rounding of each edge; None if there is no rounding."""
-        if self.metric.unrounded is None:
+        if self.metric.rounding is None:
             return None
-        metric = Metric("unrounded", self.metric.unrounded, angles=self.metric.angles)
+        metric = Metric("unrounded", self.metric.exact, angles=self.metric.angles)
         return replace(self, metric=metric, known_optimum=None, optimal_tour=None)
 
     @property

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from string import ascii_uppercase
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,8 +23,7 @@ EDITED = " (edited)"
 
 def add_city(cities: CityMap, point: ArrayLike, frame: CityMap | None = None) -> CityMap:
     coordinates = np.vstack([coordinates_of(cities), locate(frame or cities, point)])
-    labels = _labels(cities)
-    return _edited(cities, coordinates, [*labels, _unused_label(labels)])
+    return _edited(cities, coordinates, [*cities.labels, _unused_label(cities.labels)])
 
 
 def move_city(
@@ -33,11 +31,11 @@ def move_city(
 ) -> CityMap:
     coordinates = coordinates_of(cities).copy()
     coordinates[index] = locate(frame or cities, point)
-    return _edited(cities, coordinates, _labels(cities))
+    return _edited(cities, coordinates, cities.labels)
 
 
 def delete_city(cities: CityMap, index: int) -> CityMap:
-    labels = _labels(cities)
+    labels = cities.labels
     del labels[index]
     return _edited(cities, np.delete(coordinates_of(cities), index, axis=0), labels)
 
@@ -47,8 +45,8 @@ def with_moves(cities: CityMap, moves: Iterable[tuple[int, tuple[float, float]]]
     coordinates = coordinates_of(cities).copy()
     for city, place in moves:
         coordinates[city] = place
-    unknown: dict[str, Any] = {"known_optimum": None, "optimal_tour": None}
-    return replace(cities, coordinates=coordinates, frame=cities.placement, **unknown)
+    moved = replace(cities, coordinates=coordinates, frame=cities.placement)
+    return replace(moved, known_optimum=None, optimal_tour=None)
 
 
 def point_of(cities: CityMap, coordinates: ArrayLike) -> Floats:
@@ -72,10 +70,6 @@ def locate(frame: CityMap, point: ArrayLike) -> Floats:
     width = math.degrees(placement.span) * 0.6 if placement.projection else placement.span
     digits = 3 - math.floor(math.log10(width))
     return np.array([round(value, digits) + 0.0 for value in located.tolist()])
-
-
-def _labels(cities: CityMap) -> list[str]:
-    return [cities.label(city) for city in range(len(cities))]
 
 
 def _unused_label(labels: Sequence[str]) -> str:

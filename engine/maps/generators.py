@@ -8,7 +8,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.checks import FEWEST_CITIES, MOST_CITIES
+from neurotour.engine.maps.checks import check_count
 from neurotour.engine.maps.city_map import CityMap
 
 HOPFIELD_TANK = "hopfield-tank-10"
@@ -83,10 +83,6 @@ class Recipe:
         return f"{self.kind}:{self.size}" + (f":{self.seed}" if self.seeded and self.seed else "")
 
     def make(self) -> CityMap:
-        if not FEWEST_CITIES <= self.size <= MOST_CITIES:
-            raise InputError(
-                f"Cannot make {self}: a tour needs at least {FEWEST_CITIES} cities, "
-                f"and a map holds at most {MOST_CITIES:,}."
-            )
+        check_count(self.size, lambda cause: InputError(f"Cannot make {self}: {cause}"))
         coordinates = GENERATORS[self.kind](self.size, self.seed)
         return CityMap(str(self), coordinates, source=str(self), generated=True)

@@ -28,15 +28,18 @@ class Metric:
     """A formula for the distance between two cities, from their coordinates."""
 
     name: str
-    between: Distance
-    """Distances between rows of coordinates; the two arguments broadcast."""
+    exact: Distance
+    """The distances before any rounding."""
+    rounding: Callable[[Floats], Floats] | None = None
     whole: bool = False
     """Whether every distance is a whole number."""
     unit: str = ""
-    unrounded: Distance | None = None
-    """The distances before rounding, if the metric rounds."""
     angles: Angles | None = None
     """Set when a row of coordinates is (latitude, longitude)."""
+
+    def between(self, a: Floats, b: Floats) -> Floats:
+        """Distances between rows of coordinates; the two arguments broadcast."""
+        return self.rounding(self.exact(a, b)) if self.rounding else self.exact(a, b)
 
 
 def euclidean(a: Floats, b: Floats) -> Floats:
@@ -60,26 +63,21 @@ def _root_of_squares(a: Floats, b: Floats, divisor: float = 1) -> Floats:
     dx, dy = a[..., 0] - b[..., 0], a[..., 1] - b[..., 1]
     with np.errstate(over="ignore"):
         roots = np.sqrt((dx * dx + dy * dy) / divisor)
-    overflowed = np.isinf(roots)
-    return (
-        np.where(overflowed, euclidean(a, b) / divisor**0.5, roots) if overflowed.any() else roots
-    )
-
-
-def _euc_2d(a: Floats, b: Floats) -> Floats:
-    return np.floor(_root_of_squares(a, b) + 0.5)
-
-
-def _ceil_2d(a: Floats, b: Floats) -> Floats:
-    return np.ceil(_root_of_squares(a, b))
-
-
-def _att_unrounded(a: Floats, b: Floats) -> Floats:
-    return _root_of_squares(a, b, divisor=10)
+    if np.isinf(roots).any():  # The squares overflowed.
+        return np.where(np.isinf(roots), euclidean(a, b) / divisor**0.5, roots)
+    return roots
 
 
 def _att(a: Floats, b: Floats) -> Floats:
-    return np.ceil(_att_unrounded(a, b))
+    return _root_of_squares(a, b, divisor=10)
+
+
+def _nearest_whole(lengths: Floats) -> Floats:
+    return np.floor(lengths + 0.5)
+
+
+def _next_whole(lengths: Floats) -> Floats:
+    return np.floor(lengths + 1)
 
 
 def _geo_to_radians(written: Floats) -> Floats:
@@ -93,12 +91,8 @@ def _geo_from_radians(radians: Floats) -> Floats:
     return degrees + fraction * 3 / 5
 
 
-def _geo_unrounded(a: Floats, b: Floats) -> Floats:
-    return GEO_RADIUS * central_angle(_geo_to_radians(a), _geo_to_radians(b))
-
-
 def _geo(a: Floats, b: Floats) -> Floats:
-    return np.floor(_geo_unrounded(a, b) + 1)
+    return GEO_RADIUS * central_angle(_geo_to_radians(a), _geo_to_radians(b))
 
 
 PLAIN = Metric("Euclidean", euclidean)
@@ -106,13 +100,11 @@ GREAT_CIRCLE = Metric(
     "great-circle", _great_circle, unit="km", angles=Angles(np.radians, np.degrees)
 )
 EXPLICIT = Metric("EXPLICIT", euclidean)  # The map looks its distances up in its matrix instead.
+_GEO_ANGLES = Angles(_geo_to_radians, _geo_from_radians)
 TSPLIB_METRICS = {
-    metric.name: metric
-    for metric in (
-        Metric("EUC_2D", _euc_2d, whole=True, unrounded=euclidean),
-        Metric("CEIL_2D", _ceil_2d, whole=True, unrounded=euclidean),
-        Metric("ATT", _att, whole=True, unrounded=_att_unrounded),
-        Metric("GEO", _geo, True, "km", _geo_unrounded, Angles(_geo_to_radians, _geo_from_radians)),
-        EXPLICIT,
-    )
+    "EUC_2D": Metric("EUC_2D", _root_of_squares, _nearest_whole, whole=True),
+    "CEIL_2D": Metric("CEIL_2D", _root_of_squares, np.ceil, whole=True),
+    "ATT": Metric("ATT", _att, np.ceil, whole=True),
+    "GEO": Metric("GEO", _geo, _next_whole, whole=True, unit="km", angles=_GEO_ANGLES),
+    "EXPLICIT": EXPLICIT,
 }

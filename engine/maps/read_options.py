@@ -1,7 +1,6 @@
 """What a user may say about a map's file that the file does not say itself."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
@@ -46,16 +45,13 @@ class ReadOptions:
 
 
 def _check(words: tuple[str, ...]) -> None:
-    counts = Counter(word for word in words if word != SKIP)
-    for word, count in counts.items():
+    used = [word for word in words if word != SKIP]
+    for word in used:
         if word not in WORDS:
             raise unknown_name("kind of column", word, [*WORDS, SKIP])
-        if count > 1:
-            raise InputError(f"--columns has {word} twice. Write {SKIP} for a column to skip.")
-    if not any({*needed} <= {*counts} <= {*needed, *more} for needed, more in KINDS.items()):
+    fits = any({*needed} <= {*used} <= {*needed, *more} for needed, more in KINDS.items())
+    if not fits or len(set(used)) < len(used) or "matrix" in words[:-1]:
         raise InputError(
-            "--columns needs one of: x and y; lat and lon; from, to and distance; or matrix. "
-            f"Write a word for each column, such as name,{SKIP},lat,lon."
+            "--columns needs one of: x and y; lat and lon; from, to and distance; or matrix, last."
+            f" Use each word once, and {SKIP} for a column to skip, as in name,{SKIP},lat,lon."
         )
-    if "matrix" in words[:-1]:
-        raise InputError("In --columns, matrix comes last: it stands for all further columns.")

@@ -1,5 +1,7 @@
 """Tours by classical heuristics, to compare with a network's tour."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from neurotour.engine.arrays import Bools, Ints
@@ -42,6 +44,22 @@ def polish(cities: CityMap, tour: Ints) -> Ints:
 def baselines(cities: CityMap) -> dict[str, Ints]:
     tour = nearest_neighbour(cities)
     return {"nearest neighbour": tour, "2-opt": two_opt(cities, tour)}
+
+
+def reference_tours(cities: CityMap) -> dict[str, Ints]:
+    """Wolfe's three: by angle round the centroid, along the principal axis, nearest neighbour."""
+    offsets = cities.points - cities.points.mean(axis=0)
+    principal_axis = np.linalg.eigh(offsets.T @ offsets).eigenvectors[:, -1]
+    return {
+        "angle": np.argsort(np.arctan2(offsets[:, 1], offsets[:, 0]), kind="stable"),
+        "axis": np.argsort(offsets @ principal_axis, kind="stable"),
+        "nearest": nearest_neighbour(cities),
+    }
+
+
+@lru_cache(maxsize=1)
+def reference_lengths(cities: CityMap) -> dict[str, float]:
+    return {name: cities.tour_length(tour) for name, tour in reference_tours(cities).items()}
 
 
 class _NearestUnvisited:

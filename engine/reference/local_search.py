@@ -1,13 +1,11 @@
 """2-opt and Or-opt. Each round evaluates many moves at once, then makes the best that apply."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.reference.cycle import Cycle
 from neurotour.engine.reference.neighbours import nearest_others
 
 # Pairs of cities tried, over the whole map: all of them up to 1,000 and 100 cities.
@@ -23,14 +21,63 @@ TO_MIDDLE = np.array([0, 0, 1, 0, -1])
 TO_LAST = np.array([0, 1, 2, -1, -2])
 
 
-@dataclass
-class Moves:
-    """Moves of one kind that would each shorten the tour."""
+class Cycle:
+    """`order` lists the cities, and `stops` has each city's index in it."""
 
-    gains: Floats
-    cities: Ints
-    """A row per move, of the arguments to `make`."""
-    make: Callable[..., bool]
+    def __init__(self, tour: Ints) -> None:
+        self.order = np.array(tour, dtype=np.intp)
+        self.stops = np.argsort(self.order)
+        self.n = len(self.order)
+
+    def along(self, cities: Ints, steps: Ints | int) -> Ints:
+        """The cities that many stops further on."""
+        return self.order.take(self.stops[cities] + steps, mode="wrap")
+
+    def heading(self, a: int, b: int) -> int:
+        """1 if b follows a, -1 if it comes just before, and 0 if they are not joined."""
+        ahead = (self.stops.item(b) - self.stops.item(a)) % self.n
+        return (ahead == 1) - (ahead == self.n - 1)
+
+    def exchange(self, a: int, b: int, c: int, d: int) -> bool:
+        """Replace edges a-b and c-d by a-c and b-d, if they exist and that leaves one tour."""
+        heading = self.heading(a, b)
+        if not heading or heading != self.heading(c, d):
+            return False
+        first, last = (b, c) if heading == 1 else (c, b)
+        start, end = self.stops.item(first), self.stops.item(last) + 1
+        count = (end - start) % self.n
+        if 2 * count > self.n:  # Reversing the rest gives the same tour for less work.
+            start, count = end, self.n - count
+        stops = np.arange(start, start + count)
+        if start + count > self.n:
+            stops %= self.n
+        reversed_cities = self.order[stops[::-1]]
+        self.order[stops] = reversed_cities
+        self.stops[reversed_cities] = stops
+        return True
+
+    def shift(self, before: int, a: int, middle: int, z: int, after: int, c: int, d: int) -> bool:
+        """Move the segment a, middle, z into edge c-d, with a next to c.
+
+        A shorter segment repeats a city. Does nothing unless all those edges still exist.
+        """
+        heading, target = self.heading(before, a), self.heading(c, d)
+        links = ((a, middle), (middle, z), (z, after))
+        if (
+            not heading
+            or not target
+            or any(u != v and self.heading(u, v) != heading for u, v in links)
+        ):
+            return False
+        near, far = (c, d) if target == heading else (d, c)
+        self.exchange(before, a, near, far)
+        self.exchange(before, near, after, z)
+        if near == c:
+            self.exchange(c, z, a, d)
+        return True
+
+    def starting_at(self, city: int) -> Ints:
+        return np.roll(self.order, -self.stops[city])
 
 
 class LocalSearch:
@@ -47,21 +94,21 @@ class LocalSearch:
             pass
         return cycle.starting_at(tour[0])
 
-    def _descend(self, cycle: Cycle, *finders: Callable[[Cycle, Ints], Moves]) -> bool:
+    def _descend(self, cycle: Cycle, *kinds: Callable[[Cycle, Ints], set[int]]) -> bool:
         """Try moves at every city, then only where the tour changes. Returns whether it changed."""
         active, changed = np.arange(self.n), False
         while len(active):
             touched: set[int] = set()
-            for find in finders:
+            for make_moves in kinds:
                 for start in range(0, len(active), CITIES_AT_ONCE):
-                    touched |= _make_best(find(cycle, active[start : start + CITIES_AT_ONCE]))
+                    touched |= make_moves(cycle, active[start : start + CITIES_AT_ONCE])
             changed |= bool(touched)
-            if not touched and len(active) < self.n and len(finders) == 1:
+            if not touched and len(active) < self.n and len(kinds) == 1:
                 touched = set(range(self.n))
             active = np.array(sorted(touched), dtype=np.intp)
         return changed
 
-    def _two_opt_moves(self, cycle: Cycle, active: Ints) -> Moves:
+    def _two_opt_moves(self, cycle: Cycle, active: Ints) -> set[int]:
         a, heading = np.tile(active, 2), np.repeat([1, -1], len(active))
         b = cycle.along(a, heading)
         ab = self.between(a, b)
@@ -72,9 +119,9 @@ class LocalSearch:
         d = cycle.along(c, heading[row])
         gains = (ab[row] + self.between(c, d)) * SHRINK - self.to_near[a, rank] - self.between(b, d)
         good = gains > 0
-        return Moves(gains[good], np.column_stack([a, b, c, d])[good], cycle.exchange)
+        return _make_best(gains[good], np.column_stack([a, b, c, d])[good], cycle.exchange)
 
-    def _or_opt_moves(self, cycle: Cycle, active: Ints) -> Moves:
+    def _or_opt_moves(self, cycle: Cycle, active: Ints) -> set[int]:
         count = max(MIN_NEIGHBOURS, OR_OPT_PAIRS // self.n)
         # The axes are: city, segment, neighbour, side of the neighbour.
         a = active[:, None]
@@ -92,14 +139,14 @@ class LocalSearch:
         moves = np.column_stack([segment[city, kind], c[city, rank, 0], d[city, rank, side]])
         apart = (moves[:, 1:4, None] != moves[:, None, 5:]).all(axis=(1, 2))
         apart &= moves[:, 0] != moves[:, 4]
-        return Moves(gains[city, kind, rank, side][apart], moves[apart], cycle.shift)
+        return _make_best(gains[city, kind, rank, side][apart], moves[apart], cycle.shift)
 
 
-def _make_best(moves: Moves) -> set[int]:
-    """Make the moves that still apply, best first. Returns the cities to look at again."""
-    best = np.argsort(-moves.gains, kind="stable")[: 2 * CITIES_AT_ONCE]
+def _make_best(gains: Floats, moves: Ints, make: Callable[..., bool]) -> set[int]:
+    """Make each row of `moves` that still applies, best first. Returns the cities to try again."""
+    best = np.argsort(-gains, kind="stable")[: 2 * CITIES_AT_ONCE]
     touched: set[int] = set()
-    for move in moves.cities[best].tolist():
-        if moves.make(*move):
+    for move in moves[best].tolist():
+        if make(*move):
             touched.update(move)
-    return touched | set(moves.cities[:, 0].tolist())
+    return touched | set(moves[:, 0].tolist())

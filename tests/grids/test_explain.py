@@ -5,8 +5,8 @@ from setups import setup_of
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.grid.grid import GridState
 from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.reference.baselines import reference_tours
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.reference.wolfe_tours import reference_tours
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot

@@ -113,9 +113,9 @@ def test_columns_overrule_titles_and_contents(load, header):
     ("options", "message"),
     [
         ({"columns": "name,lat,lom"}, "Did you mean lon"),
-        ({"columns": "x,y,x"}, "x twice"),
+        ({"columns": "x,y,x"}, "each word once"),
         ({"columns": "name,x,lon"}, "x and y; lat and lon"),
-        ({"columns": "matrix,name"}, "matrix comes last"),
+        ({"columns": "matrix,name"}, "matrix, last"),
         ({"columns": "name,-,x,y"}, "4 words, but the table has 3 columns"),
         ({"columns": "x,y"}, "line 1: in the x column, 'Ayr' is not a number"),
         ({"columns": "name,matrix"}, "as many rows as columns"),

@@ -8,9 +8,8 @@ import click
 import numpy as np
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.route import format_route
 from neurotour.engine.files.starting_state import read_matrix
-from neurotour.engine.files.tours import format_tour
+from neurotour.engine.files.tours import format_route, format_tour
 from neurotour.engine.files.writing import whole_file, write_whole
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.phrases import counted

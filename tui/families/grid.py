@@ -9,9 +9,8 @@ import numpy as np
 
 from neurotour.engine.networks.grid.grid import Grid
 from neurotour.engine.networks.network import Network
-from neurotour.engine.reference.baselines import nearest_neighbour
+from neurotour.engine.reference.baselines import nearest_neighbour, reference_lengths
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.reference.wolfe_tours import reference_lengths
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas

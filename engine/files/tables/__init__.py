@@ -2,5 +2,5 @@
 
 1. `table` splits the text into rows of cells.
 2. `matrix`, or else `layout` and `columns`, decide which rows and columns make the table.
-3. `points` or `distances` parses those strictly.
+3. `parsing` turns those into a map, strictly.
 """

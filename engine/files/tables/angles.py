@@ -39,8 +39,7 @@ def signed_degrees(table: InputTable, word: str) -> list[str]:
             angles[city] = "-" + angle.lstrip("+") if is_number(angle) and not signed else angle
         elif side != ("" if signed else positive) and angle.strip("-−0."):  # 0 needs no side.
             wanted = negative if signed else f"{positive} or {negative}"
-            cause = f"{quote(angle)} needs {wanted} beside it, not {quote(side)}."
-            raise table.document.error(cause, table.body[city].line)
+            raise table.error(city, f"{quote(angle)} needs {wanted} beside it, not {quote(side)}")
     return angles
 
 

@@ -6,10 +6,9 @@ from operator import itemgetter
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.tables.columns import as_degrees, possible_readings
-from neurotour.engine.files.tables.distances import map_from_matrix, map_from_pairs
 from neurotour.engine.files.tables.layout import find_list
 from neurotour.engine.files.tables.matrix import find_matrix
-from neurotour.engine.files.tables.points import map_from_points, without_total
+from neurotour.engine.files.tables.parsing import parse_table, without_total
 from neurotour.engine.files.tables.table import (
     MAX_TITLE_ROWS,
     PLANE,
@@ -63,13 +62,8 @@ def _read(whole: InputTable, average: bool) -> CityMap:
     is_titled = any(len(row.cells) <= 3 and row.is_header for row in whole.body[:MAX_TITLE_ROWS])
     is_list = "matrix" not in whole.columns if whole.columns else is_titled
     table = find_list(whole) if is_list else find_matrix(whole) or find_list(whole)
-    if "matrix" in table.columns:
-        cities = map_from_matrix(table, average)
-    elif "distance" in table.columns:
-        cities = map_from_pairs(table, average)
-    else:
-        table = without_total(table)
-        cities = map_from_points(table)
+    table = without_total(table)
+    cities = parse_table(table, average)
     used = {row.line for row in (table.header, *table.body, *table.name_rows)}
     skipped = [row for row in whole.body if row.line not in used]
     reading = _reading(table, cities.reading, skipped)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, SupportsIndex
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import is_value
@@ -123,6 +123,10 @@ class InputTable:
     """In a matrix, the column of each city's distances."""
     name_rows: Sequence[InputRow] = ()
     """A list of names above or below a matrix."""
+
+    def error(self, row: SupportsIndex, cause: str) -> InputError:
+        """The error for this row of the body."""
+        return self.document.error(cause, self.body[row].line)
 
     def stray(self, row: InputRow, fault: str) -> InputError:
         """The error for a line that is no part of the table, but holds what could be its data."""
