@@ -74,6 +74,7 @@ def parse_numbers(
     separator: str = ",",
     *,
     infinite: bool = False,
+    limit: float = LARGEST,
 ) -> Floats:
     """The numbers in one file's cells. `error` takes the index of a bad cell, and its fault.
 
@@ -86,7 +87,7 @@ def parse_numbers(
         return np.where(endless, np.inf, parse_numbers(finite, error, separator))
     with suppress(ValueError):
         numbers = np.array(cells, dtype=np.float64)
-        if separator != ";" and "_" not in "".join(cells) and (abs(numbers) <= LARGEST).all():
+        if separator != ";" and "_" not in "".join(cells) and (abs(numbers) <= limit).all():
             return numbers
     readings = {}
     for cell in dict.fromkeys(cells):
@@ -102,8 +103,8 @@ def parse_numbers(
             advice = "write it with no thousands separator and another number of decimals"
             cause = f"{quote(cell)} could be {low:g} or {others[0]:g}; {advice}"
             raise error(cells.index(cell), cause)
-        if abs(low) > LARGEST:
-            raise error(cells.index(cell), f"{quote(cell)} is beyond the limit of {LARGEST:g}")
+        if abs(low) > limit:
+            raise error(cells.index(cell), f"{quote(cell)} is beyond the limit of {limit:g}")
         values[cell] = low
     return np.array([values[cell] for cell in cells])
 

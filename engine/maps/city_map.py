@@ -82,12 +82,11 @@ class CityMap:
         """The city with this number, from 1, or else with this name in any letter case."""
         if city.isdecimal() and len(city) < 10 and 1 <= int(city) <= len(self):
             return int(city) - 1
-        return self._only(self.named(city), city)
+        return self._only(city)
 
     def find_name_first(self, city: str) -> int:
         """The city with this name in any letter case, or else with this number, from 1."""
-        found = self.named(city)
-        return self._only(found, city) if found else self.find(city)
+        return self._only(city) if self.named(city) else self.find(city)
 
     def named(self, name: str) -> list[int]:
         """The cities with exactly this name or, if there are none, with it in another case."""
@@ -96,7 +95,8 @@ class CityMap:
         folded = wanted.casefold()
         return exact or [city for city, label in enumerate(labels) if label.casefold() == folded]
 
-    def _only(self, found: list[int], name: str) -> int:
+    def _only(self, name: str) -> int:
+        found = self.named(name)
         if len(found) != 1:
             how_many = f"{len(found)} cities are" if found else "No city is"
             raise InputError(
@@ -189,8 +189,10 @@ class CityMap:
     @cached_property
     def stretch(self) -> float:
         """The largest factor by which projecting the globe lengthens a distance in `points`."""
-        projection = self.placement.projection if self.metric.angles else None
-        return projection.stretch(self._positions) if projection else 1
+        if self.placement.projection is None:
+            return 1
+        arc = np.hypot(*self.placement.projection.flatten(self._positions).T).max()
+        return float(1 / np.sinc(arc / np.pi))
 
     @cached_property
     def unit_distances(self) -> Floats:

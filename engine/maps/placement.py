@@ -36,11 +36,6 @@ class Projection:
         arc, bearing = np.arctan2(np.hypot(east, north), up), np.arctan2(north, east)
         return np.stack([arc * np.cos(bearing), arc * np.sin(bearing)], axis=-1)
 
-    def stretch(self, coordinates: Floats) -> float:
-        """The factor by which it lengthens distances across the radius, at the furthest city."""
-        arc = np.hypot(*self.flatten(coordinates).T).max()
-        return float(1 / np.sinc(arc / np.pi))
-
     def unflatten(self, flat: Floats) -> Floats:
         arc = np.hypot(*flat)
         local = np.append(flat * np.sinc(arc / np.pi), np.cos(arc))

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from neurotour.engine.arrays import Bools, Ints
+from neurotour.engine.arrays import Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.local_search import LocalSearch
 from neurotour.engine.reference.neighbours import (
@@ -21,13 +21,22 @@ def nearest_neighbour(cities: CityMap, start: int = 0) -> Ints:
     listed_in_full = n <= MAX_CITIES_SORTED or cities.coordinates is None
     near = nearest_others(cities, n if listed_in_full else 10)
     unvisited = np.ones(n, dtype=bool)
-    distant = None if listed_in_full else _NearestUnvisited(cities, unvisited)
-    tour = [start]
+    places = np.empty(0) if listed_in_full else search_space(cities)
+    tour, wasted = [start], n
     for left in range(n - 1, 0, -1):
-        here = tour[-1]
+        here, count = tour[-1], 32
         unvisited[here] = False
         city = near.item(here, unvisited[near[here]].argmax())
-        tour.append(distant.nearest(here, left) if distant and not unvisited[city] else city)
+        while not unvisited[city]:  # Its listed neighbours are all visited, so ask a k-d tree.
+            if wasted > left:  # Stepping over visited cities has cost as much as a new tree.
+                members, wasted = np.flatnonzero(unvisited), 0
+                tree = kd_tree(places[members])
+            _, ranked = tree.query(places[here], min(count, len(members)))
+            found = members[np.atleast_1d(ranked)]
+            city = found.item(unvisited[found].argmax())
+            wasted += count
+            count *= 4
+        tour.append(city)
     return np.array(tour, dtype=np.intp)
 
 
@@ -60,29 +69,3 @@ def reference_tours(cities: CityMap) -> dict[str, Ints]:
 @lru_cache(maxsize=1)
 def reference_lengths(cities: CityMap) -> dict[str, float]:
     return {name: cities.tour_length(tour) for name, tour in reference_tours(cities).items()}
-
-
-class _NearestUnvisited:
-    """A k-d tree of the unvisited cities, for when a city's listed neighbours are all visited."""
-
-    def __init__(self, cities: CityMap, unvisited: Bools) -> None:
-        self.places, self.unvisited = search_space(cities), unvisited
-        self._build_tree()
-
-    def _build_tree(self) -> None:
-        self.members = np.flatnonzero(self.unvisited)
-        self.tree = kd_tree(self.places[self.members])
-        self.wasted = 0
-
-    def nearest(self, here: int, left: int) -> int:
-        if self.wasted > left:  # Stepping over visited cities has cost as much as a new tree.
-            self._build_tree()
-        count = 32
-        while True:
-            _, ranked = self.tree.query(self.places[here], min(count, len(self.members)))
-            found = self.members[np.atleast_1d(ranked)]
-            found = found[self.unvisited[found]]
-            self.wasted += count
-            if len(found):
-                return int(found[0])
-            count *= 4

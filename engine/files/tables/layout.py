@@ -160,11 +160,7 @@ def _join_name(row: InputRow, width: int) -> InputRow:
 def _check_rows(table: InputTable, above: list[InputRow], given: bool) -> None:
     """Refuse what would otherwise lose a city or shift its numbers."""
     error, header, last = table.document.error, table.header, max(table.columns.values())
-    widths = sorted(len(row.cells) for row in table.body)
-    width = len(header.cells) or max(median_high(widths), last + 1)
-    if last >= max(widths[-1], len(header.cells)):
-        cause = f"--columns has {last + 1} words, but the table has {widths[-1]} columns."
-        raise error(cause, table.body[0].line)
+    width = len(header.cells) or max(median_high(len(row.cells) for row in table.body), last + 1)
     for row in above:
         if row.cells != _PANDAS_HEADER and len(row.cells) <= width and _could_be_city(row, table):
             raise table.stray(row, "is neither a city nor a header")

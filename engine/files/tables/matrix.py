@@ -1,5 +1,6 @@
 """Finding a square matrix of distances among a file's rows, with or without labels round it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +13,7 @@ from neurotour.engine.maps.checks import FEWEST_CITIES
 BLANKS = {"", "-", "–", "—"}
 MAX_LABEL_COLUMNS = 3
 MAX_ROWS = 20_000  # far more than a matrix has, with its names and comments
+_ZERO = re.compile(r"[+-]?[.,]?0[0.,]*([eE][+-]?\d+)?")
 
 
 def find_matrix(whole: InputTable) -> InputTable | None:
@@ -39,23 +41,23 @@ def are_names(labels: list[str]) -> bool:
 
 
 def _by_labels(whole: InputTable) -> InputTable | None:
-    """The rows that a header names, in any order, by a label at their left."""
-    for top, header in enumerate(whole.body[:MAX_TITLE_ROWS]):
+    """The rows that a header names, in any order, by a label at their left or right."""
+    for (top, header), side in product(enumerate(whole.body[:MAX_TITLE_ROWS]), (0, -1)):
         titles = set(header.cells) - {""}
         below = whole.body[top + 1 : top + 1 + len(titles)]
-        labels = list(takewhile(titles.__contains__, (row.cells[0] for row in below)))
+        labels = list(takewhile(titles.__contains__, (row.cells[side] for row in below)))
         if not FEWEST_CITIES <= len(labels) == len(set(labels)):
             continue
-        if header.cells[0] in labels and header.cells.count(header.cells[0]) == 1:
+        if side == 0 and header.cells[0] in labels and header.cells.count(header.cells[0]) == 1:
             header = header._replace(cells=[header.cells[0], *header.cells])  # It lacks a corner.
         column_of = {title: column for column, title in enumerate(header.cells)}
         order, body = [column_of[label] for label in labels], below[: len(labels)]
-        columns = {"name": 0, "matrix": min(order)}
+        columns = {"name": len(body[0].cells) - 1 if side else 0, "matrix": min(order)}
         table = replace(whole, header=header, body=body, columns=columns, matrix_columns=order)
         if 2 * sum(map(is_value, labels)) < len(labels):
             if not header.is_header or _holds_distances(table):
                 return table
-        elif _holds_distances(table) and _are_city_numbers(table, whole.body[:top]):
+        elif side == 0 and _holds_distances(table) and _are_city_numbers(table, whole.body[:top]):
             return table
     return None
 
@@ -133,9 +135,7 @@ def _starts_bare_triangle(rows: list[InputRow]) -> bool:
 def _diagonal(table: InputTable) -> list[str]:
     """The cells on the diagonal, with every spelling of zero as 0."""
     cells = map(InputRow.cell, table.body, table.matrix_columns)
-    return [
-        "0" if is_number(c) and not c.lower().split("e")[0].strip("0.,+-") else c for c in cells
-    ]
+    return ["0" if _ZERO.fullmatch(cell) else cell for cell in cells]
 
 
 def _uniformity(table: InputTable) -> float:

@@ -23,6 +23,7 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average):?", re.IG
 
 
 def parse_table(table: InputTable, average: bool) -> CityMap:
+    """The map of a matrix, of a row for each pair, or of a row for each city."""
     if "matrix" in table.columns:
         return _matrix(table, average)
     if "distance" in table.columns:
