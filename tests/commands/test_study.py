@@ -200,6 +200,12 @@ def test_optima_as_people_save_them(tmp_path, text):
     assert read_optima(tmp_path / "o") == {"my map": 7.5, "b": 10}
 
 
+def test_optima_need_their_header(tmp_path):
+    (tmp_path / "o").write_text("my map,7.5\nb,10\n")
+    with pytest.raises(InputError, match="needs a header such as name,optimum"):
+        read_optima(tmp_path / "o")
+
+
 @pytest.mark.parametrize("rows", ["a,1\nb,-2", "a,1\na,2", "a,1\nb,long", "a,1\nb,7,542"])
 def test_bad_optima_name_their_line(tmp_path, rows):
     (tmp_path / "o").write_text(f"name,optimum\n{rows}\n")

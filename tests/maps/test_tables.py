@@ -108,6 +108,7 @@ def test_tables_of_distances(load, text, named):
     ("content", "message"),
     [
         ("", "empty"),
+        ("name,x,y\n", "line 1: there are no cities under the header"),
         ("1,2\n3,4\n", "line 2: a tour needs at least 3"),
         ("x,y\n1,2\n3,n/a\n5,6\n", "line 3: in the y column, 'n/a' is not a number"),
         ("x,y\n1,2\n3,nan\n5,6\n", "line 3: .*'nan' is not a number"),

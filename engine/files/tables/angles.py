@@ -59,7 +59,8 @@ def find_hemispheres(table: InputTable, axes: Columns) -> tuple[Columns, Columns
         if ranks:
             likely[word] = max(ranks, key=ranks.__getitem__)
     sure = {word: column for word, column in likely.items() if _is_called(table, word, column)}
-    both_untitled, last_angle = len(likely) == 2 and not sure, max(axes["lat"], axes["lon"])
+    one_for_each = len(likely) == 2 and not sure and _unsigned(table, axes["lat"], axes["lon"])
+    last_angle = max(axes["lat"], axes["lon"])
     doubtful: Columns = {}
     for word, column in likely.items() - sure.items():
         sides, angles = _sides(table, column), table.cells(axes[COMPASS[word]])
@@ -67,13 +68,12 @@ def find_hemispheres(table: InputTable, axes: Columns) -> tuple[Columns, Columns
         beside = zip(sides, angles, strict=True)
         moves = any(side == word[1].upper() and not cell.startswith(MINUS) for side, cell in beside)
         mixed = set(sides) & (set("NSEW") - set(word.upper())) and column > last_angle
-        if (follows and len(likely) == 2) or (
-            moves and both_untitled and _unsigned(table, *axes.values())
-        ):
+        if (follows and len(likely) == 2) or (moves and one_for_each):
             sure[word] = column
         elif moves and not mixed:  # Otherwise it makes no difference, or names regions.
             is_letters = max(map(len, table.cells(column))) == 1
-            (sure if follows and is_letters else doubtful)[word] = column
+            found = sure if follows and is_letters else doubtful
+            found[word] = column
     return sure, doubtful
 
 

@@ -31,7 +31,7 @@ def find_list(whole: InputTable) -> InputTable:
     above, table = _divide(whole)
     header, body, separator, given = table.header, table.body, table.separator, whole.columns
     if not body:
-        raise UnclearTable(table)
+        raise UnclearTable(table, "there are no cities under the header")
     if separator == SPACES and (header.cells or not find_ends(table)):
         table = _rejoin_words(table)
     elif separator == "\t":

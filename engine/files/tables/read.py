@@ -27,7 +27,6 @@ NO_KNOWN_SHAPE = (
     "cannot tell what this table holds. It needs a row for each city (name,x,y), "
     "a row for each pair (from,to,km), or a square matrix of distances."
 )
-KINDS = {"x": "a plane", "lat": "degrees", "distance": "pairs", "matrix": "a matrix"}
 ROWS_SHOWN, CELLS_SHOWN, MAX_LISTED = 3, 7, 8
 
 
@@ -44,8 +43,7 @@ def read_table(document: Document, name: str, options: ReadOptions) -> CityMap:
             raise errors[0] from None  # A bad cell or line must be mended first.
         text = f"{cause}." if cause else NO_KNOWN_SHAPE
         if working:
-            kinds = {_words(each): KINDS[word] for each in working for word in KINDS.keys() & each}
-            offers = (f"--columns {words} for {kind}" for words, kind in kinds.items())
+            offers = dict.fromkeys(f"--columns {_words(one)} for {_kind(one)}" for one in working)
             text += f" Give {', or '.join(offers)}."
         elif document.sheet:
             text += " Only a workbook's first sheet is read."
@@ -144,6 +142,12 @@ def _words(columns: Columns) -> str:
     """The value of --columns that chooses these, such as "name,-,x,y"."""
     words = {column: word for word, column in columns.items()}
     return ",".join(words.get(column, SKIP) for column in range(max(words) + 1))
+
+
+def _kind(columns: Columns) -> str:
+    if "lat" in columns:
+        return "degrees with hemispheres" if "ns" in columns or "ew" in columns else "degrees"
+    return "a plane" if "x" in columns else "pairs" if "from" in columns else "a matrix"
 
 
 def _ranges(numbers: list[int]) -> list[str]:
