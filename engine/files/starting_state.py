@@ -11,7 +11,7 @@ from neurotour.engine.files.tables.table import MAX_TITLE_ROWS, InputRow, find_s
 from neurotour.engine.files.text import MAX_LINES, Document
 
 
-def read_matrix(source: str | Path) -> Floats:
+def read_starting_state(source: str | Path) -> Floats:
     """Rows of equal length. Comments are skipped, and so are titles above the first number."""
     document = Document.read(source)
     rows: list[Floats] = []

@@ -6,7 +6,7 @@ import pytest
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.spreadsheet import format_csv, unguard
-from neurotour.engine.files.starting_state import read_matrix
+from neurotour.engine.files.starting_state import read_starting_state
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def file(tmp_path):
     ],
 )
 def test_matrices_in_many_spellings(file, text):
-    assert read_matrix(file(text)).tolist() == [[0.5, 1e-10], [-2, 3.125]]
+    assert read_starting_state(file(text)).tolist() == [[0.5, 1e-10], [-2, 3.125]]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_matrices_in_many_spellings(file, text):
 )
 def test_bad_matrices(file, text, message):
     with pytest.raises(InputError, match=message):
-        read_matrix(file(text))
+        read_starting_state(file(text))
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "'=1"])

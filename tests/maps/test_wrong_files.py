@@ -5,10 +5,15 @@ import pytest
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.files.optima import read_optima
-from neurotour.engine.files.starting_state import read_matrix
+from neurotour.engine.files.starting_state import read_starting_state
 from neurotour.engine.files.tours import read_tour
 
-READERS = [load_map, read_optima, read_matrix, lambda path: read_tour(path, load_map("circle:5"))]
+READERS = [
+    load_map,
+    read_optima,
+    read_starting_state,
+    lambda path: read_tour(path, load_map("circle:5")),
+]
 
 
 @pytest.mark.parametrize("read", READERS)
@@ -41,4 +46,4 @@ def test_titles_do_not_go_on_for_ever(tmp_path, read, lines_read):
 
 def test_a_ring_may_start_with_more_neurons_than_a_map_has_cities(tmp_path):
     (tmp_path / "ring").write_text("0.5,0.25\n" * 210_000)
-    assert read_matrix(tmp_path / "ring").shape == (210_000, 2)
+    assert read_starting_state(tmp_path / "ring").shape == (210_000, 2)

@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.starting_state import read_matrix
+from neurotour.engine.files.starting_state import read_starting_state
 from neurotour.engine.files.tours import format_route, format_tour
 from neurotour.engine.files.writing import whole_file, write_whole
 from neurotour.engine.networks.registry import coursework_default
@@ -84,7 +84,7 @@ def command(
     stream = check_outputs(outputs | {"--route": route}, cities, init, as_json=as_json)
     first = None if home is None else cities.find_name_first(home)
     net = coursework_default(cities) if net is None and trace else net
-    start = None if init is None else Start(read_matrix(init), init)
+    start = None if init is None else Start(read_starting_state(init), init)
     run = Setup.of(cities, net, settings, seed, start, events).run()
     output.note(*run.setup.notes)
     if not run.setup.settings and not events:
