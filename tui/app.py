@@ -9,6 +9,8 @@ from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
+from neurotour.engine.errors import InputError
+from neurotour.tui.screens.page import Page
 from neurotour.tui.screens.watch import WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.terminal.paced_app import PacedApp
@@ -40,6 +42,20 @@ class NeurotourApp(PacedApp):
         self.session.announce_map()
         if self._then:
             self.push_screen(self._then)
+
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        """Run a key's action, show any InputError that it raises, and draw the page again."""
+        page = self.screen
+        if not isinstance(page, Page):
+            return await super().run_action(*arguments, **options)
+        try:
+            handled = await super().run_action(*arguments, **options)
+        except InputError as error:
+            page.refuse(error)
+            handled = True
+        if handled and page.is_active:
+            page.redraw()
+        return handled
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """List each of the screen's keys in the command palette, once."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Generic, NamedTuple
 
 from neurotour.engine.networks.family import N
 from neurotour.engine.reference.optimum import Optimum
@@ -10,7 +10,6 @@ from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 
 FIRST_MAP = "random:20:36"  # picked because fuzzy finds its optimum with seed 0
 LABELS = ("numbers", "no-labels")
@@ -27,11 +26,23 @@ SWITCHES = (
     *PANELS,
 )
 """The switches that `--show` takes. Of LABELS, and of PANELS, at most one is on."""
+Neuron = tuple[int, ...]
 
 
 def term_switch(term: str) -> str:
     """The switch that lights a term of the equations."""
     return f"term {term}"
+
+
+class Zoom(NamedTuple):
+    """How far a map is zoomed and panned."""
+
+    factor: float = 1
+    shift: tuple[float, float] = (0, 0)
+    """The pan away from the middle of the map, on the scale of the unit square."""
+
+
+WHOLE_MAP = Zoom()
 
 
 @dataclass(frozen=True)
@@ -46,15 +57,17 @@ class Scene(Generic[N]):
     """The run before the last change, to compare with."""
     marked: tuple[int, ...] = ()
     """Cities to point out."""
-    neuron: tuple[int, ...] = ()
+    neuron: Neuron = ()
     """The neuron under the cursor, as its family's view numbers it."""
     zoom: Zoom = WHOLE_MAP
-    stepping: bool = False
-    """Whether the run goes slowly enough to show each update."""
     previous: Snapshot[N] | None = None
     """The run one update earlier, if the picture is to show that update."""
-    term: str | None = None
-    """The name of the term to light in the equations, the chart and the inspector."""
+
+    @property
+    def term(self) -> str | None:
+        """The name of the term to light in the equations, the chart and the inspector."""
+        terms = self.snapshot.network.equation_terms
+        return next((term for term in terms if term_switch(term) in self.switches), None)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,6 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from textual.app import App
-
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
@@ -17,14 +15,13 @@ from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import MOST_SEED, Setup
 from neurotour.tui.background import in_background
-from neurotour.tui.drawing.zoom import WHOLE_MAP, Zoom
 from neurotour.tui.optima import Optima, Proof
-from neurotour.tui.scene import Scene, Tally
+from neurotour.tui.scene import WHOLE_MAP, Scene, Tally, Zoom
 from neurotour.tui.stepper import Changed, Stepper
+from neurotour.tui.terminal.paced_app import PacedApp
 from neurotour.tui.unsaved import UnsavedWork
 
 SHAKE_SIZES = (0.5, 0.7, 0.9, 1, 0.1, 0.3)
-SLOW = 10  # iterations a second, up to which each can be followed
 SEEDS_COUNTED = 100
 READING_SECONDS = 6
 SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should fill steadily
@@ -37,7 +34,7 @@ def next_seed(setup: Setup) -> Setup:
 class Session:
     """The app's state. Screens read its fields, and change them only through its methods."""
 
-    app: App[None]
+    app: PacedApp
 
     def __init__(
         self,
@@ -83,7 +80,19 @@ class Session:
 
     def spawn(self, work: Callable[[], Awaitable[None]], group: str) -> None:
         """Start work that outlives the screen in front. It cancels any other in its group."""
-        self.app.run_worker(work, group=group, exclusive=True)
+
+        async def attempt() -> None:
+            try:
+                await work()
+            except InputError as error:
+                self.tell(error, severity="error")
+            self._request_frame()
+
+        self.app.run_worker(attempt, group=group, exclusive=True)  # type: ignore[arg-type]
+
+    def tell(self, message: object, **options: Any) -> None:
+        """Show a notice, as plain text."""
+        self.app.notify(str(message), markup=False, **options)
 
     def _request_frame(self) -> None:
         if self.app.screen_stack:
@@ -141,7 +150,10 @@ class Session:
         dragging = isinstance(new, Move) and new.continues(last, self.network)
         if dragging and kept[-1].iteration == now:
             kept.pop()  # only the last of a city's moves at one iteration has any effect
-        setup = self.setup.but(events=tuple(kept)).with_events(events)
+        try:
+            setup = self.setup.but(events=tuple(kept)).with_events(events)
+        except InputError as error:  # the cause alone, without the --do that nobody typed
+            raise InputError(error.__cause__ or error) from error
         if not (dragging and self._undo):  # a whole drag is undone at once
             self._undo.append((old, now))
         self._fork(setup, now)
@@ -176,29 +188,21 @@ class Session:
                 name = old.net.name if settings or same_net or self._chosen else None
                 self.start(Setup.of(cities, name, settings, old.seed))
                 if self.setup.net is not old.net and not cities.generated:
-                    self.app.notify(f"{self.network.name} suits this map. m chooses another.")
+                    self.tell(f"{self.network.name} suits this map. m chooses another.")
                 return
         self.start(Setup.of(cities, seed=old.seed))
-        self.app.notify(f"{old.net.name} cannot run this map, so {self.network.name} does.")
+        self.tell(f"{old.net.name} cannot run this map, so {self.network.name} does.")
         self._chosen = False
 
     def announce_map(self) -> None:
         if self.cities.reading:
-            self.app.notify(self.cities.reading, timeout=READING_SECONDS, markup=False)
+            self.tell(self.cities.reading, timeout=READING_SECONDS)
         for warning in filter(None, [self.cities.warning, *self.setup.notes]):
-            self.app.notify(warning, severity="warning", markup=False)
+            self.tell(warning, severity="warning")
 
     def scene(self) -> Scene:
-        run, stepping = self.recording, not self.stepper.running or self.stepper.rate <= SLOW
-        return Scene(
-            run,
-            run.now,
-            self.optimum,
-            self.switches,
-            self.earlier,
-            zoom=self.zoom,
-            stepping=stepping,
-        )
+        run = self.recording
+        return Scene(run, run.now, self.optimum, self.switches, self.earlier, zoom=self.zoom)
 
     def tally(self) -> Tally:
         """Seeds of the present set-up, its own among them. They are counted in the background."""
@@ -217,22 +221,15 @@ class Session:
             tally.results[result.seed] = result
             self._request_frame()
 
-        try:
-            await in_background(partial(run_seeds, tally.setup, tally.seeds, SEEDS_AT_ONCE), record)
-        except InputError as error:
-            self.app.notify(str(error), severity="error", markup=False)
+        await in_background(partial(run_seeds, tally.setup, tally.seeds, SEEDS_AT_ONCE), record)
 
     def check_optimum(self, phase: Phase, lengths: Iterable[float | None]) -> None:
         """Start to prove this phase's optimum if need be, and drop one that a length beats."""
         proof = self.optima.at(phase)
         if proof.proving and proof is not self._proof_started:
             self._proof_started = proof
-            self.spawn(partial(self._prove, proof, phase.map_from(self.cities)), "proof")
+            self.spawn(partial(proof.run, phase.map_from(self.cities)), "proof")
         if proof.optimum and not unless_beaten(proof.optimum, lengths):
             proof.optimum = None
-            self.app.notify("A shorter tour was found, so the map's .opt.tour is not optimal.")
+            self.tell("A shorter tour was found, so the map's .opt.tour is not optimal.")
             self._request_frame()
-
-    async def _prove(self, proof: Proof, cities: CityMap) -> None:
-        await proof.run(cities)
-        self._request_frame()

@@ -13,7 +13,7 @@ from neurotour.engine.runs.setup import Setup
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Theme
 from neurotour.tui.families import view_of
-from neurotour.tui.scene import Scene
+from neurotour.tui.scene import Scene, term_switch
 from neurotour.tui.text import spelt_out
 from neurotour.tui.widgets.chart_panel import paint_terms
 from neurotour.tui.widgets.equations import paint_equations, term_colours
@@ -22,7 +22,7 @@ from neurotour.tui.widgets.equations import paint_equations, term_colours
 def scene_of(net, at=0, term=None):
     recording = Recording(Setup.of(load_map("hopfield-tank-10"), net))
     recording.seek(at)
-    return Scene(recording, recording.now, term=term)
+    return Scene(recording, recording.now, switches={term_switch(term)})
 
 
 def painted(picture):

@@ -13,8 +13,8 @@ from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands.watch import command
-from neurotour.tui.drawing.bars import EIGHTHS
 from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.heat import EIGHTHS
 from neurotour.tui.drawing.lines import draw_lines
 from neurotour.tui.drawing.theme import Colour, Theme
 

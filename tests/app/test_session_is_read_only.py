@@ -17,12 +17,11 @@ def test_no_screen_assigns_to_the_session():
 async def test_drawing_starts_no_proof_and_makes_no_event():
     async with open_app("circle:8", "kohonen", at=100) as app:
         page, session = app.app.screen, app.session
-        page.city = 0
         page.move_to(10, 10)
         page._moved_at = math.inf  # so that the next move has to wait
         page.move_to(15, 12)
         events, workers = session.setup.events, set(app.app.workers)
-        page.redraw()
+        page.draw()
         assert (session.setup.events, set(app.app.workers)) == (events, workers)
         assert len(events) == 1 and session.optima.now.proving
         await app.until(lambda: session.setup.events != events and session.optimum)

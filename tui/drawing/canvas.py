@@ -56,11 +56,9 @@ class Canvas:
         right = None if width is None else x + max(0, width)
         bottom = None if height is None else y + max(0, height)
         window, area = copy(self), np.s_[y:bottom, x:right]
-        window.chars, window.foreground, window.background = (
-            self.chars[area],
-            self.foreground[area],
-            self.background[area],
-        )
+        window.chars = self.chars[area]
+        window.foreground = self.foreground[area]
+        window.background = self.background[area]
         return window
 
     def text(self, x: int, y: int, text: str, colour: int = Colour.TEXT) -> int:
@@ -91,16 +89,15 @@ class Canvas:
         return self.part(0, 1)
 
     def strips(self) -> list[Strip]:
-        width, styles = self.width, self.theme.styles
+        width = self.width
         if not self.chars.size:
             return [Strip.blank(width)] * self.height
         # A space takes the colour before it, so that it joins that segment.
         colours, places = self.foreground.ravel(), np.arange(self.foreground.size)
         coloured = (self.chars.ravel() != SPACE) | (colours >= REVERSE)
         coloured[1:] |= colours[:-1] >= REVERSE
-        pens = colours[
-            np.maximum.accumulate(places * coloured)
-        ] + 256 * self.background.ravel().astype(np.intp)
+        colours = colours[np.maximum.accumulate(places * coloured)]
+        pens = colours + 256 * self.background.ravel().astype(np.intp)
         starts = np.r_[True, pens[1:] != pens[:-1]]
         starts[::width] = True
         cuts = np.flatnonzero(starts)
@@ -112,7 +109,7 @@ class Canvas:
             pieces = [set_cell_size(each.replace(SECOND_HALF, ""), len(each)) for each in pieces]
         if self.theme.ascii:
             pieces = [to_ascii(piece) for piece in pieces]
-        segments = list(map(Segment, pieces, [styles[pen] for pen in pens[cuts].tolist()]))
+        segments = list(map(Segment, pieces, map(self.theme.style, pens[cuts].tolist())))
         rows = np.searchsorted(cuts, np.arange(self.height + 1) * width).tolist()
         return [Strip(segments[a:b], width) for a, b in pairwise(rows)]
 

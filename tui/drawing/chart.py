@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,8 +20,7 @@ ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
 COLOUR_CODE = re.compile(r"\x1b\[(?:38;5;(\d+)|[\d;]*)m")
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     """A value to compare with, drawn as a labelled line across the chart."""
 
     label: str
@@ -30,8 +28,7 @@ class Level:
     colour: int
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     curve: Curve
     colour: int
     style: Literal["line", "dots", "area"] = "line"
@@ -137,7 +134,10 @@ def _plot_lines(canvas: Canvas, axes: _Axes, lines: Sequence[tuple[Floats, str, 
     plot.scatter([0], [0], marker=" ")  # with no data it would draw no axes
     for points, marker, colour in lines:
         plot.plot(*axes.scaled(points).clip(0, 1).tolist(), marker=marker, color=colour)
-    _copy_plot(plot.build(), canvas)
+    for y, line in enumerate(plot.build().splitlines()):
+        pieces = COLOUR_CODE.split(line)  # the escape codes carry our colours as colour numbers
+        colours = [int(code or Colour.MUTED) for code in [None, *pieces[1::2]]]
+        canvas.spans(0, y, zip(pieces[::2], colours, strict=True))
     return canvas.part(len(labels[0]) + 1, 0, None, canvas.height - 1)
 
 
@@ -145,10 +145,8 @@ def _fill_areas(field: Canvas, axes: _Axes, areas: Sequence[Series]) -> None:
     rows = field.height * field.theme.rows_per_cell
     x = np.linspace(0, axes.right, field.width)
     y = axes.high - (np.arange(rows)[:, None] + 0.5) / rows * (axes.high - axes.low)
-    colours, letters = (
-        np.full((rows, field.width), Colour.BACKGROUND),
-        np.full((rows, field.width), SPACE),
-    )
+    colours = np.full((rows, field.width), Colour.BACKGROUND)
+    letters = np.full((rows, field.width), SPACE)
     for each in areas:
         edge = np.interp(x, each.curve.iterations, each.curve.values, right=0)
         inside = (np.minimum(edge, 0) < y) & (y < np.maximum(edge, 0))
@@ -215,14 +213,6 @@ def _tick_labels(values: Floats, clipped: bool) -> list[str]:
     if clipped:
         labels[-1] = ">" + labels[-1]
     return [label.rjust(max(5, *map(len, labels))) for label in labels]
-
-
-def _copy_plot(built: str, canvas: Canvas) -> None:
-    """Copy plotext's text to the canvas. Its escape codes carry our colours as colour numbers."""
-    for y, line in enumerate(built.splitlines()):
-        pieces = COLOUR_CODE.split(line)
-        colours = [int(code or Colour.MUTED) for code in [None, *pieces[1::2]]]
-        canvas.spans(0, y, zip(pieces[::2], colours, strict=True))
 
 
 def _draw_levels(field: Canvas, axes: _Axes, levels: Sequence[Level]) -> None:

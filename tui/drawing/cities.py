@@ -7,11 +7,10 @@ from itertools import product
 import numpy as np
 from rich.cells import cell_len
 
-from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.arrays import Floats, Ints
 from neurotour.tui.drawing.canvas import SPACE, Canvas, shorten
-from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots
+from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_dots, in_sight
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
-from neurotour.tui.drawing.zoom import Zoom
 
 CELLS_PER_LABEL = 12  # any more crowded, and labels hide the tour
 FEW_CITIES = 30  # more tend to clump, and need twice that room
@@ -43,8 +42,8 @@ class Viewport:
         """Where the points lie, in braille dots. Those that are not numbers go far outside."""
         return np.fmin(np.fmax((points - self.centre) * self.scale + self.size / 2, -FAR), FAR)
 
-    def zoomed(self, zoom: Zoom) -> "Viewport":
-        return Viewport(self.centre + zoom.shift, self.scale * zoom.factor, self.size)
+    def zoomed(self, factor: float, shift: tuple[float, float]) -> "Viewport":
+        return Viewport(self.centre + shift, self.scale * factor, self.size)
 
     def cells(self, points: Floats) -> Ints:
         return (self.dots(points) // DOTS_PER_CELL).astype(np.intp)
@@ -53,17 +52,8 @@ class Viewport:
         return ((np.array(cell) + 0.5) * DOTS_PER_CELL - self.size / 2) / self.scale + self.centre
 
 
-def has_room_for_labels(canvas: Canvas, count: int) -> bool:
-    return count * CELLS_PER_LABEL <= canvas.width * canvas.height
-
-
 def has_room_for_markers(canvas: Canvas, count: int) -> bool:
     return count * CELLS_PER_MARKER <= canvas.width * canvas.height
-
-
-def in_sight(canvas: Canvas, cells: Ints | Floats) -> Bools:
-    x, y = cells.T
-    return (x >= 0) & (x < canvas.width) & (y >= 0) & (y < canvas.height)
 
 
 def draw_markers(canvas: Canvas, cells: Ints, glyph: str, colour: int) -> None:
@@ -97,7 +87,8 @@ def draw_cities(
 ) -> None:
     """Draw the cities, with labels where those hide nothing. Marked cities are labelled first."""
     seen = np.flatnonzero(in_sight(canvas, cells))
-    everyone = has_room_for_labels(canvas, 2 * len(seen) if len(seen) > FEW_CITIES else len(seen))
+    cells_each = CELLS_PER_LABEL if len(seen) <= FEW_CITIES else 2 * CELLS_PER_LABEL
+    everyone = len(seen) * cells_each <= canvas.chars.size
     first = [city for city in list(marked)[:10] if in_sight(canvas, cells[city])]
     named = [*first, *(seen.tolist() if everyone else [])]
     labels = {city: shorten(label(city), MAX_LABEL) for city in named} if label else {}

@@ -1,5 +1,7 @@
 """ASCII stand-ins that take up exactly the cells of the characters they replace."""
 
+from functools import cache
+
 from anyascii import anyascii
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -19,20 +21,15 @@ STAND_INS = {
 }
 
 
-class _Table(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        char = chr(code)
-        chosen = next((plain for plain, glyphs in STAND_INS.items() if char in glyphs), None)
-        width = cell_len(char)
-        self[code] = (chosen or anyascii(char) or "?")[:width].ljust(width)
-        return self[code]
-
-
-_TABLE = _Table()
+@cache
+def _stand_in(char: str) -> str:
+    chosen = next((plain for plain, glyphs in STAND_INS.items() if char in glyphs), None)
+    width = cell_len(char)
+    return (chosen or anyascii(char) or "?")[:width].ljust(width)
 
 
 def to_ascii(text: str) -> str:
-    return text if text.isascii() else text.translate(_TABLE)
+    return text if text.isascii() else "".join(map(_stand_in, text))
 
 
 class AsciiFilter(LineFilter):

@@ -1,4 +1,4 @@
-"""Numbers as coloured cells."""
+"""Numbers as coloured cells, or as upright bars."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour, Theme
 
 UPPER_HALF = ord("▀")
 BLANK = -1  # the level of a place with nothing to show
+EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 def value_range(values: Floats) -> tuple[float, float]:
@@ -83,3 +84,12 @@ def legend(low: float, high: float, theme: Theme, width: int = 6) -> list[Span]:
         *scale,
         (f" {short_number(high)}", Colour.MUTED),
     ]
+
+
+def draw_bars(canvas: Canvas, values: Floats, colours: Ints | int) -> None:
+    """Draw a column for each value, from the left. The largest fills the height."""
+    bars = canvas.part(0, 0, len(values))
+    eighths = np.ceil(values[: bars.width] / (values.max() or 1) * bars.height * 8).astype(int)
+    below = 8 * np.arange(bars.height)[::-1, None]
+    bars.chars[:] = np.array([ord(glyph) for glyph in EIGHTHS])[(eighths - below).clip(0, 8)]
+    bars.foreground[:] = colours

@@ -15,7 +15,7 @@ MAX_SAMPLES = 60_000  # dots; a tangle of more is a solid blot, so only some lin
 
 def draw_dots(canvas: Canvas, dots: Floats, colour: int) -> None:
     """Light the `dots`, which are rows of (x, y) counted in braille dots from the top left."""
-    x, y = dots[_inside(canvas, dots)].astype(np.intp).T
+    x, y = dots[in_sight(canvas, dots / DOTS_PER_CELL)].astype(np.intp).T
     rows, columns = y >> 2, x >> 1
     canvas.foreground[rows, columns] = colour
     if canvas.theme.ascii:
@@ -39,7 +39,7 @@ def draw_lines(canvas: Canvas, starts: Floats, ends: Floats, colour: int) -> Non
     dots = starts[line] + spans[line] * (place / np.maximum(steps[line], 1))[:, None]
     if canvas.theme.ascii:
         slopes = np.round(np.arctan2(spans[:, 1], spans[:, 0]) / (np.pi / 4)).astype(int) % 4
-        inside = _inside(canvas, dots)
+        inside = in_sight(canvas, dots / DOTS_PER_CELL)
         x, y = (dots[inside] // grain).astype(np.intp).T
         canvas.chars[y, x], canvas.foreground[y, x] = STROKES[slopes[line[inside]]], colour
     else:
@@ -70,7 +70,7 @@ def paint_band(canvas: Canvas, cells: Bools) -> None:
 
 def _clipped(canvas: Canvas, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """The part of each line that lies on the canvas (Liang and Barsky)."""
-    if _inside(canvas, starts).all() and _inside(canvas, ends).all():
+    if in_sight(canvas, np.vstack([starts, ends]) / DOTS_PER_CELL).all():
         return starts, ends
     spans, size = ends - starts, DOTS_PER_CELL * (canvas.width, canvas.height)
     pace = np.where(spans == 0, 1e-9, spans)
@@ -89,6 +89,6 @@ def _samples(steps: Ints) -> tuple[Ints, Ints]:
     return np.repeat(lines, counts), np.arange(len(firsts)) - firsts
 
 
-def _inside(canvas: Canvas, dots: Floats) -> np.ndarray:
-    x, y = dots[:, 0], dots[:, 1]
-    return (x >= 0) & (x < 2 * canvas.width) & (y >= 0) & (y < 4 * canvas.height)
+def in_sight(canvas: Canvas, cells: Ints | Floats) -> Bools:
+    x, y = cells.T
+    return (x >= 0) & (x < canvas.width) & (y >= 0) & (y < canvas.height)

@@ -9,11 +9,7 @@ from neurotour.tui.drawing.theme import Colour, Theme
 def textual_theme(theme: Theme) -> TextualTheme:
     ansi = not theme.many_colours
     colours = [f"ansi_{name}" if ansi else name for name in theme.colours]
-    background, text, muted = (
-        colours[Colour.BACKGROUND],
-        colours[Colour.TEXT],
-        colours[Colour.MUTED],
-    )
+    background, text = colours[Colour.BACKGROUND], colours[Colour.TEXT]
     accent, faint = colours[Colour.ACCENT], colours[Colour.FAINT]
     panel = background if ansi else "#eeeeee" if theme.light else "#262626"
     shade = "light" if theme.light else "dark"
@@ -32,7 +28,7 @@ def textual_theme(theme: Theme) -> TextualTheme:
         ansi=ansi,
         variables=(BUILTIN_THEMES[f"ansi-{shade}"].variables if ansi else {})
         | {
-            "text-muted": muted,
+            "text-muted": colours[Colour.MUTED],
             "block-cursor-background": colours[Colour.TOUR],
             "block-cursor-foreground": colours[Colour.WHITE if theme.light else Colour.BLACK],
             "footer-background": panel,

@@ -1,8 +1,9 @@
 """What the terminal can show, and the colours and glyphs that suit it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -107,30 +108,16 @@ class Theme:
         return np.where(lightness > 0.55, Colour.BLACK, Colour.WHITE).astype(np.uint8)
 
     @cached_property
-    def styles(self) -> dict[int, Style]:
-        """Styles by pen, which is colour + 256 × background."""
-        return _Styles(self)
+    def style(self) -> Callable[[int], Style]:
+        """A function that gives the style of a pen, which is colour + 256 × background."""
+        palette = [*map(Color.parse, self.colours), *self.heat]
 
-    def colour(self, colour: int) -> Color | None:
-        if self.depth == "none":
-            return None
-        return (
-            self.heat[colour - Colour.HEAT]
-            if colour >= Colour.HEAT
-            else Color.parse(self.colours[colour])
-        )
+        @cache
+        def style_of(pen: int) -> Style:
+            background, colour = divmod(pen, 256)
+            style = Style(bold=bool(colour & BOLD) or None, reverse=bool(colour & REVERSE) or None)
+            if self.depth == "none":
+                return style
+            return style + Style(color=palette[colour % BOLD], bgcolor=palette[background])
 
-
-class _Styles(dict[int, Style]):
-    def __init__(self, theme: Theme) -> None:
-        self.theme = theme
-
-    def __missing__(self, pen: int) -> Style:
-        background, colour = divmod(pen, 256)
-        self[pen] = Style(
-            color=self.theme.colour(colour % BOLD),
-            bgcolor=self.theme.colour(background),
-            bold=bool(colour & BOLD) or None,
-            reverse=bool(colour & REVERSE) or None,
-        )
-        return self[pen]
+        return style_of

@@ -37,6 +37,7 @@ class View:
     own_switches: frozenset[str] = frozenset()
     """Which of FAMILY_SWITCHES this view has."""
     has_weights = False
+    activation_name = "activation"
     premise = "Task: find the shortest round trip.\nThe colours are the network's state."
     """Two short lines that tell a newcomer what they are looking at."""
     panels = {
@@ -72,9 +73,8 @@ class View:
     def paint_map(self, canvas: Canvas, scene: Scene) -> None:
         cities, optimum = scene.snapshot.network.cities, scene.optimum
         title, length = self.map_heading(scene)
-        canvas.heading(
-            f"{title} ×{scene.zoom.factor:g}" if scene.zoom.factor > 1 else title, length
-        )
+        zoom = f" ×{scene.zoom.factor:g}" if scene.zoom.factor > 1 else ""
+        canvas.heading(title + zoom, length)
         canvas.text(0, canvas.height - 1, cities.drawing_note, Colour.MUTED)
         area, viewport = map_area(canvas, scene)
         if not area.chars.size:
@@ -86,10 +86,8 @@ class View:
         label, colour = self.labels(scene)
         if "numbers" in scene.switches:
             label, colour = (lambda city: str(city + 1)), Colour.TEXT
-        cells = viewport.cells(cities.points)
-        draw_cities(
-            area, cells, None if "no-labels" in scene.switches else label, scene.marked, colour
-        )
+        shown = None if "no-labels" in scene.switches else label
+        draw_cities(area, viewport.cells(cities.points), shown, scene.marked, colour)
         if "optimal" in scene.switches and optimum and optimum.tour is not None:
             draw_band(area, dots[optimum.tour])
             if key := caption_in_corner(area, "   optimal", Colour.ACCENT):
@@ -138,7 +136,7 @@ class View:
         if "terms" in scene.switches and scene.recording.has_terms:
             chart_panel.paint_terms(canvas, scene, anchors)
         elif scene.neuron and scene.recording.has_activations:
-            chart_panel.paint_activation(canvas, scene, "its activation", scene.neuron)
+            chart_panel.paint_activation(canvas, scene, f"its {self.activation_name}", scene.neuron)
         else:
             chart_panel.paint_energy(canvas, scene, self.optimal_energy(scene), anchors)
 
@@ -197,7 +195,7 @@ def map_area(canvas: Canvas, scene: Scene) -> tuple[Canvas, Viewport]:
     cells = viewport.cells(now.points[[city for city, _ in scene.snapshot.phase.moves]])
     if ((cells < 0) | (cells >= (area.width, area.height))).any():
         viewport = Viewport.around(np.vstack([first.points, now.points]), area, margin)
-    return area, viewport.zoomed(scene.zoom)
+    return area, viewport.zoomed(*scene.zoom)
 
 
 def counted_from_one(number: str, count: int) -> int:

@@ -1,28 +1,33 @@
-"""The view of a search. Its neurons are (city,)."""
+"""The view of a search: its tour, and its moves by city and sweep. A neuron is (city,)."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from rich.cells import cell_len
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.search.graph import Cities
-from neurotour.engine.networks.search.search import NO_PARTNER, TURNS_RECORDED
+from neurotour.engine.networks.search.search import NO_PARTNER, TURNS_RECORDED, Search
 from neurotour.engine.phrases import counted
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing import heat
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport, has_room_for_markers
 from neurotour.tui.drawing.lines import draw_lines, draw_loop
-from neurotour.tui.drawing.theme import Colour
+from neurotour.tui.drawing.theme import CURSOR, Colour, Theme
 from neurotour.tui.families.plain import Neuron, View, paint_facts
-from neurotour.tui.families.search_panel import SearchScene, city_at, paint_moves
-from neurotour.tui.widgets import chart_panel
+from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.equations import term_colours
+
+MAX_NAME = 6
+SearchScene = Scene[Search]
 
 
 class SearchView(View):
     map_leads = True
+    activation_name = "zeta"
     premise = "Task: find the shortest round trip.\nRed edges are the moves just made."
     panels = {
         "Tour": "The working tour, which the moves change. The last iteration made the red edges "
@@ -33,19 +38,38 @@ class SearchView(View):
     }
 
     def paint_neurons(self, canvas: Canvas, scene: SearchScene) -> None:
-        paint_moves(canvas, scene)
+        network, theme = scene.snapshot.network, canvas.theme
+        shown, pitch = _columns(canvas, scene)
+        some = f"{shown.start + 1:,}-{shown.stop:,} of {network.n:,}"
+        note = some if len(shown) < network.n else "latest on top"
+        area = canvas.heading(network.family.panel, (note, Colour.MUTED))
+        if area.height < 3:
+            return
+        area.spans(0, area.height - 1, _legend(network, theme))
+        area = area.part(0, 0, None, area.height - 1)
+        glow = network.recent_moves(scene.snapshot.state, np.s_[shown.start : shown.stop]).astype(
+            float
+        )
+        for age in reversed(range(len(glow) - 1)):
+            glow[age] = np.maximum(glow[age], network.afterglow * glow[age + 1])
+        rows = (area.height - 1) * theme.rows_per_cell
+        levels = heat.levels_of(glow, 0, 1, theme).repeat(-(-rows // len(glow)), axis=0)
+        heat.paint_levels(area.part(0, 1), levels.repeat(pitch, axis=1))
+
+        names = [shorten(network.cities.label(city), MAX_NAME) for city in shown]
+        longest = max(map(cell_len, names))
+        spaced = longest + 1 if longest > 1 else 1  # single letters need no gap
+        for index in range(0, len(shown), -(-spaced // pitch)):
+            if index * pitch + cell_len(names[index]) <= area.width:
+                area.text(index * pitch, 0, names[index], Colour.MUTED)
+        if scene.neuron:
+            area.text((scene.neuron[0] - shown.start) * pitch, 0, "v".center(pitch), CURSOR)
 
     def map_heading(self, scene: SearchScene) -> tuple[str, Span]:
         _, (length, colour) = super().map_heading(scene)
         if scene.snapshot.outcome:
             return "shortest tour seen", (length, colour)
         return "working tour", (f"best {length}", colour)
-
-    def paint_first_chart(self, canvas: Canvas, scene: SearchScene) -> None:
-        if scene.neuron and scene.recording.has_activations:
-            chart_panel.paint_activation(canvas, scene, "its zeta", scene.neuron)
-        else:
-            super().paint_first_chart(canvas, scene)
 
     def draw_path(self, area: Canvas, scene: SearchScene, viewport: Viewport, dots: Floats) -> None:
         state = scene.snapshot.state
@@ -75,7 +99,8 @@ class SearchView(View):
         return (int(cities[(int(stops[(scene.neuron[0] + across) % n]) + down) % n]),)
 
     def neuron_at(self, canvas: Canvas, scene: SearchScene, x: int, y: int) -> Neuron | None:
-        return (city_at(canvas, scene, x),)
+        shown, pitch = _columns(canvas, scene)
+        return (shown[min(x // pitch, len(shown) - 1)],)
 
     def detail_lines(self, snapshot: Snapshot) -> int:
         return 7
@@ -88,14 +113,14 @@ class SearchView(View):
         moves = network.recent_moves(state, np.s_[city : city + 1])[:, 0]
         sweeps = min(TURNS_RECORDED, scene.snapshot.iteration // len(network.turns))
         when = f"{counted(int(moves.argmax()), 'sweep')} ago" if moves.any() else "long ago"
-        partner = state.partner[city]
+        last_move = "none yet"
+        if (partner := state.partner[city]) != NO_PARTNER:
+            last_move = f"to {label(partner)}, {'just now' if moves[0] else when}"
         _, relative_temperature = network.wave_at(scene.snapshot.clock)
         facts = {
             "between": " and ".join(map(label, beside)),
             "may link to": " ".join(map(label, candidates)) or "being chosen",
-            "last move": "none yet"
-            if partner == NO_PARTNER
-            else f"to {label(partner)}, {'just now' if moves[0] else when}",
+            "last move": last_move,
             network.family.verb: f"in {moves.sum()} of {counted(sweeps, 'sweep')}",
             **network.outlook(state.zeta[city], relative_temperature),
         }
@@ -109,3 +134,21 @@ def _edges_only_in(tour: Cities, other: Cities) -> Ints:
     stops = other[1].astype(np.intp)[ends]
     apart = np.abs(stops[0] - stops[1])
     return ends[:, (apart != 1) & (apart != len(apart) - 1)]
+
+
+def _legend(network: Search, theme: Theme) -> list[Span]:
+    """Each word after the colours that stand for it. Only neurons have a refractory trail."""
+    meanings: dict[str, list[float]] = {network.family.verb: [1], "did not": [0]}
+    if network.afterglow:
+        meanings = {network.family.verb: [1], "refractory": [0.7, 0.5, 0.3], "rested": [0]}
+    spans: list[Span] = []
+    for word, values in meanings.items():
+        spans += [*heat.swatches(np.array(values), theme), (f" {word}  ", Colour.TEXT)]
+    return spans
+
+
+def _columns(canvas: Canvas, scene: SearchScene) -> tuple[range, int]:
+    """The page of cities that holds the cursor, and the width of each."""
+    n, width = scene.snapshot.network.n, max(1, canvas.width)
+    first = min(scene.neuron[0] // width * width, max(0, n - width)) if scene.neuron else 0
+    return range(first, min(n, first + width)), max(1, width // n)

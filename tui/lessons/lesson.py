@@ -12,11 +12,11 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.files.load import load_map
 from neurotour.engine.files.text import read_text
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
-from neurotour.tui.scene import LABELS, PANELS, SWITCHES, term_switch
+from neurotour.tui.scene import LABELS, PANELS, SWITCHES, Neuron, term_switch
 
 VERSION = 2
 HOPFIELD_IN_VERSION_1 = {"dt": 1e-5, "max_iterations": 1000}
@@ -36,30 +36,14 @@ CLASSES = {
 BUILT_IN = tuple(name for lessons in CLASSES.values() for name in lessons)
 SHOWN = (*SWITCHES, "chart", "weights")
 LESSON_KEYS = {"version": int, "title": str, "summary": str, "step": list}
-STEP_KEYS: dict[str, Any] = {
-    "map": str,
-    "columns": str,
-    "encoding": str,
-    "average": bool,
-    "net": str,
-    "seed": int,
-    "set": dict,
-    "do": list,
-    "show": list,
-    "until": int | str,
-    "pace": int | float,
-    "inspect": int | str,
-    "term": str,
-    "race": str,
-    "count": bool,
-    "ask": str,
-    "caption": str,
-    "result": str,
-}
-TEXTS = ("ask", "caption", "result")
+# The keys of a step, with the type of each one's value.
+READING_KEYS = {"columns": str, "encoding": str, "average": bool}
+SETUP_KEYS = {"map": str, **READING_KEYS, "net": str, "seed": int, "set": dict}
+PLAY_KEYS = {"do": list, "until": int | str, "pace": int | float, "race": str, "count": bool}
+VIEW_KEYS = {"show": list, "term": str, "inspect": int | str}
+TEXTS = {"ask": str, "caption": str, "result": str}
+STEP_KEYS = {**SETUP_KEYS, **PLAY_KEYS, **VIEW_KEYS, **TEXTS}
 FIGURES = ("iteration", "length", "gap", "energy")  # what a $name in a text can stand for
-READING_KEYS = ("columns", "encoding", "average")
-SETUP_KEYS = ("map", *READING_KEYS, "net", "seed", "set")
 
 
 @dataclass(frozen=True)
@@ -71,7 +55,7 @@ class Step:
     until: int = MOST_ITERATIONS
     show: frozenset[str] = frozenset()
     pace: float | None = None
-    neuron: tuple[int, ...] = ()
+    neuron: Neuron = ()
     rival: Setup | None = None
     count: bool = False
     ask: str = ""
@@ -114,9 +98,7 @@ def load_lesson(name: str) -> Lesson:
     try:
         table = tomllib.loads(text)
         if table.get("version") not in (1, VERSION):
-            raise InputError(
-                f"This release reads lessons that begin with version = 1 or {VERSION}."
-            )
+            raise InputError(f"A lesson must begin with version = 1 or {VERSION}.")
         _check_keys(table, LESSON_KEYS)
         if not table.get("step"):
             raise InputError("A lesson needs at least one [[step]].")
@@ -176,11 +158,12 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
     until = MOST_ITERATIONS if entry.get("until", "end") == "end" else entry["until"]
     if isinstance(until, str) or until < 0:
         raise InputError(f'until must be an iteration or "end", not {until!r}.')
-    for view in entry.get("show", []):
-        if view not in SHOWN:
-            raise unknown_name("view", str(view), SHOWN)
+    if not 1 <= entry.get("pace", 1) <= MOST_ITERATIONS:
+        raise InputError(f"pace is in iterations a second, from 1 to {MOST_ITERATIONS:,}.")
+    if "race" in entry and entry.get("count"):
+        raise InputError("A step can race or count, but not both.")
     if before and not entry.keys() & SETUP_KEYS:
-        step = replace(before, begins=min(before.until, until))
+        step = Step(before.setup, min(before.until, until), settings=before.settings)
     else:
         step = _read_setup(entry, before, folder)
     if entry.get("do"):
@@ -188,34 +171,31 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
         setup = step.setup.with_events(map(str, entry["do"]))
         first = next(new for old, new in zip_longest(step.setup.events, setup.events) if old != new)
         step = replace(step, setup=setup, begins=max(0, min(step.begins, first.iteration - 1)))
-    return replace(step, until=until, **_staging(entry, step.setup))
+    show, neuron = _read_view(entry, step.setup.network)
+    rival = step.setup.for_network(entry["race"]) if "race" in entry else None
+    given: dict[str, Any] = {name: entry[name] for name in ("pace", "count") if name in entry}
+    given |= {name: entry.get(name, "").strip() for name in TEXTS}
+    return replace(step, until=until, show=show, neuron=neuron, rival=rival, **given)
 
 
-def _staging(entry: dict[str, Any], setup: Setup) -> dict[str, Any]:
-    """The fields of a `Step` that the next step does not inherit."""
-    if not 1 <= entry.get("pace", 1) <= MOST_ITERATIONS:
-        raise InputError(f"pace is in iterations a second, from 1 to {MOST_ITERATIONS:,}.")
-    if "race" in entry and entry.get("count"):
-        raise InputError("A step can race or count, but not both.")
-    staging = {name: entry.get(name, "").strip() for name in TEXTS}
-    staging |= {"pace": entry.get("pace"), "count": entry.get("count", False), "neuron": ()}
-    staging["rival"] = setup.for_network(entry["race"]) if "race" in entry else None
-    staging["show"] = frozenset(entry.get("show", ()))
+def _read_view(entry: dict[str, Any], network: Network[Any]) -> tuple[frozenset[str], Neuron]:
+    """The switches that a step turns on, and the neuron that it inspects."""
+    from neurotour.tui.families import view_of
+
+    show, view = list(entry.get("show", [])), view_of(network)
+    for switch in show:
+        if switch not in SHOWN:
+            raise unknown_name("view", str(switch), SHOWN)
     if "term" in entry:
-        terms = setup.network.equation_terms
-        if not terms:
-            raise InputError(f"The equations of {setup.net.name} have no terms to light.")
-        if entry["term"] not in terms:
-            raise unknown_name("term", entry["term"], terms)
-        staging["show"] |= {term_switch(entry["term"])}
-    if "inspect" in entry or "weights" in staging["show"]:
-        from neurotour.tui.families import view_of
-
-        view = view_of(setup.network)
-        if "weights" in staging["show"] and not (view.has_weights and "inspect" in entry):
-            raise InputError("To show weights, name a neuron of a grid with inspect.")
-        staging["neuron"] = view.neuron_called(setup.network, str(entry["inspect"]))
-    return staging
+        if not network.equation_terms:
+            raise InputError(f"The equations of {network.name} have no terms to light.")
+        if entry["term"] not in network.equation_terms:
+            raise unknown_name("term", entry["term"], network.equation_terms)
+        show.append(term_switch(entry["term"]))
+    if "weights" in show and not (view.has_weights and "inspect" in entry):
+        raise InputError("To show weights, name a neuron of a grid with inspect.")
+    neuron = view.neuron_called(network, str(entry["inspect"])) if "inspect" in entry else ()
+    return frozenset(show), neuron
 
 
 def _read_setup(entry: dict[str, Any], before: Step | None, folder: Path) -> Step:

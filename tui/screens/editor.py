@@ -1,25 +1,22 @@
 """Adding, moving and deleting cities, by keyboard or mouse."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
-from functools import partial
 
 import numpy as np
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import add_city, coordinates_of, delete_city, move_city, point_of
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
+from neurotour.tui.screens.maps import SaveDialog
 from neurotour.tui.screens.page import LivePage, arrow_keys
-from neurotour.tui.screens.save import SaveDialog
 from neurotour.tui.session import Session
-from neurotour.tui.widgets.picture import Picture
 from neurotour.tui.widgets.status import paint_title
 
 MAX_UNDO_CITIES = 1_000_000  # over all the steps that can be undone
@@ -43,8 +40,7 @@ class EditorPage(LivePage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        if session.cities.coordinates is None:
-            raise InputError("This map is a table of distances, so it has no places to edit.")
+        coordinates_of(session.cities)  # refuses a bare matrix
         # One frame throughout, so that the picture holds still while the map changes.
         self.frame = self.cities = session.network.cities
         self.history: deque[CityMap] = deque(maxlen=MAX_UNDO_CITIES // len(self.frame))
@@ -52,25 +48,21 @@ class EditorPage(LivePage):
         self.selected = 0
         self.carrying: CityMap | None = None
         """While the selected city is lifted, the map as it was."""
-        self.sheet = Picture("sheet")
+        self.sheet = self.board.add_picture("sheet")
 
-    def panels(self) -> Iterable[Widget]:
-        yield self.sheet
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        return {self.sheet: size.region}
 
     def draw(self) -> None:
         count = [(f"{len(self.cities)} cities", Colour.TEXT)]
-        self.title_line.show(
-            partial(paint_title, subject="edit", place=self.cities.name, right=count)
-        )
+        self.title_line.show(paint_title, "edit", self.cities.name, count)
         self.sheet.show(self._paint)
 
     def _paint(self, canvas: Canvas) -> None:
         city = self._city_at_cursor()
         if city is None:
-            canvas.heading(
-                "Arrows move the cursor",
-                ("click adds, drag moves, right-click deletes", Colour.MUTED),
-            )
+            mouse = "click adds, drag moves, right-click deletes"
+            canvas.heading("Arrows move the cursor", (mouse, Colour.MUTED))
         else:
             doing = "Arrows carry" if self.carrying else "Arrows move the cursor, now on"
             place = ", ".join(f"{value:.6g}" for value in coordinates_of(self.cities)[city])
@@ -101,72 +93,56 @@ class EditorPage(LivePage):
         city = self.selected if away[self.selected] == 0 else int(away.argmin())
         return city if away[city] <= 1 else None
 
-    def _move_cursor(self, x: int, y: int) -> None:
+    def _change(self, cities: CityMap) -> None:
+        """Make an edit. All the moves of a lifted city are undone as one."""
+        if self.carrying is None or self.carrying is self.cities:
+            self.history.append(self.cities)
+        self.cities = cities
+
+    def action_point(self, x: int, y: int) -> None:
         width, height = self.sheet.size
-        self.cursor = self._viewport().point_at(
-            (min(max(x, 0), width - 1), min(max(y, 0), height - 2))
-        )
+        cell = min(max(x, 0), width - 1), min(max(y, 0), height - 2)
+        self.cursor = self._viewport().point_at(cell)
         if self.carrying:
-            self._edit(lambda: move_city(self.cities, self.selected, self.cursor, self.frame))
-        self.draw()
-
-    def _edit(self, change: Callable[[], CityMap]) -> None:
-        try:
-            before, self.cities = self.cities, change()
-        except InputError as error:
-            self.tell(error, error=True)
-            return
-        if not self.carrying:
-            self.history.append(before)
-        self.selected = min(self.selected, len(self.cities) - 1)
-
-    def _drop(self) -> None:
-        if self.carrying and self.carrying is not self.cities:
-            self.history.append(self.carrying)
-        self.carrying = None
+            self._change(move_city(self.cities, self.selected, self.cursor, self.frame))
 
     def action_move(self, across: int, down: int) -> None:
         x, y = self._cursor_cell()
-        self._move_cursor(x + across, y + down)
+        self.action_point(x + across, y + down)
 
     def action_next_city(self, step: int) -> None:
-        self._drop()
+        self.carrying = None
         self.selected = (self.selected + step) % len(self.cities)
         self.cursor = self._points()[self.selected]
-        self.draw()
 
     def action_add(self) -> None:
-        self._drop()
-        self._edit(lambda: add_city(self.cities, self.cursor, self.frame))
+        self.carrying = None
+        self._change(add_city(self.cities, self.cursor, self.frame))
         self.selected = len(self.cities) - 1
-        self.draw()
 
     def action_carry(self) -> None:
         if self.carrying:
-            self._drop()
+            self.carrying = None
         elif (city := self._city_at_cursor()) is not None:
             self.selected, self.carrying = city, self.cities
-        self.draw()
 
     def action_delete(self) -> None:
-        self._drop()
+        self.carrying = None
         if (city := self._city_at_cursor()) is not None:
-            self._edit(partial(delete_city, self.cities, city))
-        self.draw()
+            self._change(delete_city(self.cities, city))
+            self.selected = min(self.selected, len(self.cities) - 1)
 
     def action_undo(self) -> None:
-        self._drop()
+        self.carrying = None
         if self.history:
             self.cities = self.history.pop()
             self.selected = min(self.selected, len(self.cities) - 1)
-        self.draw()
 
     def action_save(self) -> None:
-        self._drop()
+        self.carrying = None
         self.app.push_screen(SaveDialog(self.session, self.cities))
 
     def action_finish(self) -> None:
-        self._drop()
         if self.cities is not self.frame:
             self.session.open_map(self.cities, same_net=True)
         self.dismiss()
@@ -180,26 +156,24 @@ class EditorPage(LivePage):
         if self.cities is not self.frame:
             self.session.unsaved.edited.append(self.cities)
 
-    def on_mouse_down(self, event: events.MouseDown) -> None:
+    async def on_mouse_down(self, event: events.MouseDown) -> None:
         if not self.sheet.region.shrink((1, 0, 0, 0)).contains(*event.screen_offset):
             return
-        self._drop()
-        self._follow(event)
+        self.carrying = None
+        await self._follow(event)
         if event.button == RIGHT_BUTTON:
-            self.action_delete()
-        elif self._city_at_cursor() is None:
-            self.action_add()
+            await self.run_action("delete")
         else:
-            self.action_carry()
+            await self.run_action("add" if self._city_at_cursor() is None else "carry")
 
-    def on_mouse_move(self, event: events.MouseMove) -> None:
+    async def on_mouse_move(self, event: events.MouseMove) -> None:
         if event.button and self.carrying:
-            self._follow(event)
+            await self._follow(event)
 
     def on_mouse_up(self) -> None:
-        self._drop()
+        self.carrying = None
         self.draw()
 
-    def _follow(self, event: events.MouseEvent) -> None:
+    async def _follow(self, event: events.MouseEvent) -> None:
         x, y = event.screen_offset - self.sheet.region.offset
-        self._move_cursor(x, y - 1)
+        await self.run_action(f"point({x}, {y - 1})")

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from neurotour.tui.families import view_of
-from neurotour.tui.screens.page import Dialog
+from neurotour.tui.screens.dialog import Dialog
 from neurotour.tui.screens.run_page import TIME_KEYS, TOUCH_KEYS, VIEW_KEYS
 from neurotour.tui.screens.watch import SETUP_KEYS, STUDY_KEYS
 from neurotour.tui.text import spelt_out
@@ -68,7 +68,7 @@ class HelpDialog(Dialog):
             network.title: "\n".join([network.about, "", *network.equations, "", converged]),
         }
         for heading, text in sections.items():
-            if self.canvas_theme.ascii:
+            if self.session.app.canvas_theme.ascii:
                 text = spelt_out(text.replace("●", "O").replace("•", "o").replace("◆", "*"))
             yield Content.assemble("\n", (heading, "bold $accent"), "\n", text)
 

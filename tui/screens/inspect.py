@@ -30,15 +30,13 @@ class InspectPage(RunPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.showing_weights = False
+        self.switches: frozenset[str] = frozenset()
         self.neuron = self.view.first_neuron(session.recording.now)
         self.lines = self.view.detail_lines(session.recording.now)
 
     def scene(self) -> Scene:
         scene = self.view.pointing(super().scene(), self.neuron)
-        return (
-            replace(scene, switches=scene.switches | {"weights"}) if self.showing_weights else scene
-        )
+        return replace(scene, switches=scene.switches | self.switches)
 
     def note_lines(self, room: Size) -> int:
         return self.lines
@@ -53,24 +51,22 @@ class InspectPage(RunPage):
 
     def action_move(self, across: int, down: int) -> None:
         self.neuron = self.view.moved(self.scene(), down, across)
-        self.redraw()
 
     def action_weights(self) -> None:
-        self.showing_weights = not self.showing_weights
-        self.draw()
+        self.switches ^= {"weights"}
 
     def action_hold(self) -> None:
         city, stop = self.neuron
         run = self.session.recording
         held = run.phase.held.get(city) == stop
-        self.touch(Release(run.iteration, city) if held else Clamp(run.iteration, city, stop))
-        self.redraw()
+        event = Release(run.iteration, city) if held else Clamp(run.iteration, city, stop)
+        self.session.touch(event)
 
     @on(Click, "#neurons")
-    def point_at(self, event: Click) -> None:
+    async def point_at(self, event: Click) -> None:
         place = event.screen_offset - self.neurons.region.offset
         if found := self.view.neuron_at(self.neurons.blank_canvas(), self.scene(), *place):
-            if found == self.neuron and self.check_action("hold", ()):
-                self.action_hold()
+            if found == self.neuron:
+                await self.run_action("hold")
             self.neuron = found
             self.redraw()

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from textual.binding import Binding
-from textual.events import Resize
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.widget import Widget
 from textual.widgets import OptionList
 
@@ -18,7 +17,6 @@ from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span
 from neurotour.tui.drawing.theme import BOLD, Colour
-from neurotour.tui.drawing.zoom import WHOLE_MAP
 from neurotour.tui.lessons.lesson import (
     CLASSES,
     FOLDER,
@@ -27,9 +25,9 @@ from neurotour.tui.lessons.lesson import (
     load_lesson,
     title_and_summary,
 )
-from neurotour.tui.scene import SWITCHES, Scene
+from neurotour.tui.scene import SWITCHES, WHOLE_MAP, Scene
 from neurotour.tui.screens.count import CountPage
-from neurotour.tui.screens.list_dialog import Choice, ListDialog
+from neurotour.tui.screens.dialog import Choice, ListDialog
 from neurotour.tui.screens.page import LivePage
 from neurotour.tui.screens.race import RacePage
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
@@ -37,11 +35,10 @@ from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.text import safe
 from neurotour.tui.widgets.notes import paint_notes, wrap_notes
-from neurotour.tui.widgets.picture import Picture
 from neurotour.tui.wording import DIGITS, describe_energy, describe_gap
 
 NEXT = Binding("enter,pagedown", "onward", "next", key_display="enter")
-COUNT_LINES = 17  # what a count needs to show its outcomes, with the header and the footer
+COUNT_LINES = 15  # what a count needs to show its outcomes
 WARNING_SECONDS = 10
 
 
@@ -91,7 +88,7 @@ class LessonPage(WatchPage):
         else:
             self.enter_step(self.index)
         if not self._resume and (warnings := "\n".join(self.lesson.warnings())):
-            self.notify(warnings, severity="warning", timeout=WARNING_SECONDS, markup=False)
+            self.session.tell(warnings, severity="warning", timeout=WARNING_SECONDS)
             self.session.unsaved.print_on_exit("lesson", warnings)
 
     def enter_step(self, index: int) -> None:
@@ -104,7 +101,6 @@ class LessonPage(WatchPage):
         self.asking = bool(step.ask or step.rival or step.count)
         if not self.asking:
             self._play()
-        self.redraw()
 
     def next_step(self) -> None:
         if self.index + 1 < len(self.lesson.steps):
@@ -141,12 +137,13 @@ class LessonPage(WatchPage):
             self.stepper.jump(self.step.until)
         else:
             self.next_step()
-        self.redraw()
 
     def action_leave(self) -> None:
         self.stepper.pause()
         _bookmarks[self.session] = Bookmark(self.lesson, self.index, self.asking)
-        self.tell(f"To return to step {self.index + 1} of the lesson, press L and then enter.")
+        self.session.tell(
+            f"To return to step {self.index + 1} of the lesson, press L and then enter."
+        )
         self.dismiss()
 
     def action_back(self) -> None:
@@ -190,9 +187,8 @@ class LessonPage(WatchPage):
 
     def note_lines(self, room: Size) -> int:
         least = 7 if self.lone_panel() is None else 4
-        return min(
-            max(self.text_lines(room.width) + 3, least), max(room.height - 8, 2 * room.height // 3)
-        )
+        most = max(room.height - 8, 2 * room.height // 3)
+        return min(max(self.text_lines(room.width) + 3, least), most)
 
     def paint_heading(self, canvas: Canvas, prompt: str = "") -> Canvas:
         place = f"{prompt}  {self.index + 1}/{len(self.lesson.steps)}".strip()
@@ -226,9 +222,8 @@ class LessonPage(WatchPage):
 
     def _lines(self, text: str, colour: int, scene: Scene, width: int) -> list[Span]:
         filled = fill_in(text, scene, self.session.optima.now.proving).expandtabs(4)
-        return (
-            wrap_notes([(safe(line), colour) for line in filled.split("\n")], width) if text else []
-        )
+        paragraphs = filled.split("\n") if text else []
+        return wrap_notes([(safe(each), colour) for each in paragraphs], width)
 
 
 def fill_in(text: str, scene: Scene, proving: bool = False) -> str:
@@ -250,28 +245,19 @@ class Conclusion(LivePage):
 
     def __init__(self, page: LessonPage, *arguments: Any) -> None:
         super().__init__(page.session, *arguments)
-        self.page, self.notes = page, Picture("notes")
+        self.page, self.notes = page, self.board.add_picture("notes")
         self.skipping = False
 
-    @property
-    def finished(self) -> bool:
-        return all(stepper.recording.outcome for stepper in self.steppers())
-
-    def panels(self) -> Iterable[Widget]:
-        yield from super().panels()
-        yield self.notes
-
-    def on_resize(self, event: Resize) -> None:
-        width, height = event.size
-        self.notes.styles.height = min(
-            self.page.text_lines(width) + 1, max(5, height - COUNT_LINES)
-        )
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        lines = min(self.page.text_lines(size.width) + 1, max(5, size.height - COUNT_LINES))
+        upper, notes = size.region.split_horizontal(max(0, size.height - lines))
+        return super().plan(upper.size) | {self.notes: notes}
 
     def draw(self) -> None:
         super().draw()
         run = self.steppers()[0].recording
         scene = Scene(run, run.now, self.session.optima.final.optimum)
-        self.notes.show(partial(self._paint_notes, scene=scene, finished=self.finished))
+        self.notes.show(self._paint_notes, scene, self.finished)
 
     def _paint_notes(self, canvas: Canvas, scene: Scene, finished: bool) -> None:
         waiting = "not finished; enter: go on anyway" if self.skipping else "enter: skip ahead"
@@ -283,17 +269,17 @@ class Conclusion(LivePage):
         if self.finished or self.skipping:
             self.dismiss()
             self.page.next_step()
-            return
-        self.skipping = True
-        for stepper in self.steppers():
-            stepper.jump(MOST_ITERATIONS)
-        self.draw()
+        else:
+            self.skipping = True
+            self.action_jump(MOST_ITERATIONS)
 
 
 class LessonRace(Conclusion, RacePage):
     """A race as a step of a lesson."""
 
-    BINDINGS = [Binding("end,G", "finish", show=False)]  # makes room in the footer
+    BINDINGS = [
+        Binding("end,G", f"jump({MOST_ITERATIONS})", show=False)
+    ]  # makes room in the footer
 
 
 class LessonCount(Conclusion, CountPage):

@@ -1,28 +1,36 @@
-"""Changing the kind and size of the map, or opening a file."""
+"""The dialogs that load a map, generated or from a file, and that save one."""
 
 import glob
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from textual import work
 from textual.binding import Binding
 from textual.content import Content
 from textual.suggester import Suggester
 from textual.widget import Widget
-from textual.widgets import Input, OptionList
+from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.endings import check_ending
 from neurotour.engine.files.load import load_map
+from neurotour.engine.files.saving import format_map
+from neurotour.engine.files.writing import same_file
+from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import HOPFIELD_TANK, Recipe
 from neurotour.tui.background import computed
-from neurotour.tui.screens.page import Dialog
+from neurotour.tui.screens.dialog import Dialog, TextField
+from neurotour.tui.session import Session
 from neurotour.tui.text import safe
-from neurotour.tui.widgets.text_field import TextField
+from neurotour.tui.unsaved import unused_path
 
 KINDS = {
     "random": "scattered evenly; add :K for another draw",
@@ -56,7 +64,7 @@ class PathSuggester(Suggester):
 
 
 class MapDialog(Dialog):
-    BINDINGS = [Binding("down", "pick(1)"), Binding("up", "pick(-1)")]
+    BINDINGS = [Binding("down", "pick('cursor_down')"), Binding("up", "pick('cursor_up')")]
     heading = "Load a map"
     hint = "up/down pick · type a size or a path · enter load · esc back"
 
@@ -86,27 +94,19 @@ class MapDialog(Dialog):
             "of x y, and --columns, --encoding or --average may follow its name."
         )
 
-    def action_pick(self, move: int) -> None:
-        at = self.options.highlighted
-        index = (
-            min(move, 0) if at is None else at + move
-        )  # at first, down is the top and up the end
-        self.options.highlighted = index % self.options.option_count
-        self.field.value = safe(str(self.options.get_option_at_index(self.options.highlighted).id))
-        self.field.action_end()
+    async def action_pick(self, move: str) -> None:
+        await self.options.run_action(move)
+        if option := self.options.highlighted_option:
+            self.field.value = safe(str(option.id))
+            self.field.action_end()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.field.value = safe(str(event.option.id))  # so that options can be added to it
-        self.load(self.field.value)
+        self.action_submit()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.load(event.value.strip())
-
-    def load(self, source: str) -> None:
-        self.run_worker(partial(self._load, source), exclusive=True)  # type: ignore[arg-type]
-
-    async def _load(self, typed: str) -> None:
-        source, options = split_options(typed)
+    @work(exclusive=True)
+    async def action_submit(self) -> None:
+        source, options = split_options(self.field.value.strip())
         try:
             if source in self.edited:
                 cities = self.edited[source]
@@ -121,4 +121,38 @@ class MapDialog(Dialog):
                 self.session.open_map(cities)
                 self.dismiss()
         except InputError as error:
-            self.say(safe(str(error)), error=True)
+            self.refuse(error)
+
+
+class SaveDialog(Dialog):
+    heading = "Save the map as"
+    hint = "enter save · esc back"
+
+    def __init__(self, session: Session, cities: CityMap) -> None:
+        super().__init__(session)
+        self.cities = cities
+        self.suffix = format_map(cities)[0]
+        self.may_replace: Path | None = None
+
+    def fields(self) -> Iterable[Widget]:
+        name = ""
+        with suppress(InputError):
+            name = str(unused_path(self.cities.name, self.suffix))
+        yield TextField(name, max_length=1000)
+
+    def action_submit(self) -> None:
+        path = Path(os.path.expanduser(self.query_one(TextField).value.strip()))
+        if not path.name:
+            raise InputError("Type a name for the file.")
+        path = path if path.suffix else path.with_name(path.name + self.suffix)
+        check_ending("Saving this map", path, "CSV" if self.suffix == ".csv" else "TSPLIB")
+        if os.path.lexists(path) and path != self.may_replace:
+            self.may_replace = path
+            self.say(f"{path} exists. Press enter again to replace it.")
+            return
+        self.session.unsaved.save(self.cities, path)
+        session, running = self.session, self.session.cities
+        if running is not self.cities and running.source and same_file(path, Path(running.source)):
+            session.open_map(replace(running, source=None), same_net=True)  # file is gone
+        session.tell(f"Saved as {path.absolute()}")
+        self.dismiss()

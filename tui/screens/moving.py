@@ -1,4 +1,4 @@
-"""Moving a city while the network runs: by mouse on the first screen, and by keys here."""
+"""Handling the map while the network runs: moving a city by mouse or keys, and zooming."""
 
 import time
 from dataclasses import replace
@@ -9,13 +9,14 @@ from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
+from neurotour.engine.errors import InputError
 from neurotour.engine.maps.editing import coordinates_of, locate
 from neurotour.engine.runs.events import Move
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families.plain import map_area
-from neurotour.tui.scene import Scene
+from neurotour.tui.scene import WHOLE_MAP, Scene, Zoom
 from neurotour.tui.screens.page import BACK, arrow_keys
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
@@ -23,6 +24,8 @@ from neurotour.tui.widgets.notes import paint_notes
 
 REACH = 2  # columns from a city within which a click picks it up
 MOVE_SECONDS = 0.06  # each move forks the run, so those that come faster than this are merged
+MAX_ZOOM = 1024
+PAN = 0.15  # of the width in sight
 
 
 class DraggingPage(RunPage):
@@ -30,7 +33,7 @@ class DraggingPage(RunPage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.city: int | None = None
+        self.city = 0
         self.dragged = False
         """Whether the mouse has moved a city since it was pressed."""
         self._pressed, self._moved_at = False, 0.0
@@ -39,7 +42,7 @@ class DraggingPage(RunPage):
 
     def scene(self) -> Scene:
         scene = super().scene()
-        return scene if self.city is None else replace(scene, marked=(self.city,))
+        return replace(scene, marked=(self.city,)) if self._pressed else scene
 
     def cells(self) -> np.ndarray:
         """Where each city is on the map's area."""
@@ -55,21 +58,23 @@ class DraggingPage(RunPage):
 
     def finish_move(self) -> None:
         """Make the event for the move that is waiting, if there is one."""
-        if self._target is None or self.city is None:
+        if self._target is None:
             return
         area, viewport = map_area(self.tour.blank_canvas(), self.session.scene())
         x, y = np.clip(self._target, 0, (area.width - 1, area.height - 1)).tolist()
         place, self._target = locate(self.session.cities, viewport.point_at((x, y))), None
         if (place != coordinates_of(self.session.network.cities)[self.city]).any():
-            self.touch(Move(self.session.recording.iteration, self.city, tuple(place.tolist())))
+            move = Move(self.session.recording.iteration, self.city, tuple(place.tolist()))
+            try:
+                self.session.touch(move)
+            except InputError as error:
+                self.refuse(error)
         self._moved_at = time.monotonic()
+        self.check_optimum()
         self.draw()
 
     def on_screen_suspend(self) -> None:
         self.finish_move()
-
-    def drop(self) -> None:
-        self.city = None
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.dragged = False
@@ -88,7 +93,6 @@ class DraggingPage(RunPage):
         if self._pressed:
             self.finish_move()
             self._pressed = False
-            self.drop()
             self.redraw()
 
     def _cell_under(self, event: events.MouseEvent) -> Cell:
@@ -113,8 +117,8 @@ class MovePage(DraggingPage):
         moves = session.recording.phase.moves
         self.city = moves[-1][0] if moves else 0
 
-    def drop(self) -> None:
-        """The city stays chosen, for the arrows."""
+    def scene(self) -> Scene:
+        return replace(super().scene(), marked=(self.city,))
 
     def lone_panel(self) -> Widget | None:
         return None if super().lone_panel() is None else self.tour
@@ -137,8 +141,7 @@ class MovePage(DraggingPage):
 
     def action_next_city(self, step: int) -> None:
         self.finish_move()
-        self.city = ((self.city or 0) + step) % len(self.session.cities)
-        self.draw()
+        self.city = (self.city + step) % len(self.session.cities)
 
     def plan(self, size: Size) -> dict[Widget, Region]:
         """The map gets the main panel."""
@@ -146,3 +149,32 @@ class MovePage(DraggingPage):
         if not self.view.map_leads and self.neurons in plan:
             plan[self.tour], plan[self.neurons] = plan[self.neurons], plan[self.tour]
         return plan
+
+
+class ZoomPage(RunPage):
+    """The map alone, to zoom and pan. The other screens keep the view that is chosen here."""
+
+    BINDINGS = [
+        Binding("plus,equals_sign", "zoom(2)", "zoom in", key_display="+"),
+        Binding("minus", "zoom(0.5)", "out", key_display="-"),
+        *arrow_keys("pan", "pan"),
+        Binding("0", "zoom(0)", "whole map"),
+        Binding("Z,enter", "dismiss", show=False),
+        BACK,
+    ]
+
+    def lone_panel(self) -> Widget:
+        return self.tour
+
+    def action_zoom(self, times: float) -> None:
+        zoom = self.session.zoom
+        factor = min(MAX_ZOOM, zoom.factor * times)
+        self.session.set_zoom(Zoom(factor, zoom.shift) if factor > 1 else WHOLE_MAP)
+
+    def action_pan(self, across: int, down: int) -> None:
+        zoom = self.session.zoom
+        if zoom.factor > 1:
+            limit = np.ptp(self.session.network.cities.points, axis=0) / 2
+            step = PAN / zoom.factor * np.array([across, -down])
+            x, y = np.clip(zoom.shift + step, -limit, limit)
+            self.session.set_zoom(Zoom(zoom.factor, (x, y)))

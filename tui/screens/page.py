@@ -1,28 +1,23 @@
-"""The base classes of the screens: live pages and dialogs."""
+"""The base classes of the screens."""
 
 import asyncio
 import time
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import cast
 
 from textual import on
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
-from textual.containers import VerticalGroup
 from textual.events import Resize
-from textual.geometry import Region
-from textual.screen import ModalScreen, Screen
-from textual.strip import Strip
+from textual.geometry import Region, Size
+from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Footer, Static
 
-from neurotour.tui.drawing.theme import Theme
+from neurotour.engine.errors import InputError
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Changed, Stepper
-from neurotour.tui.terminal.paced_app import PacedApp
-from neurotour.tui.widgets.picture import Picture
+from neurotour.tui.widgets.picture import Board, Picture
 
 MIN_WIDTH, MIN_HEIGHT = 60, 16
 # The least time between frames: in seconds, and as a multiple of the time that painting took.
@@ -42,29 +37,22 @@ def arrow_keys(
 
 
 class Page(Screen[None]):
+    """Any screen. After each of its actions, the app calls `refuse` if need be, and `redraw`."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self._too_small = Static(id="too-small", markup=False)
 
-    @property
-    def canvas_theme(self) -> Theme:
-        return cast(PacedApp, self.app).canvas_theme
-
-    def content(self) -> Iterable[Widget]:
-        raise NotImplementedError
-
     def compose(self) -> ComposeResult:
-        yield from self.content()
         yield self._too_small
 
     def on_resize(self, event: Resize) -> None:
         width, height = event.size
         small = width < MIN_WIDTH or height < MIN_HEIGHT
         if small:
-            self._too_small.update(
-                f"Window too small\n{width}x{height}, needs {MIN_WIDTH}x{MIN_HEIGHT}"
-            )
+            needed = f"{MIN_WIDTH}x{MIN_HEIGHT}"
+            self._too_small.update(f"Window too small\n{width}x{height}, needs {needed}")
         if small != self._too_small.display:  # setting it at all would lay the screen out again
             self._too_small.display = small
 
@@ -72,8 +60,11 @@ class Page(Screen[None]):
         """Close the screen, unless a key that came just before has closed it already."""
         return super().dismiss() if self.is_active else AwaitComplete()
 
-    def tell(self, message: object, *, error: bool = False) -> None:
-        self.notify(str(message), severity="error" if error else "information", markup=False)
+    def refuse(self, error: InputError) -> None:
+        self.session.tell(error, severity="error")
+
+    def redraw(self) -> None:
+        """Bring the screen up to date at once."""
 
 
 class LivePage(Page):
@@ -85,21 +76,24 @@ class LivePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.title_line = Picture(id="status")
+        self.board = Board(self.plan)
         self._frame_wanted = False
         self._due = 0.0
 
-    def panels(self) -> Iterable[Widget]:
+    def plan(self, size: Size) -> dict[Widget, Region]:
+        """Where each of the board's pictures goes."""
         raise NotImplementedError
 
     def draw(self) -> None:
         """Hand each panel its painter. This changes nothing in the session."""
         raise NotImplementedError
 
-    def on_stopped(self) -> None:
+    def redraw(self) -> None:
         self.check_optimum()
+        self.draw()
 
     def check_optimum(self) -> None:
-        """Keep the optimum up to date with what is shown. Each timed frame begins with this."""
+        """Keep the optimum up to date with what is shown."""
         run = self.session.recording
         # A generator, so that the tour is only measured if the optimum is in doubt.
         self.session.check_optimum(run.phase, (now.length for now in [run.now]))
@@ -107,10 +101,15 @@ class LivePage(Page):
     def steppers(self) -> list[Stepper]:
         return []
 
-    def content(self) -> Iterable[Widget]:
+    @property
+    def finished(self) -> bool:
+        return all(stepper.recording.outcome for stepper in self.steppers())
+
+    def compose(self) -> ComposeResult:
         yield self.title_line
-        yield from self.panels()
+        yield self.board
         yield Footer(compact=True, show_command_palette=False)
+        yield from super().compose()
 
     def on_mount(self) -> None:
         # The chart is drawn too seldom for its cost to set the frame rate.
@@ -118,11 +117,10 @@ class LivePage(Page):
         self.draw()
 
     def on_screen_resume(self) -> None:
-        self.on_screen_suspend()
+        self.workers.cancel_group(self, "steppers")
         for stepper in self.steppers():
             self.run_worker(stepper.drive(self), group="steppers")
-        self.check_optimum()
-        self.draw()
+        self.redraw()
 
     def on_screen_suspend(self) -> None:
         self.workers.cancel_group(self, "steppers")
@@ -137,7 +135,7 @@ class LivePage(Page):
         period = max(period, multiple * sum(each.seconds for each in self._pictures))
         now = time.monotonic()
         self._due = max(self._due + period, now)
-        when_ready = cast(PacedApp, self.app).when_link_is_ready
+        when_ready = self.session.app.when_link_is_ready
         asyncio.get_running_loop().call_later(self._due - now, when_ready, self._draw_frame)
 
     def _draw_frame(self) -> None:
@@ -146,31 +144,21 @@ class LivePage(Page):
             self.check_optimum()
             self.call_next(self.draw)
 
+    def action_toggle_pause(self) -> None:
+        running = any(stepper.running for stepper in self.steppers())
+        finished = self.finished
+        for stepper in self.steppers():
+            if running:
+                stepper.pause()
+            elif finished:
+                stepper.replay()
+            else:
+                stepper.play()
 
-class Dialog(Page, ModalScreen[None]):
-    BINDINGS = [BACK, Binding("q", "app.quit")]
-    heading = ""
-    hint = "esc back"
-    _backdrop: Sequence[Strip] = ()
+    def action_jump(self, iteration: int) -> None:
+        for stepper in self.steppers():
+            stepper.jump(iteration)
 
-    def fields(self) -> Iterable[Widget]:
-        raise NotImplementedError
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """Show a copy of the screen beneath, which is far cheaper than showing it through."""
-        strips = self._backdrop
-        if not strips or (strips[0].cell_length, len(strips)) != self.outer_size:
-            return super().render_lines(crop)
-        return [strip.crop(crop.x, crop.right) for strip in strips[crop.y : crop.bottom]]
-
-    def content(self) -> Iterable[Widget]:
-        self._backdrop = cast(PacedApp, self.app).still_beneath(self)
-        self._message = Static(id="message", markup=False)
-        box = VerticalGroup(*self.fields(), self._message, id="dialog")
-        box.border_title, box.border_subtitle = self.heading, self.hint
-        yield box
-
-    def say(self, message: object, *, error: bool = False) -> None:
-        """Put a hint, or what is wrong, under the fields."""
-        self._message.update(f"Error: {message}" if error else str(message))
-        self._message.set_class(error, "error")
+    def action_speed(self, steps: int) -> None:
+        for stepper in self.steppers():
+            stepper.change_speed(steps)

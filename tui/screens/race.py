@@ -1,9 +1,9 @@
 """Two networks side by side on one map, and a table with the baselines and the optimum."""
 
-from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 
+from textual import work
 from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
@@ -24,7 +24,6 @@ from neurotour.tui.screens.networks import NetworkDialog
 from neurotour.tui.screens.page import BACK, LivePage
 from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
-from neurotour.tui.widgets.picture import Board, Picture
 from neurotour.tui.widgets.status import paint_title, progress_spans
 from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_gap, describe_network
 
@@ -37,7 +36,7 @@ class RacePage(LivePage):
         Binding("space", "toggle_pause", "run/pause"),
         Binding("plus,equals_sign", "speed(1)", "faster", key_display="+"),
         Binding("minus", "speed(-1)", "slower", key_display="-"),
-        Binding("end,G", "finish", "finish"),
+        Binding("end,G", f"jump({MOST_ITERATIONS})", "finish"),
         Binding("r", "next_seed", "next seed"),
         BACK,
     ]
@@ -51,13 +50,11 @@ class RacePage(LivePage):
         self.baselines: dict[str, float] = {}
         self.seconds: dict[Stepper, float] = {}
         """How long each lane's whole run takes with no screen."""
-        self.tracks, self.table = [Picture(), Picture()], Picture()
+        self.tracks = [self.board.add_picture() for _ in self.lanes]
+        self.table = self.board.add_picture()
 
     def steppers(self) -> list[Stepper]:
         return self.lanes
-
-    def panels(self) -> Iterable[Widget]:
-        yield Board(*self.tracks, self.table, plan=self.plan)
 
     def plan(self, size: Size) -> dict[Widget, Region]:
         upper, lower = size.region.split_horizontal(size.height - TABLE_LINES)
@@ -69,8 +66,9 @@ class RacePage(LivePage):
         }
 
     def on_mount(self) -> None:
-        self.run_worker(self._measure)  # type: ignore[arg-type]
+        self._measure()
 
+    @work(exclusive=True)
     async def _measure(self) -> None:
         cities, self.seconds = self.session.setup.final_cities, {}
         try:
@@ -82,7 +80,7 @@ class RacePage(LivePage):
                 self.seconds[lane] = await _time_run(lane.recording.setup)
                 self.want_frame()
         except InputError as error:
-            self.tell(error, error=True)
+            self.refuse(error)
 
     def check_optimum(self) -> None:
         racing = (lane.recording.now.length for lane in self.lanes)
@@ -91,17 +89,15 @@ class RacePage(LivePage):
 
     def draw(self) -> None:
         leader = max(self.lanes, key=lambda lane: (lane.running, lane.status == "paused"))
-        title = partial(paint_title, subject="race", place=self.session.cities.name)
-        self.title_line.show(partial(title, right=progress_spans(leader)))
+        self.title_line.show(paint_title, "race", self.session.cities.name, progress_spans(leader))
         optimum = self.session.optima.final.optimum
         for track, lane in zip(self.tracks, self.lanes, strict=True):
             scene = Scene(lane.recording, lane.recording.now, optimum, self.session.switches)
-            track.show(partial(_paint_lane, scene=scene))
+            track.show(_paint_lane, scene)
         self.table.show(self._paint_table)
 
     def _paint_table(self, canvas: Canvas) -> None:
-        cities, proof = self.session.cities, self.session.optima.final
-        optimum = proof.optimum
+        optimum, proving = self.session.optima.final.optimum, self.session.optima.final.proving
         rows: list[tuple[str, float | None, str, int]] = []
         for lane in self.lanes:
             run = lane.recording
@@ -109,53 +105,27 @@ class RacePage(LivePage):
             ending = f"{lane.status:<10}{run.iteration:>11}{seconds:>9}"
             colour: int = OUTCOME_COLOURS[lane.status]
             rows.append((describe_network(run.setup), run.now.length, ending, colour))
-        rows += [
-            (name, length, "baseline", Colour.MUTED) for name, length in self.baselines.items()
-        ]
+        for name, baseline in self.baselines.items():
+            rows.append((name, baseline, "baseline", Colour.MUTED))
         if optimum:
             rows.append(("optimum", optimum.length, optimum.origin, Colour.MUTED))
         else:
-            rows.append(
-                ("optimum", None, "proving" if proof.proving else "not known", Colour.MUTED)
-            )
+            rows.append(("optimum", None, "proving" if proving else "not known", Colour.MUTED))
         x = max(0, (canvas.width - 76) // 2)
         canvas.text(0, 0, "─" * canvas.width, Colour.FAINT)
         header = f"{'length':>8} {'gap':>7}   {'outcome':<10}{'iterations':>11}{'seconds':>9} "
         canvas.text(x + 25, 0, header, Colour.TEXT | BOLD)
         for y, (name, length, ending, colour) in enumerate(rows, 1):
-            shown = "-" if length is None else cities.format_length(length, DIGITS)
-            figures = (
-                f"{whole_words(name, 20):<20}{shown:>13} {describe_gap(length, optimum):>7}   "
-            )
+            shown = "-" if length is None else self.session.cities.format_length(length, DIGITS)
+            gap = describe_gap(length, optimum)
+            figures = f"{whole_words(name, 20):<20}{shown:>13} {gap:>7}   "
             canvas.spans(x, y, [(figures, Colour.TEXT), (ending, colour)])
-
-    def action_toggle_pause(self) -> None:
-        running = any(lane.running for lane in self.lanes)
-        finished = all(lane.recording.outcome for lane in self.lanes)
-        for lane in self.lanes:
-            if running:
-                lane.pause()
-            elif finished:
-                lane.replay()
-            else:
-                lane.play()
-        self.draw()
-
-    def action_speed(self, steps: int) -> None:
-        for lane in self.lanes:
-            lane.change_speed(steps)
-
-    def action_finish(self) -> None:
-        for lane in self.lanes:
-            lane.jump(MOST_ITERATIONS)
-        self.draw()
 
     def action_next_seed(self) -> None:
         for lane in self.lanes:
             lane.load(Recording(next_seed(lane.recording.setup)))
             lane.play()
-        self.run_worker(self._measure, exclusive=True)  # type: ignore[arg-type]
-        self.draw()
+        self._measure()
 
 
 async def _time_run(setup: Setup) -> float:

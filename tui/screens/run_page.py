@@ -1,17 +1,15 @@
 """The linked panels, and the keys that play and rewind the run in them."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
-from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.runs.events import Event, Shake
+from neurotour.engine.runs.events import Shake
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
 from neurotour.tui.families.plain import View
@@ -20,10 +18,10 @@ from neurotour.tui.screens.page import LivePage
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.equations import equation_lines, paint_equations
-from neurotour.tui.widgets.picture import Board, Picture
-from neurotour.tui.widgets.status import status_painter
+from neurotour.tui.widgets.status import paint_title, run_title
 
 CHART_SECONDS = 0.25  # plotext is the slowest part of a frame, and a curve grows slowly
+SLOW = 10  # iterations a second, up to which each update can be followed
 STRIDES_IN_A_RUN = 10
 MIN_CHART_LINES, LINES_FOR_TERMS, MIN_PANEL_LINES, ROOMY_LINES = 6, 12, 12, 22
 MIN_MAIN_WIDTH = 36  # what a grid's heading needs
@@ -70,9 +68,8 @@ class RunPage(LivePage):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        pictures = [Picture(name) for name in ("equations", "neurons", "tour", "chart", "notes")]
+        pictures = map(self.board.add_picture, ("equations", "neurons", "tour", "chart", "notes"))
         self.equations, self.neurons, self.tour, self.chart, self.notes = pictures
-        self.board = Board(*pictures, plan=self.plan)
         self._plan: dict[Widget, Region] = {}
         self._charted_at = 0.0
 
@@ -87,17 +84,12 @@ class RunPage(LivePage):
     def steppers(self) -> list[Stepper]:
         return [self.stepper]
 
-    def panels(self) -> Iterable[Widget]:
-        yield self.board
-
     def scene(self) -> Scene:
-        terms = self.session.network.equation_terms
-        lit = next((term for term in terms if term_switch(term) in self.session.switches), None)
-        return replace(self.session.scene(), term=lit)
+        return self.session.scene()
 
     def note_lines(self, room: Size) -> int:
         """How many lines of the right-hand column the notes should get."""
-        raise NotImplementedError
+        return 0
 
     def paint_notes(self, canvas: Canvas, scene: Scene) -> None:
         raise NotImplementedError
@@ -137,7 +129,8 @@ class RunPage(LivePage):
     def _equation_lines(self, size: Size) -> int:
         if "equations" not in self.session.switches:
             return 0
-        lines = len(equation_lines(self.session.network, size.width, self.canvas_theme.ascii))
+        ascii_only = self.session.app.canvas_theme.ascii
+        lines = len(equation_lines(self.session.network, size.width, ascii_only))
         spacing = 2 if size.height - 2 * lines > ROOMY_LINES else 1
         return min(1 + spacing * lines, max(size.height // 3, size.height - MIN_PANEL_LINES))
 
@@ -155,35 +148,22 @@ class RunPage(LivePage):
         if (plan := self.plan(self.board.size)) != self._plan:
             self._plan = plan
             self.board.replan()
-        if scene.stepping and self.view.shows_update(scene.snapshot):
+        slow = not self.stepper.running or self.stepper.rate <= SLOW
+        if slow and self.view.shows_update(scene.snapshot):
             scene = replace(scene, previous=scene.recording.just_before(scene.snapshot))
-        if "equations" in scene.switches:
-            self.equations.show(partial(paint_equations, scene=scene))
-        self.title_line.show(status_painter(self.stepper))
-        self.neurons.show(partial(self.view.paint_neurons, scene=scene))
-        self.tour.show(partial(self.view.paint_map, scene=scene))
-        self.notes.show(partial(self.paint_notes, scene=scene))
+        self.equations.show(paint_equations, scene)
+        self.title_line.show(paint_title, *run_title(self.stepper))
+        self.neurons.show(self.view.paint_neurons, scene)
+        self.tour.show(self.view.paint_map, scene)
+        self.notes.show(self.paint_notes, scene)
         if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
             self._charted_at = now
-            self.chart.show(partial(self.paint_chart, scene=scene))
+            self.chart.show(self.paint_chart, scene)
 
     def redraw(self) -> None:
         """Draw every panel now, the chart included, as the answer to a key."""
         self._charted_at = 0
-        self.draw()
-
-    def action_toggle_pause(self) -> None:
-        if self.stepper.running:
-            self.stepper.pause()
-        elif self.session.recording.outcome:
-            self.stepper.replay()
-        else:
-            self.stepper.play()
-        self.redraw()
-
-    def action_jump(self, iteration: int) -> None:
-        self.stepper.jump(iteration)
-        self.redraw()
+        super().redraw()
 
     def action_step(self, count: int) -> None:
         self.action_jump(self.stepper.position + count)
@@ -192,46 +172,30 @@ class RunPage(LivePage):
         stride = self.session.network.eventful_iterations // STRIDES_IN_A_RUN
         self.action_step(direction * max(2, stride))
 
-    def action_speed(self, steps: int) -> None:
-        self.stepper.change_speed(steps)
-        self.draw()
-
     def action_switch(self, switch: str) -> None:
         session = self.session
-        self.action_cycle([switch])
+        session.cycle([switch])
         if switch not in session.switches:
             return
         if switch == "optimal" and session.optima.now.proving:
-            self.tell("The optimal tour will appear once it is proved.")
+            self.session.tell("The optimal tour will appear once it is proved.")
         elif reason := self.view.why_not_shown(switch, session.recording, session.optima.now):
-            self.tell(reason)
+            self.session.tell(reason)
 
     def action_cycle_terms(self) -> None:
         self.session.show(self.session.switches | {"equations"})
-        self.action_cycle([term_switch(term) for term in self.session.network.equation_terms])
+        self.session.cycle([term_switch(term) for term in self.session.network.equation_terms])
 
     def action_cycle(self, switches: Sequence[str]) -> None:
         self.session.cycle(switches)
-        self.redraw()
-
-    def touch(self, event: Event) -> None:
-        try:
-            self.session.touch(event)
-        except InputError as error:
-            self.tell(error.__cause__ or error, error=True)
 
     def action_shake(self) -> None:
-        self.touch(Shake(self.session.recording.iteration, self.session.shake_size))
-        self.redraw()
+        self.session.touch(Shake(self.session.recording.iteration, self.session.shake_size))
 
     def action_shake_size(self) -> None:
         self.session.next_shake_size()
         self.app.clear_notifications()
-        self.tell(f"k now shakes by {self.session.shake_size}.")
+        self.session.tell(f"k now shakes by {self.session.shake_size}.")
 
     def action_undo(self) -> None:
-        try:
-            self.session.undo()
-        except InputError as error:
-            self.tell(error)
-        self.redraw()
+        self.session.undo()

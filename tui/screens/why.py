@@ -64,7 +64,6 @@ class WhyPage(RunPage):
 
     def action_choose(self, move: int) -> None:
         self.moves += move
-        self.draw()
 
     def action_try(self, index: int) -> None:
         advice = explanation_of(self.scene()).advice

@@ -24,10 +24,8 @@ def paint_energy(
     canvas: Canvas, scene: Scene, optimal: float | None, anchors: Sequence[float]
 ) -> None:
     """Chart the energy. `optimal` is the energy of the optimal tour's state."""
-    network, earlier = scene.snapshot.network, scene.earlier
-    area = canvas.heading(
-        network.energy_name, (describe_energy(scene.snapshot.energy), Colour.TEXT)
-    )
+    now, network, earlier = scene.snapshot, scene.snapshot.network, scene.earlier
+    area = canvas.heading(network.energy_name, (describe_energy(now.energy), Colour.TEXT))
     # Two networks' energies have nothing in common.
     before = earlier.energy if earlier and earlier.last.network.name == network.name else None
     levels = [] if optimal is None else [Level("optimal tour", optimal, Colour.GOOD)]
@@ -79,9 +77,8 @@ def paint_activation(
     canvas: Canvas, scene: Scene, title: str, neuron: tuple[int, ...], dots: bool = False
 ) -> None:
     """With `dots`, the values are not joined up, and the axis spans 0 to 1."""
-    series = Series(
-        scene.recording.activation_curve(neuron), Colour.TOUR, "dots" if dots else "line"
-    )
+    curve = scene.recording.activation_curve(neuron)
+    series = Series(curve, Colour.TOUR, "dots" if dots else "line")
     _draw(canvas.heading(title), scene, [series], WAITING, anchors=(0, 1) if dots else ())
 
 

@@ -35,15 +35,10 @@ def marking(scene: Scene, reason: int) -> Scene:
     return replace(scene, marked=tuple(cities[0]) if cities else ())
 
 
-def commentary_lines(scene: Scene, width: int) -> int:
-    """How many lines there are above the narration."""
-    return len(wrap_notes(_asides(scene, width), width))
-
-
 def paint_commentary(canvas: Canvas, scene: Scene, premise: str) -> None:
     """`premise` tells a newcomer what they are looking at."""
     snapshot, network = scene.snapshot, scene.snapshot.network
-    asides = wrap_notes(_asides(scene, canvas.width), canvas.width)
+    asides = aside_lines(scene, canvas.width)
     if canvas.height - len(asides) >= ROOMY:
         canvas = canvas.heading(network.title)
     paint_notes(canvas, asides)
@@ -51,17 +46,16 @@ def paint_commentary(canvas: Canvas, scene: Scene, premise: str) -> None:
     if snapshot.outcome:
         paint_notes(canvas, _ending(scene, canvas.width), (_offers(scene), Colour.MUTED))
         return
-    notes: list[Span] = [
-        (network.family.progress(network, snapshot.state, snapshot.clock), Colour.TEXT)
-    ]
-    spare = canvas.height - len(wrap_notes(notes, canvas.width))
+    progress = network.family.progress(network, snapshot.state, snapshot.clock)
+    notes = wrap_notes([(progress, Colour.TEXT)], canvas.width)
     below = wrap_notes([(premise, Colour.MUTED)], canvas.width)
     paint_notes(canvas, notes)
-    if len(below) <= spare:
+    if len(notes) + len(below) <= canvas.height:
         paint_notes(canvas.part(0, canvas.height - len(below)), below)
 
 
-def _asides(scene: Scene, width: int) -> list[Span]:
+def aside_lines(scene: Scene, width: int) -> list[Span]:
+    """The lines above the narration: the run before, the last event and any caution."""
     snapshot, cities = scene.snapshot, scene.snapshot.network.cities
     asides: list[Span] = []
     if earlier := scene.earlier:
@@ -78,7 +72,7 @@ def _asides(scene: Scene, width: int) -> list[Span]:
         asides.append((PICKED, Colour.MUTED))
     if caution := scene.recording.caution():
         asides.append((caution, Colour.PATH))
-    return asides
+    return wrap_notes(asides, width)
 
 
 def _earlier_run(scene: Scene, last: Snapshot, width: int) -> str:

@@ -27,13 +27,12 @@ def term_colours(scene: Scene, others: Iterable[str] = ()) -> dict[str, int]:
     A grid's terms have the same colours in every network, and other terms take those left over.
     """
     names = dict.fromkeys([*scene.snapshot.network.equation_terms, *others])
-    spare = cycle(
-        [*(colour for name, colour in TERM_COLOURS.items() if name not in names), Colour.TEXT]
-    )
+    unused = [colour for name, colour in TERM_COLOURS.items() if name not in names]
+    spare = cycle([*unused, Colour.TEXT])
     colours = {name: (TERM_COLOURS.get(name) or next(spare)) | BOLD for name in names}
-    return {
-        name: colour | REVERSE if name == scene.term else colour for name, colour in colours.items()
-    }
+    if scene.term:
+        colours[scene.term] |= REVERSE
+    return colours
 
 
 def equation_lines(network: Network[Any], width: int, ascii_only: bool) -> list[Line]:

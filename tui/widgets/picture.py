@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import cast
+from typing import TypeVarTuple, cast
 
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import ArrangeResult, Layout, WidgetPlacement
@@ -13,7 +13,7 @@ from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.theme import Theme
 from neurotour.tui.terminal.paced_app import PacedApp
 
-Painter = Callable[[Canvas], None]
+Ts = TypeVarTuple("Ts")
 
 
 class Picture(Widget):
@@ -25,12 +25,14 @@ class Picture(Widget):
         super().__init__(id=id)
         self.seconds = 0.0
         """What the last painting cost."""
-        self._painter: Painter = lambda canvas: None
+        self._painter: Callable[[Canvas], None] = lambda canvas: None
         self._painted_for: tuple[Size, Theme] | None = None
         self._strips: list[Strip] = []
 
-    def show(self, painter: Painter) -> None:
-        self._painter, self._painted_for = painter, None
+    def show(self, paint: Callable[[Canvas, *Ts], None], *args: *Ts) -> None:
+        """Have `paint(canvas, *args)` called when the picture is next drawn."""
+        self._painter = lambda canvas: paint(canvas, *args)
+        self._painted_for = None
         self.refresh()
 
     def blank_canvas(self) -> Canvas:
@@ -51,13 +53,18 @@ class Board(Widget):
 
     DEFAULT_CSS = "Board { height: 1fr; }"
 
-    def __init__(self, *children: Widget, plan: Callable[[Size], dict[Widget, Region]]) -> None:
-        super().__init__(*children)
+    def __init__(self, plan: Callable[[Size], dict[Widget, Region]]) -> None:
+        super().__init__()
         self._planned = _PlannedLayout(plan)
 
     @property
     def layout(self) -> Layout:
         return self._planned
+
+    def add_picture(self, id: str | None = None) -> Picture:
+        picture = Picture(id)
+        self.compose_add_child(picture)
+        return picture
 
     def replan(self) -> None:
         for child in self.children:  # none are left if a frame falls due as the screen closes

@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words, width_of
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.stepper import Stepper
-from neurotour.tui.widgets.picture import Painter
 from neurotour.tui.wording import OUTCOME_COLOURS, describe_network
 
 GAP = "  "
@@ -25,13 +23,13 @@ def progress_spans(stepper: Stepper) -> list[Span]:
     ]
 
 
-def status_painter(stepper: Stepper) -> Painter:
-    """A painter of the top line. It takes its figures now, to agree with the rest of the frame."""
+def run_title(stepper: Stepper) -> tuple[str, str, list[Span]]:
+    """The subject, the place and the figures that `paint_title` shows for a run."""
     network, rate = stepper.recording.network, stepper.rate
     pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
     right = [*progress_spans(stepper), (f"{pace:>9}", Colour.MUTED)]
     subject = describe_network(stepper.recording.setup, stepper.recording.phase, stepper.changed)
-    return partial(paint_title, subject=subject, place=network.cities.name, right=right)
+    return subject, network.cities.name, right
 
 
 def paint_title(canvas: Canvas, subject: str, place: str, right: Sequence[Span]) -> None:
