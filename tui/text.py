@@ -4,7 +4,7 @@ from neurotour.engine.phrases import UNPRINTABLE
 
 # Transliterated as letters, these would lose their meaning in an equation.
 MATHS = {"×": "x", "·": "*", "→": "->", "←": "<-", "²": "^2", "Σ": "sum ", "π": "pi", "λ": "lambda"}
-MATHS |= {"α": "alpha ", "β": "beta", "κ": "kappa", "μ": "mu", "√": "sqrt "}
+MATHS |= {"α": "alpha ", "β": "beta", "κ": "K", "μ": "mu", "√": "sqrt "}
 
 
 def safe(text: str) -> str:

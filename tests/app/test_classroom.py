@@ -7,6 +7,7 @@ import shlex
 import numpy as np
 import pytest
 from driving import open_app
+from textual import events
 
 from neurotour.engine.files.load import load_map
 from neurotour.engine.runs.setup import Setup
@@ -245,3 +246,23 @@ async def test_the_step_follows_a_change_of_penalty_and_a_large_one_is_named():
         assert app.session.network.dt < 2e-6
     async with open_app("hopfield-tank-10", "hopfield", settings={"dt": 1e-5}, at=20) as app:
         assert "energy rose at iteration 1: dt=1e-05" in app.prose(app.app.screen.notes)
+
+
+async def test_the_editors_mouse_adds_drags_and_deletes_and_a_drag_is_undone_at_once():
+    async with open_app("circle:3") as app:
+        await app.press("e")
+        page = app.app.screen
+        await app.pilot.click(offset=(10, 5))
+        added = page.cities
+        await app.pilot.mouse_down(offset=(10, 5))
+        for x in (12, 14):
+            page.post_message(events.MouseMove(page, x, 5, 2, 0, 1, False, False, False))
+        await app.pilot.mouse_up(offset=(14, 5))
+        assert len(page.cities) == 4 and page.cities.coordinates[3, 0] > added.coordinates[3, 0]
+        await app.press("u")
+        assert page.cities is added
+        await app.pilot.click(offset=(10, 5), button=3)
+        assert "3 cities" in app.status
+        await app.press("tab", "d")
+        await app.until("at least 3")
+        assert len(page.cities) == 3

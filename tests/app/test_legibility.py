@@ -48,7 +48,7 @@ async def test_the_first_run_says_what_it_is_and_ends_on_the_shortest_tour():
             (1500, "wave has grown"),
             (4000, "have won a stop"),
         ]:
-            app.app.screen.action_jump(iteration)
+            await app.app.screen.run_action(f"jump({iteration})")
             await app.until(lambda words=words: words in app.prose(app.app.screen.notes))
         await app.finish()
         await app.until("It found the shortest tour.")

@@ -10,13 +10,13 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.attention import Attention, Reading
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import SPACE, Canvas, Span, shorten
-from neurotour.tui.drawing.cities import Viewport, in_sight
-from neurotour.tui.drawing.lines import draw_lines
+from neurotour.tui.drawing.cities import Viewport
+from neurotour.tui.drawing.lines import draw_lines, in_sight
 from neurotour.tui.drawing.theme import BOLD, CURSOR, REVERSE, Colour
 from neurotour.tui.families.grid import GridView
 from neurotour.tui.families.grid_panel import Winners, paint_grid, row_order
 from neurotour.tui.families.plain import Neuron
-from neurotour.tui.families.ring_panel import pull_colours
+from neurotour.tui.families.ring import pull_colours
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets import chart_panel
 

@@ -70,7 +70,6 @@ class DraggingPage(RunPage):
             except InputError as error:
                 self.refuse(error)
         self._moved_at = time.monotonic()
-        self.check_optimum()
         self.draw()
 
     def on_screen_suspend(self) -> None:

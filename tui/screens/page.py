@@ -89,11 +89,13 @@ class LivePage(Page):
         raise NotImplementedError
 
     def redraw(self) -> None:
-        self.check_optimum()
         self.draw()
 
+    def on_stopped(self) -> None:
+        self.check_optimum()
+
     def check_optimum(self) -> None:
-        """Keep the optimum up to date with what is shown."""
+        """Keep the optimum up to date with what is shown. Each timed frame begins with this."""
         run = self.session.recording
         # A generator, so that the tour is only measured if the optimum is in doubt.
         self.session.check_optimum(run.phase, (now.length for now in [run.now]))
@@ -120,6 +122,7 @@ class LivePage(Page):
         self.workers.cancel_group(self, "steppers")
         for stepper in self.steppers():
             self.run_worker(stepper.drive(self), group="steppers")
+        self.check_optimum()
         self.redraw()
 
     def on_screen_suspend(self) -> None:
