@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from neurotour.engine.errors import InputError
-from neurotour.tui.screens.page import Page
+from neurotour.tui.screens.page import LivePage, Page
 from neurotour.tui.screens.watch import WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.terminal.paced_app import PacedApp
@@ -53,8 +53,8 @@ class NeurotourApp(PacedApp):
         except InputError as error:
             page.refuse(error)
             handled = True
-        if handled and page.is_active:
-            page.redraw()
+        if handled and isinstance(page, LivePage) and page.is_active:
+            page.draw()
         return handled
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

@@ -26,7 +26,6 @@ SWITCHES = (
     *PANELS,
 )
 """The switches that `--show` takes. Of LABELS, and of PANELS, at most one is on."""
-Neuron = tuple[int, ...]
 
 
 def term_switch(term: str) -> str:
@@ -57,7 +56,7 @@ class Scene(Generic[N]):
     """The run before the last change, to compare with."""
     marked: tuple[int, ...] = ()
     """Cities to point out."""
-    neuron: Neuron = ()
+    neuron: tuple[int, ...] = ()
     """The neuron under the cursor, as its family's view numbers it."""
     zoom: Zoom = WHOLE_MAP
     previous: Snapshot[N] | None = None

@@ -8,13 +8,7 @@ from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands import output
 from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
 from neurotour.tui.commands.options import plugin_option
-from neurotour.tui.lessons.lesson import (
-    BUILT_IN,
-    CLASSES,
-    lesson_path,
-    load_lesson,
-    title_and_summary,
-)
+from neurotour.tui.lessons.lesson import BUILT_IN, CLASSES, lesson_path, load_lesson, load_summary
 
 
 @click.command(epilog=f"The lessons are {', '.join(BUILT_IN)}.")
@@ -32,7 +26,7 @@ def command(name: str | None, listing: bool, printing: bool, ascii_only: bool, l
         return
     if listing or printing:
         for heading, names in CLASSES.items():
-            rows = ([f"  {name:<15}", title_and_summary(name)[0]] for name in names)
+            rows = ([f"  {name:<15}", load_summary(name)[0]] for name in names)
             output.say(f"{heading}\n{output.table(rows, '<<')}")
         return
     lesson = load_lesson(name or BUILT_IN[0])

@@ -1,7 +1,8 @@
-"""A rectangle of character cells, held in arrays so that numpy can paint it."""
+"""A rectangle of character cells, held in arrays so that numpy can paint it, and text to fit it."""
 
+import textwrap
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import pairwise
 
@@ -120,3 +121,22 @@ def _one_per_cell(text: str) -> str:
     if set(widths.values()) == {1}:
         return text
     return "".join((char + SECOND_HALF)[: widths[char]] for char in text)
+
+
+def wrap_notes(notes: Sequence[Span], width: int) -> list[Span]:
+    return [
+        (line, colour)
+        for text, colour in notes
+        for paragraph in text.split("\n")
+        for line in textwrap.wrap(paragraph, max(1, width), break_on_hyphens=False) or [""]
+    ]
+
+
+def paint_notes(canvas: Canvas, notes: Sequence[Span], last: Span | None = None) -> None:
+    """Draw as much of `notes` as fits, keeping a line after them for `last`."""
+    lines, room = wrap_notes(notes, canvas.width), canvas.height - bool(last)
+    if len(lines) > room > 0:
+        text, colour = lines[room - 1]
+        lines[room - 1] = shorten(text + " …", canvas.width), colour
+    for y, (text, colour) in enumerate([*lines[:room], *filter(None, [last])]):
+        canvas.text(0, y, shorten(text, canvas.width), colour)

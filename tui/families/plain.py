@@ -48,9 +48,8 @@ class View:
 
     def why_not_shown(self, switch: str, run: Recording, proof: Proof) -> str | None:
         """The reason that a switch has no effect on this run, if it has none."""
-        if switch in FAMILY_SWITCHES - self.own_switches or (
-            switch == "terms" and not run.has_terms
-        ):
+        lacking = switch in FAMILY_SWITCHES and switch not in self.own_switches
+        if lacking or (switch == "terms" and not run.has_terms):
             return f"{run.network.name} has no {switch} view."
         has_tour = proof.optimum is not None and proof.optimum.tour is not None
         if switch == "optimal" and not (has_tour or proof.proving):

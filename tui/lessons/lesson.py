@@ -12,11 +12,11 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.files.load import load_map
 from neurotour.engine.files.text import read_text
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
-from neurotour.tui.scene import LABELS, PANELS, SWITCHES, Neuron, term_switch
+from neurotour.tui.scene import LABELS, PANELS, SWITCHES, term_switch
 
 VERSION = 2
 HOPFIELD_IN_VERSION_1 = {"dt": 1e-5, "max_iterations": 1000}
@@ -55,7 +55,7 @@ class Step:
     until: int = MOST_ITERATIONS
     show: frozenset[str] = frozenset()
     pace: float | None = None
-    neuron: Neuron = ()
+    neuron: tuple[int, ...] = ()
     rival: Setup | None = None
     count: bool = False
     ask: str = ""
@@ -86,8 +86,8 @@ def lesson_path(name: str) -> Path:
     return Path(name)
 
 
-def title_and_summary(name: str) -> tuple[str, str]:
-    """A built-in lesson's entry in a list. Its steps are not read, as they may not run here."""
+def load_summary(name: str) -> tuple[str, str]:
+    """A built-in lesson's title and summary. Its steps are not read, as they may not run here."""
     table = tomllib.loads(read_text(FOLDER / f"{name}.toml"))
     return table["title"], table["summary"]
 
@@ -171,17 +171,18 @@ def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step
         setup = step.setup.with_events(map(str, entry["do"]))
         first = next(new for old, new in zip_longest(step.setup.events, setup.events) if old != new)
         step = replace(step, setup=setup, begins=max(0, min(step.begins, first.iteration - 1)))
-    show, neuron = _read_view(entry, step.setup.network)
+    show, neuron = _read_view(entry, step.setup)
     rival = step.setup.for_network(entry["race"]) if "race" in entry else None
     given: dict[str, Any] = {name: entry[name] for name in ("pace", "count") if name in entry}
     given |= {name: entry.get(name, "").strip() for name in TEXTS}
     return replace(step, until=until, show=show, neuron=neuron, rival=rival, **given)
 
 
-def _read_view(entry: dict[str, Any], network: Network[Any]) -> tuple[frozenset[str], Neuron]:
+def _read_view(entry: dict[str, Any], setup: Setup) -> tuple[frozenset[str], tuple[int, ...]]:
     """The switches that a step turns on, and the neuron that it inspects."""
     from neurotour.tui.families import view_of
 
+    network = setup.network
     show, view = list(entry.get("show", [])), view_of(network)
     for switch in show:
         if switch not in SHOWN:

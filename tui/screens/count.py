@@ -11,16 +11,14 @@ from neurotour.engine.batch.summary import summarise
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.snapshot import OUTCOMES
-from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.canvas import Canvas, paint_notes
 from neurotour.tui.drawing.cities import Viewport, draw_cities
 from neurotour.tui.drawing.heat import draw_bars
 from neurotour.tui.drawing.lines import draw_loop
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.scene import Tally
-from neurotour.tui.screens.page import BACK, LivePage, arrow_keys
+from neurotour.tui.screens.page import BACK, LivePage, arrow_keys, paint_title
 from neurotour.tui.session import Session
-from neurotour.tui.widgets.notes import paint_notes
-from neurotour.tui.widgets.status import paint_title
 from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_length, describe_network
 
 ACROSS = 10

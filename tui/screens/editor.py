@@ -15,9 +15,8 @@ from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.screens.maps import SaveDialog
-from neurotour.tui.screens.page import LivePage, arrow_keys
+from neurotour.tui.screens.page import LivePage, arrow_keys, paint_title
 from neurotour.tui.session import Session
-from neurotour.tui.widgets.status import paint_title
 
 MAX_UNDO_CITIES = 1_000_000  # over all the steps that can be undone
 RIGHT_BUTTON = 3

@@ -69,4 +69,4 @@ class InspectPage(RunPage):
             if found == self.neuron:
                 await self.run_action("hold")
             self.neuron = found
-            self.redraw()
+            self.draw()

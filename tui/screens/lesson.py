@@ -15,16 +15,9 @@ from textual.widgets import OptionList
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing.canvas import Canvas, Span, paint_notes, wrap_notes
 from neurotour.tui.drawing.theme import BOLD, Colour
-from neurotour.tui.lessons.lesson import (
-    CLASSES,
-    FOLDER,
-    Lesson,
-    Step,
-    load_lesson,
-    title_and_summary,
-)
+from neurotour.tui.lessons.lesson import CLASSES, FOLDER, Lesson, Step, load_lesson, load_summary
 from neurotour.tui.scene import SWITCHES, WHOLE_MAP, Scene
 from neurotour.tui.screens.count import CountPage
 from neurotour.tui.screens.dialog import Choice, ListDialog
@@ -34,7 +27,6 @@ from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.text import safe
-from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import DIGITS, describe_energy, describe_gap
 
 NEXT = Binding("enter,pagedown", "onward", "next", key_display="enter")
@@ -141,9 +133,7 @@ class LessonPage(WatchPage):
     def action_leave(self) -> None:
         self.stepper.pause()
         _bookmarks[self.session] = Bookmark(self.lesson, self.index, self.asking)
-        self.session.tell(
-            f"To return to step {self.index + 1} of the lesson, press L and then enter."
-        )
+        self.session.tell(f"To return to step {self.index + 1}, press L and then enter.")
         self.dismiss()
 
     def action_back(self) -> None:
@@ -177,7 +167,8 @@ class LessonPage(WatchPage):
         return super().chart_lines_needed()
 
     def paint_chart(self, canvas: Canvas, scene: Scene) -> None:
-        (self.view.paint_details if self.inspecting else super().paint_chart)(canvas, scene)
+        paint = self.view.paint_details if self.inspecting else super().paint_chart
+        paint(canvas, scene)
 
     def text_lines(self, width: int) -> int:
         """The most lines that the step's texts take at once."""
@@ -221,21 +212,17 @@ class LessonPage(WatchPage):
         paint_notes(canvas.part(0, kept), result)
 
     def _lines(self, text: str, colour: int, scene: Scene, width: int) -> list[Span]:
-        filled = fill_in(text, scene, self.session.optima.now.proving).expandtabs(4)
+        """The text, wrapped, with the scene's figures in place of $gap and its like."""
+        now, proving = scene.snapshot, self.session.optima.now.proving
+        length, cities = now.length, now.network.cities
+        filled = Template(text.expandtabs(4)).safe_substitute(
+            iteration=f"{now.iteration:,}",
+            length="none" if length is None else cities.format_length(length, DIGITS),
+            gap=describe_gap(length, scene.optimum) or ("…" if proving else "unknown"),
+            energy=describe_energy(now.energy) or "none",
+        )
         paragraphs = filled.split("\n") if text else []
         return wrap_notes([(safe(each), colour) for each in paragraphs], width)
-
-
-def fill_in(text: str, scene: Scene, proving: bool = False) -> str:
-    """The text, with the scene's figures in place of $iteration, $length, $gap and $energy."""
-    snapshot = scene.snapshot
-    length = snapshot.length
-    return Template(text).safe_substitute(
-        iteration=f"{snapshot.iteration:,}",
-        length="none" if length is None else snapshot.network.cities.format_length(length, DIGITS),
-        gap=describe_gap(length, scene.optimum) or ("…" if proving else "unknown"),
-        energy=describe_energy(snapshot.energy) or "none",
-    )
 
 
 class Conclusion(LivePage):
@@ -275,11 +262,9 @@ class Conclusion(LivePage):
 
 
 class LessonRace(Conclusion, RacePage):
-    """A race as a step of a lesson."""
+    """A race as a step of a lesson. Its footer leaves out `end`, to make room."""
 
-    BINDINGS = [
-        Binding("end,G", f"jump({MOST_ITERATIONS})", show=False)
-    ]  # makes room in the footer
+    BINDINGS = [Binding("end,G", f"jump({MOST_ITERATIONS})", show=False)]
 
 
 class LessonCount(Conclusion, CountPage):
@@ -322,7 +307,7 @@ class LessonDialog(ListDialog):
         for heading, names in CLASSES.items():
             yield Choice(heading)
             for number, name in enumerate(names, 1):
-                title, summary = title_and_summary(name)
+                title, summary = load_summary(name)
                 yield Choice(f"  {number}  {title}", summary, partial(self.begin, name), follows)
                 follows = left is not None and not unfinished and left.lesson.title == title
 

@@ -12,7 +12,7 @@ from textual.widget import Widget
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.editing import coordinates_of, locate
 from neurotour.engine.runs.events import Move
-from neurotour.tui.drawing.canvas import Canvas
+from neurotour.tui.drawing.canvas import Canvas, paint_notes
 from neurotour.tui.drawing.cities import Cell
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families.plain import map_area
@@ -20,7 +20,6 @@ from neurotour.tui.scene import WHOLE_MAP, Scene, Zoom
 from neurotour.tui.screens.page import BACK, arrow_keys
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
-from neurotour.tui.widgets.notes import paint_notes
 
 REACH = 2  # columns from a city within which a click picks it up
 MOVE_SECONDS = 0.06  # each move forks the run, so those that come faster than this are merged
@@ -92,7 +91,7 @@ class DraggingPage(RunPage):
         if self._pressed:
             self.finish_move()
             self._pressed = False
-            self.redraw()
+            self.draw()
 
     def _cell_under(self, event: events.MouseEvent) -> Cell:
         x, y = event.screen_offset - self.tour.region.offset

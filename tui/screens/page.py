@@ -1,7 +1,9 @@
-"""The base classes of the screens."""
+"""The base classes of the screens, and their top line."""
 
 import asyncio
+import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from textual import on
@@ -15,9 +17,12 @@ from textual.widget import Widget
 from textual.widgets import Footer, Static
 
 from neurotour.engine.errors import InputError
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words, width_of
+from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.widgets.picture import Board, Picture
+from neurotour.tui.wording import OUTCOME_COLOURS, describe_network
 
 MIN_WIDTH, MIN_HEIGHT = 60, 16
 # The least time between frames: in seconds, and as a multiple of the time that painting took.
@@ -25,6 +30,8 @@ PACED_FRAMES = 1 / 62, 2
 FLAT_OUT_FRAMES = 1 / 29, 6
 
 BACK = Binding("escape", "dismiss", "back", key_display="esc")
+GAP = "  "
+MIN_PLACE_WIDTH = 11  # a map's name cut any shorter says too little
 
 
 def arrow_keys(
@@ -37,7 +44,7 @@ def arrow_keys(
 
 
 class Page(Screen[None]):
-    """Any screen. After each of its actions, the app calls `refuse` if need be, and `redraw`."""
+    """Any screen. If one of its actions raises an InputError, the app hands that to `refuse`."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -63,14 +70,12 @@ class Page(Screen[None]):
     def refuse(self, error: InputError) -> None:
         self.session.tell(error, severity="error")
 
-    def redraw(self) -> None:
-        """Bring the screen up to date at once."""
-
 
 class LivePage(Page):
     """A screen that changes by itself. Messages ask for a frame, and a timer draws it.
 
-    Its runs are stepped only while it is in front, so that a dialog never hides part of one.
+    The app also draws it after each action. Its runs are stepped only while it is in front, so
+    that a dialog never hides part of one.
     """
 
     def __init__(self, session: Session) -> None:
@@ -87,9 +92,6 @@ class LivePage(Page):
     def draw(self) -> None:
         """Hand each panel its painter. This changes nothing in the session."""
         raise NotImplementedError
-
-    def redraw(self) -> None:
-        self.draw()
 
     def on_stopped(self) -> None:
         self.check_optimum()
@@ -123,7 +125,7 @@ class LivePage(Page):
         for stepper in self.steppers():
             self.run_worker(stepper.drive(self), group="steppers")
         self.check_optimum()
-        self.redraw()
+        self.draw()
 
     def on_screen_suspend(self) -> None:
         self.workers.cancel_group(self, "steppers")
@@ -165,3 +167,36 @@ class LivePage(Page):
     def action_speed(self, steps: int) -> None:
         for stepper in self.steppers():
             stepper.change_speed(steps)
+
+
+def progress_spans(stepper: Stepper) -> list[Span]:
+    recording, status = stepper.recording, stepper.status
+    digits = len(str(recording.last_iteration))
+    has_tour = status == "ambiguous" and recording.now.tour is not None  # and so is no failure
+    return [
+        (f"seed {recording.setup.seed}{GAP}", Colour.TEXT),
+        (f"iter {recording.iteration:<{digits}}{GAP}", Colour.TEXT),
+        (f"{status:<9}", (Colour.TEXT if has_tour else OUTCOME_COLOURS[status]) | BOLD),
+    ]
+
+
+def run_title(stepper: Stepper) -> tuple[str, str, list[Span]]:
+    """The subject, the place and the figures that `paint_title` shows for a run."""
+    network, rate = stepper.recording.network, stepper.rate
+    pace = "flat out" if rate == math.inf else f"{float(f'{rate:.2g}'):g}/s"
+    right = [*progress_spans(stepper), (f"{pace:>9}", Colour.MUTED)]
+    subject = describe_network(stepper.recording.setup, stepper.recording.phase, stepper.changed)
+    return subject, network.cities.name, right
+
+
+def paint_title(canvas: Canvas, subject: str, place: str, right: Sequence[Span]) -> None:
+    """When room is short, the program's name goes first, then the map's, then the subject's end."""
+    room = canvas.width - width_of(right) - 3
+    left: list[Span] = [("neurotour" + GAP, Colour.ACCENT | BOLD)]
+    if width_of(left) + len(subject) + len(place) + len(GAP) > room:
+        left = []
+    subject = whole_words(subject, room)
+    spare = room - len(subject + GAP)
+    place = shorten(place, spare) if spare >= min(len(place), MIN_PLACE_WIDTH) else ""
+    canvas.spans(1, 0, [*left, (subject + GAP, Colour.TEXT | BOLD), (place, Colour.TEXT)])
+    canvas.spans(canvas.width - width_of(right) - 1, 0, right)

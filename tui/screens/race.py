@@ -21,10 +21,9 @@ from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families import view_of
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.networks import NetworkDialog
-from neurotour.tui.screens.page import BACK, LivePage
+from neurotour.tui.screens.page import BACK, LivePage, paint_title, progress_spans
 from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
-from neurotour.tui.widgets.status import paint_title, progress_spans
 from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_gap, describe_network
 
 TABLE_LINES = 6

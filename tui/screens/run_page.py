@@ -14,11 +14,10 @@ from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
 from neurotour.tui.families.plain import View
 from neurotour.tui.scene import LABELS, PANELS, Scene, term_switch
-from neurotour.tui.screens.page import LivePage
+from neurotour.tui.screens.page import LivePage, paint_title, run_title
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.equations import equation_lines, paint_equations
-from neurotour.tui.widgets.status import paint_title, run_title
 
 CHART_SECONDS = 0.25  # plotext is the slowest part of a frame, and a curve grows slowly
 SLOW = 10  # iterations a second, up to which each update can be followed
@@ -70,7 +69,7 @@ class RunPage(LivePage):
         super().__init__(session)
         pictures = map(self.board.add_picture, ("equations", "neurons", "tour", "chart", "notes"))
         self.equations, self.neurons, self.tour, self.chart, self.notes = pictures
-        self._plan: dict[Widget, Region] = {}
+        self._charted: object = None
         self._charted_at = 0.0
 
     @property
@@ -145,9 +144,7 @@ class RunPage(LivePage):
 
     def draw(self) -> None:
         scene, now = self.scene(), time.monotonic()
-        if (plan := self.plan(self.board.size)) != self._plan:
-            self._plan = plan
-            self.board.replan()
+        self.board.replan()
         slow = not self.stepper.running or self.stepper.rate <= SLOW
         if slow and self.view.shows_update(scene.snapshot):
             scene = replace(scene, previous=scene.recording.just_before(scene.snapshot))
@@ -156,14 +153,11 @@ class RunPage(LivePage):
         self.neurons.show(self.view.paint_neurons, scene)
         self.tour.show(self.view.paint_map, scene)
         self.notes.show(self.paint_notes, scene)
-        if not self.stepper.running or now - self._charted_at > CHART_SECONDS:
-            self._charted_at = now
+        subject = scene.recording, scene.switches, scene.neuron
+        due = subject != self._charted or now - self._charted_at > CHART_SECONDS
+        if due or not self.stepper.running:
+            self._charted, self._charted_at = subject, now
             self.chart.show(self.paint_chart, scene)
-
-    def redraw(self) -> None:
-        """Draw every panel now, the chart included, as the answer to a key."""
-        self._charted_at = 0
-        super().redraw()
 
     def action_step(self, count: int) -> None:
         self.action_jump(self.stepper.position + count)
@@ -173,13 +167,12 @@ class RunPage(LivePage):
         self.action_step(direction * max(2, stride))
 
     def action_switch(self, switch: str) -> None:
-        session = self.session
-        session.cycle([switch])
-        if switch not in session.switches:
-            return
-        if switch == "optimal" and session.optima.now.proving:
-            self.session.tell("The optimal tour will appear once it is proved.")
-        elif reason := self.view.why_not_shown(switch, session.recording, session.optima.now):
+        self.session.cycle([switch])
+        proof = self.session.optima.now
+        reason = self.view.why_not_shown(switch, self.session.recording, proof)
+        if switch == "optimal" and proof.proving:
+            reason = "The optimal tour will appear once it is proved."
+        if reason and switch in self.session.switches:
             self.session.tell(reason)
 
     def action_cycle_terms(self) -> None:

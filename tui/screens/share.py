@@ -54,11 +54,9 @@ class ShareDialog(Dialog):
     def on_mount(self) -> None:
         self.app.copy_to_clipboard(self.command)
         self.session.unsaved.print_on_exit("command", self.command)
+        words = "Sent to your terminal's clipboard, and printed again when you quit."
         saved = self.session.unsaved.saved.get(self.session.cities)
-        self.say(
-            (f"The map is saved as {saved.absolute()}.\n" if saved else "")
-            + "Sent to your terminal's clipboard, and printed again when you quit."
-        )
+        self.say(f"The map is saved as {saved.absolute()}.\n{words}" if saved else words)
 
 
 class ExportDialog(ListDialog):

@@ -67,7 +67,7 @@ class WatchPage(DraggingPage):
             self.stepper.pause()
         else:
             self.stepper.replay()
-        self.redraw()
+        self.draw()
 
     def action_open(self, name: str) -> None:
         """Each screen's module is loaded on first use."""

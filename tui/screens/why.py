@@ -3,14 +3,13 @@
 from textual.binding import Binding
 from textual.geometry import Size
 
-from neurotour.tui.drawing.canvas import Canvas, Span
+from neurotour.tui.drawing.canvas import Canvas, Span, paint_notes, wrap_notes
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import BACK
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
 from neurotour.tui.widgets.commentary import explanation_of, marking
-from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import OUTCOME_COLOURS
 
 MAX_ADVICE = 3

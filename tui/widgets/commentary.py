@@ -8,11 +8,10 @@ from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.canvas import Canvas, Span, shorten, whole_words
+from neurotour.tui.drawing.canvas import Canvas, Span, paint_notes, shorten, whole_words, wrap_notes
 from neurotour.tui.drawing.chart import BEFORE, BEFORE_COLOUR
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.scene import FIRST_MAP, Scene
-from neurotour.tui.widgets.notes import paint_notes, wrap_notes
 from neurotour.tui.wording import OUTCOME_COLOURS, describe_gap, describe_length, describe_setup
 
 UNDO = " (z undoes)"

@@ -67,8 +67,10 @@ class Board(Widget):
         return picture
 
     def replan(self) -> None:
-        for child in self.children:  # none are left if a frame falls due as the screen closes
-            child.refresh(layout=True)
+        """Lay the children out again, if the plan has changed."""
+        if self._planned.plan(self.size) != self._planned.regions:
+            for child in self.children:  # none are left if a frame falls due as the screen closes
+                child.refresh(layout=True)
 
 
 class _PlannedLayout(Layout):
@@ -76,13 +78,14 @@ class _PlannedLayout(Layout):
 
     def __init__(self, plan: Callable[[Size], dict[Widget, Region]]) -> None:
         self.plan = plan
+        self.regions: dict[Widget, Region] = {}
 
     def arrange(
         self, parent: Widget, children: list[Widget], size: Size, greedy: bool = True
     ) -> ArrangeResult:
-        regions = self.plan(size).items()
+        self.regions = self.plan(size)
         return [
             WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, child)
-            for child, region in regions
+            for child, region in self.regions.items()
             if region.width > 0 and region.height > 0 and child in children
         ]
