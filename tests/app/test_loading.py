@@ -79,13 +79,13 @@ def test_a_lesson_says_how_to_read_its_map(tmp_path):
         load_lesson("a.toml")
 
 
-@pytest.mark.parametrize(("key", "count"), [("m", 12), ("v", 11)])
+@pytest.mark.parametrize(("key", "count"), [("m", 18), ("v", 17)])
 async def test_the_chooser_shows_every_network_under_its_idea_at_80_by_24(key, count):
     async with open_app() as app:
         await app.press(key)
         lines = [line.strip("│ ") for line in app.text.splitlines()]
         first = lines.index("Grids: a neuron for each city and stop")
-        words = [line.split()[0] for line in lines[first : first + count + 4]]
+        words = [line.split()[0] for line in lines[first : first + count]]
         assert set(NETWORKS) <= set(words) and words[-2:] == ["A", "annealing"]
         assert words[words.index("Chaos:") + 1 :][:2] == ["chaotic", "chaotic-search"]
         await app.press("home", "up", "enter")

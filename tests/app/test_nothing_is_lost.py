@@ -54,5 +54,5 @@ def test_a_report_never_overwrites_its_own_map(capsys):
     Path("p").mkdir()
     Path("p/summary.csv").write_text(text := "x,y\n0,0\n1,0\n1,1\n0,2\n")
     assert main(["report", "p", "--map", "p/summary.csv", "--force"]) == 2
-    assert "overwrite its input" in capsys.readouterr().err
+    assert "overwrite the input" in capsys.readouterr().err
     assert Path("p/summary.csv").read_text() == text
