@@ -3,15 +3,14 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from neurotour.engine.check.diagnosis import Diagnosis, Hypothesis
-from neurotour.engine.check.distances import file_tolerance
-from neurotour.engine.check.fitting import first_guess, fit
+from neurotour.engine.check.fitting import file_tolerance, first_guess, fit
 from neurotour.engine.check.program import Program, Textbook
 from neurotour.engine.check.trace import TraceState, read_trace
 from neurotour.engine.check.transition import Comparison, Transition
@@ -26,6 +25,12 @@ STRIDE = 100  # a drift too slow to show between two lines shows over this many 
 OPENING_STATES, MAX_LATER_STATES = 12, 10_000
 # What the evidence, and the first difference in a search for pairs, may cost in small updates.
 MAX_EVIDENCE_COST, MAX_COST_FOR_PAIRS = 200, 10
+TOO_COARSE = "it has too few digits or iterations to show the changes. Print each one with %.17g."
+ALL_ZEROS = (
+    "every value is printed as zero. Print with %.17g, which keeps small values. If they are still "
+    "zero, it shows a start of all zeros, from which nothing moves. Start from random values below "
+    "1e-10; in C, rand() / RAND_MAX is an integer division and gives 0."
+)
 
 
 @dataclass(eq=False)
@@ -34,7 +39,7 @@ class Verdict:
 
     reference: Program
     stop_first: bool
-    opening: list[TraceState]  # the first few states, as they were printed
+    opening: list[TraceState] = field(default_factory=list)  # the first few states
     latest: TraceState = field(init=False)  # the trace agrees as far as this state
     checked: int = 0  # how many iterations agree, with enough digits for a slip to show
     zeros_until: int | None = None  # the last iteration of an opening that is printed as zeros
@@ -44,7 +49,8 @@ class Verdict:
     later: list[Transition] = field(default_factory=list)  # a sample from after the difference
     hypotheses: list[Hypothesis] = field(default_factory=list)
     advice: str = ""  # another way to check the trace, which was tried and fits
-    _anchor: TraceState | None = None  # since here no transition has been resolvable
+    _anchor: TraceState = field(init=False)  # since here no transition has been resolvable
+    _recent: list[TraceState] = field(default_factory=list)  # the last three states
     _later_count: int = 0
 
     @property
@@ -55,9 +61,30 @@ class Verdict:
     def explained(self) -> bool:
         return self.checked > 0 or any(not each.vague for each in self.hypotheses)
 
-    def follow(self, transition: Transition) -> bool:
-        """Take in the trace's next transition, and return whether more would be of use."""
-        transition = transition.transposed() if self.stop_first else transition
+    @property
+    def cost(self) -> float:
+        """What it costs to try a program on the first difference, in updates of a small grid."""
+        assert self.difference
+        return self.difference.transition.span * max(1, (self.network.n / 40) ** 3)
+
+    @property
+    def evidence(self) -> list[Transition]:
+        """The first difference, as many later transitions as are cheap, and the last to agree."""
+        assert self.difference
+        every = max(1, int(np.ceil(len(self.later) * self.cost / MAX_EVIDENCE_COST)))
+        return [self.difference.transition, *reversed(self.later[::-every]), *self.agreed[-1:]]
+
+    def follow(self, state: TraceState) -> bool:
+        """Take in the trace's next state, and return whether more would be of use."""
+        if self.stop_first:
+            state = replace(state, values=state.values.T, error=state.error.T)
+        self.opening = [*self.opening, state][:OPENING_STATES]
+        self._recent = [*self._recent[-2:], state]
+        if len(self._recent) == 1:
+            return True
+        earlier, before = self._recent[0], self._recent[-2]
+        consecutive = earlier.iteration == before.iteration - 1
+        transition = Transition(before, state, earlier if consecutive else None)
         if not self.difference:
             self._check(transition)
             return not self.blown_up
@@ -71,9 +98,9 @@ class Verdict:
     def _check(self, transition: Transition) -> None:
         """Restart the reference at each printed state, since it magnifies the unprinted digits."""
         before, after = transition.before, transition.after
-        if self._anchor is None:
+        if not self.agreed:
             self._anchor = before
-            self._measure_dt(first_guess(self.reference, (), transition), [transition])
+            self._measure_dt(transition)
         if not self.checked and not before.values.any():
             self.zeros_until = (before if after.values.any() else after).iteration
         found, stride = self._compare(transition), Transition(self._anchor, after)
@@ -95,15 +122,15 @@ class Verdict:
         found = transition.compare(self.reference, probes=2)
         if not found.wrong.any():
             return found
-        if self.reference.free and self.agreed:  # a larger change can measure dt more finely
-            finer = fit(self.reference, self.reference.free, [*self.agreed, transition])
-            if not any(each.compare(finer, probes=24).wrong.any() for each in self.agreed):
-                self._measure_dt(finer, [*self.agreed, transition])
+        self._measure_dt(transition)  # a larger change can measure it more finely
         return transition.compare(self.reference, probes=24)
 
-    def _measure_dt(self, start: Program, evidence: list[Transition]) -> None:
-        found = fit(start, start.free, evidence)
-        if found.constants["step"] > found.tolerances.get("step", 0):
+    def _measure_dt(self, transition: Transition) -> None:
+        """Fit dt, if it is free, unless that would spoil what has agreed so far."""
+        start = self.reference if self.agreed else first_guess(self.reference, (), transition)
+        found = fit(start, start.free, [*self.agreed, transition])
+        spoils = any(each.compare(found, probes=24).wrong.any() for each in self.agreed)
+        if found.constants["step"] > found.tolerances.get("step", 0) and not spoils:
             self.reference = found
 
 
@@ -117,7 +144,7 @@ def check_trace(network: Network[Any], source: str | Path, given: Collection[str
         raise InputError(f"check knows {' and '.join(CHECKED_NETWORKS)}, not {network.name}.")
     verdict = _check(network, read_trace(source, network.n), given)
     if not verdict.difference and not verdict.checked:
-        cause = _why_undecided(verdict)
+        cause = ALL_ZEROS if verdict.zeros_until == verdict.latest.iteration else TOO_COARSE
         raise InputError(f"{describe(source)} cannot be checked against {network.name}: {cause}")
     if not verdict.checked and not verdict.explained:
         for advice, other, states in _alternatives(network, verdict.opening):
@@ -130,19 +157,14 @@ def _check(network: Textbook, states: Iterable[TraceState], given: Collection[st
     """Follow the states in both orders, with the map's distances exact and as rounded."""
     own_dt = isinstance(network, Hopfield) and "dt" not in {*given, *network.changed}
     exact = Program.of(network, free=("step",) if own_dt else ())
-    opening, earlier = list[TraceState](), None
     verdicts = going = [
-        Verdict(replace(exact, distance_tolerance=tolerance), stop_first, opening)
+        Verdict(replace(exact, distance_tolerance=tolerance), stop_first)
         for tolerance in sorted({0, file_tolerance(network.cities)})
         for stop_first in (False, True)
     ]
     try:
-        for before, after in pairwise(states):
-            if len(opening) < OPENING_STATES:
-                opening += [after] if opening else [before, after]
-            transition = Transition(before, after, earlier)
-            earlier = before if transition.span == 1 else None
-            if not (going := [each for each in going if each.follow(transition)]):
+        for state in states:
+            if not (going := [each for each in going if each.follow(state)]):
                 break
     except InputError:  # a fault further down the file takes nothing from a difference
         if not all(each.difference or each.blown_up for each in verdicts):
@@ -164,33 +186,22 @@ def _rank(verdict: Verdict) -> tuple[bool, int, float]:
 def _diagnosed(exact: list[Verdict], lenient: list[Verdict]) -> Verdict:
     """The verdict with the simplest cause. The `lenient` ones allow for a rounded map, if any."""
     if not lenient[0].difference:  # the rounding is the cause, unless another is beyond doubt
-        causes = Diagnosis(exact[0].reference, _evidence(exact[0]), gain=100).one_mistake()
+        causes = Diagnosis(exact[0].reference, exact[0].evidence, gain=100).one_mistake()
         exact[0].hypotheses = [each for each in causes if "distance" not in each.constants]
         return exact[0] if exact[0].hypotheses else lenient[0]
-    diagnosis = cache(lambda verdict: Diagnosis(verdict.reference, _evidence(verdict)))
+    if not np.isfinite(lenient[0].difference.transition.change).all():
+        return lenient[0]
+    diagnosis = cache(lambda verdict: Diagnosis(verdict.reference, verdict.evidence))
     for search, verdicts in (
         (Diagnosis.one_mistake, [*dict.fromkeys(lenient + exact)]),
         (Diagnosis.other_distances, exact),
-        (Diagnosis.two_mistakes, [each for each in lenient if _cost(each) <= MAX_COST_FOR_PAIRS]),
+        (Diagnosis.two_mistakes, [each for each in lenient if each.cost <= MAX_COST_FOR_PAIRS]),
     ):
         for verdict in verdicts:
-            if np.isfinite(_evidence(verdict)[0].change).all():
-                verdict.hypotheses = search(diagnosis(verdict))
+            verdict.hypotheses = search(diagnosis(verdict))
         if found := [each for each in verdicts if each.hypotheses]:
             return min(found, key=lambda v: (v.hypotheses[0].complexity, len(v.hypotheses)))
     return lenient[0]
-
-
-def _cost(verdict: Verdict) -> float:
-    assert verdict.difference
-    return verdict.difference.transition.span * max(1, (verdict.network.n / 40) ** 3)
-
-
-def _evidence(verdict: Verdict) -> list[Transition]:
-    """The first difference, as many later transitions as are cheap, and the last that agreed."""
-    assert verdict.difference
-    every = max(1, int(np.ceil(len(verdict.later) * _cost(verdict) / MAX_EVIDENCE_COST)))
-    return [verdict.difference.transition, *reversed(verdict.later[::-every]), *verdict.agreed[-1:]]
 
 
 def _alternatives(
@@ -209,18 +220,3 @@ def _alternatives(
     if potentials[1:]:
         advice = "Its opening fits the V of --net hopfield. Print the potentials u instead."
         yield advice, hopfield, potentials
-
-
-def _why_undecided(verdict: Verdict) -> str:
-    advice = "Print each iteration in a format such as %.17g"
-    if verdict.zeros_until != verdict.latest.iteration:
-        cause = "it has too few digits, or too many iterations between lines, to show the changes"
-        return f"{cause}. {advice}."
-    start = (
-        "a start of all zeros, from which nothing ever moves. Start from random values below "
-        "1e-10; in C, rand() / RAND_MAX is an integer division and gives 0."
-    )
-    if verdict.latest.text.cells[0].partition(".")[2][1:].isdecimal():  # as %f writes
-        cause = "every value in it is printed as zero"
-        return f"{cause}. {advice}, which keeps small values. If they stay zero, you have {start}"
-    return f"it shows {start} If you round before printing, print every digit."

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from neurotour.engine.check.distances import measure_distances
-from neurotour.engine.check.fitting import LINEAR, SURE, first_guess, fit
-from neurotour.engine.check.program import Program, right_constants
-from neurotour.engine.check.slips import Mistake, usual_slips
+from neurotour.engine.check.fitting import LINEAR, SURE, first_guess, fit, measure_distances
+from neurotour.engine.check.program import Mistake, Program, right_constants, usual_slips
 from neurotour.engine.check.transition import Transition
 
 PROBES = 5

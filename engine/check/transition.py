@@ -41,10 +41,6 @@ class Transition:
             share = ROUNDING_32 * self.span**0.5 + EPSILON_32 * self.span
         return np.array([s.error + share * np.abs(s.values).max() + UNDERFLOW for s in states])
 
-    def transposed(self) -> "Transition":
-        earlier = self.earlier and self.earlier.transposed()
-        return Transition(self.before.transposed(), self.after.transposed(), earlier)
-
     def compare(self, program: Program, probes: int = 0) -> "Comparison":
         """Run the program from `before`, and from `probes` starts that would print much the same.
 

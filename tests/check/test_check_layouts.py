@@ -106,7 +106,7 @@ def test_unnumbered_zeros_still_count_as_iterations(check):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ([f"iter 0: {np.full((9, 9), 0.5).tolist()}"], "line 1 has 81 numbers"),
+        ([f"iter 0: {np.full((9, 9), 0.5).tolist()}"], "two grids of 8 × 8 numbers"),
         (["Iteration 0", *["0.5 " * 7] * 7], "line 2 has 7 numbers"),
         (["Iteration 0", *["0.5 " * 8] * 7, "Iteration 1"], "line 2: .* after 7 of its 8 rows"),
         ([str(np.full((40, 40), 0.5))], "numpy has left out"),

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from students import BUGS, MAP, lines, student
 
 from neurotour.engine.check.check import check_trace
-from neurotour.engine.check.findings import mistakes
-from neurotour.engine.check.wording import describe
+from neurotour.engine.check.wording import describe, mistakes
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import make_network
@@ -237,10 +236,10 @@ def test_a_trace_as_people_save_it(check, separator, mark, encoding):
 @pytest.mark.parametrize(
     ("mangle", "message"),
     [
-        (lambda rows: [], "at least two lines"),
-        (lambda rows: rows[:1], "at least two lines"),
+        (lambda rows: [], "at least two grids"),
+        (lambda rows: rows[:1], "at least two grids"),
         (lambda rows: [row.split(",", 2)[2] for row in rows], "line 1 has 63 numbers"),
-        (lambda rows: rows + rows, "line 42: iteration 0 comes after iteration 40"),
+        (lambda rows: rows + rows, "line 42 must .* from 41 to .*, not 0"),
         (lambda rows: [*rows[:3], rows[3] + "x"], "line 4: .* is not a number"),
         (lambda rows: [rows[0], "9999999" + rows[1]], "line 2 must start with an iteration"),
     ],
@@ -349,13 +348,13 @@ def test_only_activations_are_called_activations(check):
 
 @pytest.mark.parametrize("line", ["7 ", "word ", "\n", "[\n", "a remark\n", "0.5,1.5\n"])
 def test_a_large_file_with_no_grid_is_refused_before_its_end(tmp_path, monkeypatch, line):
-    monkeypatch.setattr("neurotour.engine.check.layouts.MAX_LINES", 2000)
+    monkeypatch.setattr("neurotour.engine.check.trace.MAX_LINES", 2000)
     (path := tmp_path / "wrong.txt").write_text(line * (11_000_000 // len(line)))
     with pytest.raises(InputError, match=r"line (1|2001): there is no 8 × 8 grid in"):
         check_trace(make_network(load_map(MAP), "fuzzy"), path)
 
 
 def test_the_limits_count_from_one_grid_to_the_next(check, monkeypatch):
-    monkeypatch.setattr("neurotour.engine.check.layouts.MAX_LINES", 5)
-    monkeypatch.setattr("neurotour.engine.check.layouts.MAX_CHARACTERS", 3000)
+    monkeypatch.setattr("neurotour.engine.check.trace.MAX_LINES", 5)
+    monkeypatch.setattr("neurotour.engine.check.trace.MAX_CHARACTERS", 3000)
     assert check(lines(student("fuzzy", 40))).checked == 40
