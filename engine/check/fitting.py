@@ -61,7 +61,8 @@ def first_guess(program: Program, names: Sequence[str], transition: Transition) 
         return min(trials, key=lambda trial: transition.compare(trial).error)
 
     if program.free and transition.span > 1:
-        program = best([program, *(program.with_constants({"step": dt}) for dt in USUAL_DTS)])
+        dts = [program.constants["step"], -program.constants["step"], *USUAL_DTS]
+        program = best([program.with_constants({"step": dt}) for dt in dts])
     if "u0" in names:
         trials = (program.with_constants({"u0": k * program.constants["u0"]}) for k in U0_FACTORS)
         program = best([fit(trial, trial.free, [transition]) for trial in trials])

@@ -249,9 +249,10 @@ def test_a_bad_trace_gets_one_clear_message(check, mangle, message):
         check(mangle(lines(student("fuzzy", 40))))
 
 
-def test_only_the_textbook_grids_are_checked(check):
-    with pytest.raises(InputError, match="fuzzy and hopfield, not fuzzy-tuned"):
-        check([], "fuzzy-tuned")
+@pytest.mark.parametrize("net", ["fuzzy-tuned", "kohonen", "annealing", "attention"])
+def test_only_the_textbook_grids_are_checked(check, net):
+    with pytest.raises(InputError, match=f"fuzzy and hopfield, not {net}"):
+        check([], net)
 
 
 def test_a_missing_leak_is_not_taken_for_another_tau(check):
@@ -289,6 +290,13 @@ def test_a_given_time_step_is_held_to_even_if_it_is_the_default(check):
 @pytest.mark.parametrize("slip", ["squared", "no wrap", "no self", "V at a half", "minus dy"])
 def test_a_slip_is_named_whatever_the_time_step(check, slip, dt):
     verdict = check(lines(student("hopfield", 20, slip, dt=dt)), "hopfield")
+    assert names(verdict) == [[BUGS["hopfield"][slip]]]
+
+
+@pytest.mark.parametrize("slip", ["-=", "plus d", "no row weight", "other penalties"])
+def test_constants_are_measured_together_with_dt_from_every_tenth_iteration(check, slip):
+    states = student("hopfield", 40, slip, source="random:12:1", dt=4e-6)
+    verdict = check(lines(states, "%.9g", every=10), "hopfield", "random:12:1")
     assert names(verdict) == [[BUGS["hopfield"][slip]]]
 
 
