@@ -2,18 +2,14 @@
 
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import Collection
-from matplotlib.colors import Colormap
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.image import AxesImage
 from matplotlib.transforms import Bbox
+from numpy.typing import NDArray
 
-from neurotour.engine.animation.palette import Pixels
 from neurotour.engine.phrases import percent
 from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, shortened, spelt_for_font
 from neurotour.engine.report.drawings.curves import draw_curves
@@ -24,6 +20,7 @@ from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.snapshot import Snapshot
 
+Pixels = NDArray[np.uint8]
 PIXELS, INCHES = (1600, 900), (6.8, 3.825)
 COLUMNS, ROWS = (1, 35, 35, 28, 1), (14, 78, 8)  # with the margins, in hundredths
 LEFT, RIGHT = 0.018, 0.982
@@ -35,53 +32,24 @@ OTHER_SIDES = [
 ]
 
 
-@dataclass(frozen=True)
-class Captions:
-    """The words that go with a run's frames."""
+def length_caption(record: History, now: Snapshot) -> str:
+    if now.length is None:
+        return "no tour" if now.outcome else "no tour yet"
+    words = f"length {now.network.cities.format_length(now.length)}"
+    optimum, on_its_map = record.optimum, now.phase.moves == record.last.phase.moves
+    gap = optimum.gap(now.length) if optimum and on_its_map else None
+    if not gap:
+        return words if gap is None else f"{words}, the optimum"
+    size = percent(abs(gap), 1 if abs(gap) >= 0.01 else 2)
+    return f"{words}, {size} {'above' if gap > 0 else 'below'} the optimum"
 
-    record: History
 
-    @property
-    def subject(self) -> str:
-        setup = self.record.last.setup
-        return f"{setup.net.name}, seed {setup.seed}, on {setup.cities.name}"
-
-    @property
-    def tour(self) -> str:
-        words, optimum = "The tour read from the network, in blue", self.record.optimum
-        if optimum is None or optimum.tour is None:
-            return words
-        if self.record.last.phase.moves:
-            return f"{words}. Gold, once all have moved: the optimum"
-        return f"{words}, over the optimal tour in gold"
-
-    def iteration(self, now: Snapshot) -> str:
-        return f"iteration {now.iteration:,}"
-
-    def length(self, now: Snapshot) -> str:
-        if now.length is None:
-            return "no tour" if now.outcome else "no tour yet"
-        words = f"length {now.network.cities.format_length(now.length)}"
-        optimum, on_its_map = self.record.optimum, now.phase.moves == self.record.last.phase.moves
-        gap = optimum.gap(now.length) if optimum and on_its_map else None
-        if not gap:
-            return words if gap is None else f"{words}, the optimum"
-        size = percent(abs(gap), 1 if abs(gap) >= 0.01 else 2)
-        return f"{words}, {size} {'above' if gap > 0 else 'below'} the optimum"
-
-    def events_at(self, iteration: int) -> str:
-        setup = self.record.last.setup
-        events = [each for each in setup.events if each.iteration == iteration]
-        named = [each.describe(setup.cities) for each in events[:MAX_EVENTS_NAMED]]
-        if more := events[MAX_EVENTS_NAMED:]:
-            named.append(f"and {len(more):,} more")
-        return f"At {iteration:,}: {'; '.join(named)}"
-
-    def event(self, now: Snapshot) -> str:
-        return self.events_at(now.phase.begins) if now.phase.event and not now.outcome else ""
-
-    def ending(self, now: Snapshot) -> str:
-        return explain(now).headline if now.outcome else ""
+def events_caption(record: History, iteration: int) -> str:
+    setup = record.last.setup
+    named = [each.describe(setup.cities) for each in setup.events if each.iteration == iteration]
+    if more := named[MAX_EVENTS_NAMED:]:
+        named[MAX_EVENTS_NAMED:] = [f"and {len(more):,} more"]
+    return f"At {iteration:,}: {'; '.join(named)}"
 
 
 class Slide:
@@ -89,51 +57,56 @@ class Slide:
 
     def __init__(self, figure: Figure, record: History) -> None:
         figure.set_dpi(PIXELS[0] / INCHES[0])
-        self.record, self._figure, self._drawing = record, figure, Drawing(record.last)
+        self.record, self._figure, self.drawing = record, figure, Drawing(record.last)
         self._agg = cast(Any, FigureCanvasAgg(figure))  # matplotlib gives its methods no types
-        self._compose(record, Captions(record))
-        for artist in self._drawing.moving:
+        self._compose(record)
+        for artist in self.drawing.moving:
             artist.set_animated(True)
         self._agg.draw()
         self._still = self._agg.copy_from_bbox(figure.bbox)
         self.backdrop: Pixels = np.array(self._agg.buffer_rgba())
 
-    @property
-    def colour_scales(self) -> list[Colormap]:
-        shaded = (each for each in self._drawing.moving if isinstance(each, AxesImage | Collection))
-        return [each.get_cmap() for each in shaded]
-
     def at(self, now: Snapshot) -> Pixels:
         self._agg.restore_region(self._still)
-        for artist in self._drawing.show(now):
+        for artist in self.drawing.show(now):
             self._figure.draw_artist(artist)
         return np.array(self._agg.buffer_rgba())
 
-    def _compose(self, record: History, words: Captions) -> None:
-        figure, drawing, network = self._figure, self._drawing, record.last.network
+    def _compose(self, record: History) -> None:
+        figure, drawing = self._figure, self.drawing
+        setup, network = record.last.setup, record.last.network
         places = figure.add_gridspec(3, 5, width_ratios=COLUMNS, height_ratios=ROWS)
         state, tour, curves = (figure.add_subfigure(places[1, column]) for column in (1, 2, 3))
         draw_state(network, drawing, state.subplots())
         _caption(state, network.family.picture)
         draw_tour(drawing, tour.subplots(), record.optimum)
-        _caption(tour, words.tour)
+        words = "The tour read from the network, in blue"
+        if record.optimum and record.optimum.tour is not None:
+            moved = " once all have moved" if record.last.phase.moves else ""
+            words += f", over the optimal tour in gold{moved}"
+        _caption(tour, words)
         charts = list(curves.subplots(1 + record.had_a_tour, sharex=True, squeeze=False).flat)
         draw_curves(drawing, charts, record)
         for axes in charts:
             axes.label_outer()
             axes.set_title(_legible(axes.get_title("left"), 25), size=8)
 
+        def event(now: Snapshot) -> str:
+            current = now.phase.event and not now.outcome
+            return events_caption(record, now.phase.begins) if current else ""
+
+        subject = f"{setup.net.name}, seed {setup.seed}, on {setup.cities.name}"
         figure.text(LEFT, 0.935, _legible(network.title, 48), size=11, weight="bold")
-        figure.text(LEFT, 0.885, _legible(words.subject, 60), color=FAINT)
-        self._follow(RIGHT, 0.935, words.iteration, size=11, ha="right")
-        self._follow(RIGHT, 0.885, words.length, color=BLUE, ha="right")
-        self._follow(LEFT, 0.03, words.event, color=ORANGE, weight="bold")
-        self._follow(LEFT, 0.03, words.ending)
+        figure.text(LEFT, 0.885, _legible(subject, 60), color=FAINT)
+        self._follow(RIGHT, 0.935, lambda now: f"iteration {now.iteration:,}", size=11, ha="right")
+        self._follow(RIGHT, 0.885, lambda now: length_caption(record, now), color=BLUE, ha="right")
+        self._follow(LEFT, 0.03, event, color=ORANGE, weight="bold")
+        self._follow(LEFT, 0.03, lambda now: explain(now).headline if now.outcome else "")
         _fit_names(tour)
 
     def _follow(self, x: float, y: float, words: Callable[[Snapshot], str], **style: Any) -> None:
         text = self._figure.text(x, y, "", **style)
-        self._drawing.follow(text, lambda text, now: text.set_text(_legible(words(now), 96)))
+        self.drawing.follow(text, lambda text, now: text.set_text(_legible(words(now), 96)))
 
 
 def _legible(words: str, longest: int) -> str:

@@ -3,20 +3,24 @@
 import io
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+import numpy as np
+from jinja2 import StrictUndefined, Template
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import to_rgb
 from PIL import Image
 from PIL.GifImagePlugin import getdata, getheader
 
 from neurotour.engine.animation.keyframes import chief_events, keyframes
-from neurotour.engine.animation.palette import CLEAR, Palette, Pixels
-from neurotour.engine.animation.slide import INCHES, Captions, Slide
+from neurotour.engine.animation.slide import INCHES, Pixels, Slide, events_caption, length_caption
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.writing import whole_file
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.canvas import canvas
+from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, INK, ORANGE, RULE, canvas
+from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
@@ -24,12 +28,41 @@ from neurotour.engine.runs.snapshot import Snapshot
 RUNNING_SHARE = 0.3  # of the progress bar; drawing has the rest
 STRIDE_SECONDS = 0.1
 LEAVE_IN_PLACE, TRAILER = 1, b";"  # codes of the GIF format
+CLEAR = 255  # the palette's last entry is transparent
+TINTS, BLENDS, SHADES = 7, 5, 128
 
 
 class Frame(NamedTuple):
     now: Snapshot
     milliseconds: int
     pixels: Pixels
+
+
+class Palette:
+    """At most 255 colours for all of a slide's frames, so that only their changes need keeping."""
+
+    def __init__(self, slide: Slide) -> None:
+        scales = [each.cmap for each in slide.drawing.moving if isinstance(each, ScalarMappable)]
+        colours = [to_rgb(each) for each in (INK, BLUE, ORANGE, GOLD, FAINT, RULE)]
+        ramps = [np.linspace((1, 1, 1), each, TINTS) for each in colours]
+        ramps += [np.linspace(*pair, BLENDS) for pair in combinations(colours[:4], 2)]
+        ramps += [scale(np.linspace(0, 1, SHADES // len(scales)))[:, :3] for scale in scales]
+        self._colours = (255 * np.vstack(ramps)).round().astype(np.uint8)
+        # Pillow rounds pixels down to a multiple of 4. Unless we do too, white can turn to cream.
+        self._rounded = Image.new("P", (1, 1))
+        self._rounded.putpalette((self._colours // 4 * 4).tobytes())
+
+    def indexed(self, rgba: Pixels) -> Pixels:
+        """The index of the nearest colour to each pixel."""
+        image = Image.fromarray(rgba).convert("RGB")
+        return np.asarray(image.quantize(palette=self._rounded, dither=Image.Dither.NONE))
+
+    def image(self, pixels: Pixels, over: Pixels | None = None) -> Image.Image:
+        """An image of the pixels, transparent wherever those that it goes `over` are the same."""
+        image = Image.fromarray(pixels if over is None else np.where(pixels == over, CLEAR, pixels))
+        image.putpalette(self._colours.tobytes().ljust(3 * 256, b"\xff"))
+        image.info["transparency"] = CLEAR
+        return image
 
 
 def write_animation(
@@ -52,12 +85,11 @@ def write_animation(
         for done, (iteration, milliseconds) in enumerate(chosen.items()):
             progress(RUNNING_SHARE + (1 - RUNNING_SHARE) * done / len(chosen))
             recording.seek(iteration)
-            now = recording.now
-            yield Frame(now, milliseconds, palette.indexed(slide.at(now)))
+            yield Frame(recording.now, milliseconds, palette.indexed(slide.at(recording.now)))
 
     with canvas(*INCHES) as figure, whole_file(path) as file:
         slide = Slide(figure, record)
-        palette = Palette(slide.colour_scales)
+        palette = Palette(slide)
         for piece in form(slide, palette, frames(slide, palette)):
             file.write(piece)
     return record.last
@@ -83,31 +115,34 @@ def _gif(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[by
 
 def _page(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[bytes]:
     """Encode a page. Each frame lies over one backdrop, so the slider can go straight to any."""
-    record, captions = slide.record, Captions(slide.record)
-    setup, backdrop = record.last.setup, palette.indexed(slide.backdrop)
+    record, backdrop = slide.record, palette.indexed(slide.backdrop)
     shown = [
         {
             "iteration": now.iteration,
             "milliseconds": milliseconds,
-            "standing": f"{captions.iteration(now)}, {captions.length(now)}",
-            "story": captions.ending(now)
-            or now.network.family.progress(now.network, now.state, now.clock),
+            "standing": f"iteration {now.iteration:,}, {length_caption(record, now)}",
+            "story": _story(now),
             "picture": _data_url(palette.image(pixels, over=backdrop)),
         }
         for now, milliseconds, pixels in frames
     ]
     indices = {frame["iteration"]: index for index, frame in enumerate(shown)}
-    loader = FileSystemLoader(Path(__file__).parent)
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    text = environment.get_template("player.html").render(
-        setup=setup,
+    template = Path(__file__).with_name("player.html").read_text("utf-8")
+    text = Template(template, autoescape=True, undefined=StrictUndefined).render(
+        setup=record.last.setup,
         frames=shown,
         backdrop=_data_url(palette.image(backdrop)),
         size=backdrop.shape[::-1],
-        events=[(indices[when], captions.events_at(when)) for when in chief_events(record)],
-        command=record.command if setup.cities.source else "",
+        events=[(indices[when], events_caption(record, when)) for when in chief_events(record)],
+        command=record.command if record.last.setup.cities.source else "",
     )
     yield text.encode(errors="replace")
+
+
+def _story(now: Snapshot) -> str:
+    if now.outcome:
+        return explain(now).headline
+    return now.network.family.progress(now.network, now.state, now.clock)
 
 
 def _data_url(image: Image.Image) -> str:

@@ -16,7 +16,7 @@ from matplotlib.colors import to_rgb
 from PIL import Image, ImageSequence
 
 from neurotour.engine.animation.keyframes import EVENT_MS, MAX_FRAMES, keyframes
-from neurotour.engine.animation.slide import INCHES, Captions, Slide
+from neurotour.engine.animation.slide import INCHES, Slide, length_caption
 from neurotour.engine.animation.writing import write_animation
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import NETWORKS
@@ -134,8 +134,8 @@ def test_an_earlier_frame_has_its_own_map_and_tour_and_no_optimum():
         assert axes.dataLim.contains(2, 2)
     assert GOLD not in lines
     assert (lines[BLUE].get_xydata()[:-1] == setup.cities.points[early.tour]).all()
-    assert "optimum" not in Captions(record).length(early)
-    assert "optimum" in Captions(record).length(record.last)
+    assert "optimum" not in length_caption(record, early)
+    assert "optimum" in length_caption(record, record.last)
 
 
 def test_a_reduced_grid_keeps_every_winner_and_says_so():
