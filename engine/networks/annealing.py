@@ -5,9 +5,9 @@ import math
 from neurotour.engine.arrays import Ints
 from neurotour.engine.networks.compiling import kernel
 from neurotour.engine.networks.parameters import Real
-from neurotour.engine.networks.search.family import BaselineFamily
 from neurotour.engine.networks.search.search import (
     Search,
+    SearchFamily,
     SearchState,
     Workspace,
     draw_trial_move,
@@ -15,6 +15,14 @@ from neurotour.engine.networks.search.search import (
     try_move,
     uniform,
 )
+
+
+class BaselineFamily(SearchFamily):
+    picture = "The last working tour, and how often each city moved in 64 sweeps"
+    units, verb, panel = "cities", "moved", "moves taken"
+
+    def introduction(self, network: Search) -> str:
+        return "is no network, but a local search to compare one with."
 
 
 class Annealing(Search):

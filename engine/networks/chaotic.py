@@ -1,21 +1,38 @@
 """Chen and Aihara's transiently chaotic network (Neural Networks 8(6), 1995)."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.generators import HOPFIELD_TANK
 from neurotour.engine.networks.compiling import Compiled, kernel
-from neurotour.engine.networks.family import Remedy
-from neurotour.engine.networks.grid import chaos
+from neurotour.engine.networks.grid.family import AT_REST, CHOSEN, SPENT, ChaoticFamily
 from neurotour.engine.networks.grid.grid import Grid, GridState
 from neurotour.engine.networks.grid.neurons import inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
 from neurotour.engine.networks.network import MOST_ITERATIONS
-from neurotour.engine.networks.parameters import Real, Whole
+from neurotour.engine.networks.parameters import Derived, Real, Rule, Whole
 
 MAX_ACTIVATIONS, SAMPLE_OVERHEAD = 25_000_000, 2000  # kept for charts, at two bytes each
+MIN_SWEEPS, SWEEPS_WITHOUT_FADING = 200, 2000
+
+
+def _length_weight(cities: CityMap) -> float:
+    """A city whose two legs cost much more than W1 would rather have no stop."""
+    if cities.source == HOPFIELD_TANK:
+        return 1  # as published
+    d = cities.unit_distances
+    remotest = np.sort(d)[:, 2].max()  # such a city cannot help having two long legs
+    return float(f"{0.6 / max(0.6, d.max(), 1.4 * remotest):.2g}")
+
+
+LENGTH_WEIGHT = Rule("by the map, up to 1", _length_weight)
+FADING = Rule("0.016/n", lambda cities: float(f"{0.016 / len(cities):.2g}"))
+SWEEPS = Derived("4/beta", lambda network: network.sweeps_until(SPENT))
 
 
 @dataclass
@@ -52,17 +69,17 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     convergence_rule = "at rest, with exactly one neuron above the mean in every row and column"
     rarely_set = ("W1", "k", "I0", "eps")
     most_cities = 100
-    family = chaos.ChaoticFamily()
+    family = ChaoticFamily()
 
     z = Real(0.08, "self-inhibition (refractoriness) at the start", 0, 1)
-    beta = Real(chaos.FADING, "share of the self-inhibition lost in each sweep", 0, 1)
+    beta = Real(FADING, "share of the self-inhibition lost in each sweep", 0, 1)
     W1 = Real(1, "weight of one stop for a city, and one city at a stop", 0, 100)
-    W2 = Real(chaos.LENGTH_WEIGHT, "weight of the tour's length", 0, 100)
+    W2 = Real(LENGTH_WEIGHT, "weight of the tour's length", 0, 100)
     alpha = Real(0.015, "strength of the input from other neurons", 0, 10)
     k = Real(0.9, "share of its potential that a neuron keeps", 0, 1)
     I0 = Real(0.65, "activation that self-inhibition pulls towards", 0, 1)
     eps = Real(0.004, "width of the sigmoid", 1e-6, 100)
-    max_iterations = Whole(chaos.SWEEPS, "sweeps before the run ends ambiguous", 1, MOST_ITERATIONS)
+    max_iterations = Whole(SWEEPS, "sweeps before the run ends ambiguous", 1, MOST_ITERATIONS)
     threshold = None  # type: ignore[assignment]
 
     def prepare(self) -> None:
@@ -96,8 +113,13 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     def winning_level(self, state: ChaoticState) -> Floats:
         return state.a.mean(axis=(-2, -1), keepdims=True)
 
+    def movement(self, state: ChaoticState) -> Floats:
+        """The most that an activation, or a potential hidden under it, moved in the last sweep."""
+        moved = np.abs(state.a - self.outputs_for(state.earlier_y))
+        return np.maximum(moved, np.abs(state.y - state.earlier_y)).max(axis=(-2, -1))
+
     def converged(self, stack: ChaoticState, iteration: int) -> list[int]:
-        resting = np.flatnonzero(chaos.movement(self, stack) < chaos.AT_REST).tolist()
+        resting = np.flatnonzero(self.movement(stack) < AT_REST).tolist()
         # A tiny grid can pause with its neurons all but equal, and some a hair above the mean.
         decided = (index for index in resting if np.ptp(stack.a[index]) > 0.5)
         return [index for index in decided if self.tour(stack[index]) is not None]
@@ -107,24 +129,12 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
         return self.W1 * self.n - (x * (self.weights @ x / 2 + self.W1)).sum(axis=(-2, -1))
 
     def energy_terms(self, state: ChaoticState) -> dict[str, float]:
-        terms, x = super().energy_terms(state), state.a
-        own = terms.pop("self", 0) / 2
-        missing = self.W1 * (self.n - x.sum())
-        return terms | {
-            "row": terms["row"] + own,
-            "column": terms["column"] + own,
-            "global": missing,
-        }
+        return super().energy_terms(state) | {"global": self.W1 * (self.n - state.a.sum())}
 
     def input_terms(self, state: ChaoticState, city: int, stop: int) -> dict[str, float]:
-        terms, x = super().input_terms(state, city, stop), state.a[city, stop]
-        return {
-            "row": self.alpha * (terms["row"] + self.W1 * x),
-            "column": self.alpha * (terms["column"] + self.W1 * x),
-            "global": self.alpha * self.W1,
-            "distance": self.alpha * terms["distance"],
-            "self": -self.z * state.unfaded * (x - self.I0),
-        }
+        others = super().input_terms(state, city, stop) | {"global": self.W1}
+        own = -self.z * state.unfaded * (state.a[city, stop] - self.I0)
+        return {name: self.alpha * term for name, term in others.items()} | {"self": own}
 
     def weights_into(self, state: ChaoticState, city: int, stop: int) -> Floats:
         weights = self.alpha * super().weights_into(state, city, stop)
@@ -137,8 +147,12 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     def variables_for(self, a: Floats) -> Floats:
         return 2 * self.eps * inverse_sigmoid(a)
 
-    def last_resort(self) -> Remedy | None:
-        return "Halve W2, so that no stop costs a city more than having none", {"W2": self.W2 / 2}
+    def sweeps_until(self, z: float) -> int:
+        """How long the self-inhibition takes to fade to `z`."""
+        if not self.beta:
+            return SWEEPS_WITHOUT_FADING
+        sweeps = math.log(max(1, self.z / z)) / self.beta
+        return round(min(max(MIN_SWEEPS, sweeps), MOST_ITERATIONS))
 
     def warm_from(self, size: float) -> float:
         return self.frozen_from * (1 - size)
@@ -163,7 +177,7 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
 
     @property
     def eventful_iterations(self) -> int:
-        return min(self.max_iterations, chaos.sweeps_until(self, chaos.CHOSEN))
+        return min(self.max_iterations, self.sweeps_until(CHOSEN))
 
 
 @kernel

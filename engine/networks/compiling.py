@@ -4,6 +4,7 @@ The machine code is kept in the user's cache folder. The cache only saves time: 
 from it or written to it is compiled again. With NUMBA_DISABLE_JIT=1 the loops run as Python.
 """
 
+import glob
 import gzip
 import hashlib
 import logging
@@ -39,7 +40,7 @@ signed, unsigned = cast(tuple[Callable[[Any], int], ...], (np.int64, np.uint64))
 
 _inlined: list[Callable[..., Any]] = []
 _lock = threading.Lock()
-_warmed_up: set[Path] = set()  # the cache markers of what this process has compiled or loaded
+_warmed_up: set[type] = set()  # the networks whose kernels this process has compiled or loaded
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
@@ -79,45 +80,34 @@ class Compiled(Network[S]):
         super().check_map(cities)
 
     @classmethod
-    def warm_up(cls) -> None:
-        """Call every kernel once, which compiles or loads it."""
-        network = cls(TRIANGLE)
-        network.update(network.start([0]), 0)
-
-    @classmethod
     def needs_compiling(cls) -> str:
-        marker = cls._cache_marker()
-        return "" if JIT_DISABLED or marker in _warmed_up or os.path.isfile(marker) else COMPILING
+        if JIT_DISABLED or cls in _warmed_up:
+            return ""
+        patterns = (f"{each.__module__}.*.gz" for each in cls.__mro__)
+        cached = any(glob.glob(pattern, root_dir=_cache_folder()) for pattern in patterns)
+        return "" if cached else COMPILING
 
     @classmethod
     def compile(cls) -> None:
         if notice := cls.needs_compiling():
             logging.getLogger(__name__).warning(notice)
-            cls.warm_up()
-            _warmed_up.add(cls._cache_marker())
-            if _KernelCache.is_complete:
-                with suppress(OSError):
-                    cls._cache_marker().touch()
+            cls._warm_up()
 
     @property
     def ready(self) -> bool:
-        return self._cache_marker() in _warmed_up
+        return type(self) in _warmed_up
 
     def get_ready(self) -> None:
-        if not self.ready:
-            self.compile()
-            self.warm_up()
-            _warmed_up.add(self._cache_marker())
+        self.compile()
+        self._warm_up()
 
     @classmethod
-    @cache
-    def _cache_marker(cls) -> Path:
-        """An empty file that says that the cache holds this network's kernels.
-
-        It is named after the direct subclass of `Compiled`, whose own subclasses share it.
-        """
-        owner = next(each for each in cls.__mro__ if Compiled in each.__bases__)
-        return _cache_folder() / owner.__name__
+    def _warm_up(cls) -> None:
+        """One update on a tiny map calls every kernel, which compiles it or loads it."""
+        if cls not in _warmed_up:
+            network = cls(TRIANGLE)
+            network.update(network.start([0]), 0)
+            _warmed_up.add(cls)
 
 
 class _KernelCache:
@@ -127,9 +117,6 @@ class _KernelCache:
     `__pycache__`, where it would miss a change to an inlined function. Here gzip's checksum finds
     any damage.
     """
-
-    is_complete = True
-    """Whether all that this process has compiled has been saved."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
@@ -146,12 +133,10 @@ class _KernelCache:
     def save_overload(self, signature: Any, result: Any) -> None:
         from numba.core.serialize import dumps
 
-        try:
+        with suppress(InputError, OSError):
             path = self._path(signature, result.codegen)
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, dumps(result._reduce()))
-        except (InputError, OSError):
-            _KernelCache.is_complete = False
 
     def _path(self, signature: Any, codegen: Any) -> Path:
         """A file for each type of arguments and of processor, as computers may share a home."""

@@ -7,17 +7,16 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.fuzzy import Fuzzy
-from neurotour.engine.networks.grid import balancing
-from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed
-from neurotour.engine.networks.grid.balancing import BalancedState
+from neurotour.engine.networks.grid import annealing
+from neurotour.engine.networks.grid.annealing import Balanced, BalancedState
 from neurotour.engine.networks.grid.grid import constant
-from neurotour.engine.networks.grid.schedule import Schedule, Stage
+from neurotour.engine.networks.grid.schedule import Schedule
 from neurotour.engine.networks.parameters import Rule
 
 LOWEST, HIGHEST = 0.006, 0.978  # of a uniform grid's V, and of the full range
 
 
-class FuzzyTuned(Annealed[BalancedState]):
+class FuzzyTuned(Balanced[BalancedState]):
     name = "fuzzy-tuned"
     parent = Fuzzy.name
     title = "Fuzzy, annealed"
@@ -29,10 +28,9 @@ class FuzzyTuned(Annealed[BalancedState]):
     equations = (
         "a ← a + step · (a − m) · (M − a) · net,  kept just inside m and M",
         "V = (a − m) / (M − m)",
-        *balancing.EQUATIONS,
-        *DISTANCE_EQUATIONS,
+        *annealing.BALANCE_EQUATIONS,
+        *annealing.DISTANCE_EQUATIONS,
     )
-    equation_terms = balancing.TERMS | Annealed.equation_terms
     wolfe_phases = True
     schedule = Schedule(
         finest=0.6,
@@ -51,7 +49,6 @@ class FuzzyTuned(Annealed[BalancedState]):
     )
 
     step = replace(Fuzzy.step, default=Rule("1 - 1/n", lambda cities: 1 - 1 / len(cities)))
-    penalty, integration = balancing.PENALTY, balancing.INTEGRATION
 
     def prepare(self) -> None:
         super().prepare()
@@ -62,8 +59,7 @@ class FuzzyTuned(Annealed[BalancedState]):
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> BalancedState:
         a = 1e-10 * self.noise(seeds) if initial is None else initial
-        fields = self.fresh_fields(seeds) | balancing.first_balance(seeds, self.stage(0))
-        stack = BalancedState(a=a, **fields)
+        stack = BalancedState(a=a, **self.fresh_fields(seeds))
         self.respond(stack, 0)
         return stack
 
@@ -73,22 +69,6 @@ class FuzzyTuned(Annealed[BalancedState]):
         # A neuron that reached a bound could never leave it.
         np.minimum(np.maximum(a, self._floor), self._ceiling, out=a)
         self.respond(stack, iteration + 1)
-
-    def respond(self, stack: BalancedState, iteration: int) -> None:
-        V = self.levels(stack.a)
-        stack.integrate(V, self.stage(iteration).integration)
-        self.drive(stack, V, iteration)
-
-    def inputs(self, stack: BalancedState, V: Floats, stage: Stage) -> dict[str, Floats]:
-        return {
-            "distance": stage.distance_input(V),
-            "self": stage.itself * V,
-            "inertia": self.schedule.inertia * stack.earlier_net,
-            "noise": self.jitter(stack, stage),
-            "row": -stage.penalty * stack.row_excess - stack.row_integral,
-            "column": -stage.penalty * stack.column_excess - stack.column_integral,
-            "global": stage.penalty / self.n * stack.total_excess,
-        }
 
     def levels(self, a: Floats) -> Floats:
         return (a - self.m) * self._scale

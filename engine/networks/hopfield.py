@@ -96,22 +96,12 @@ class Hopfield(Grid[PotentialState]):
         return 0.5 * (self.bias * self.n_prime - dot(state.a, state.net + self._input))
 
     def energy_terms(self, state: PotentialState) -> dict[str, float]:
-        terms, V = super().energy_terms(state), state.a
-        return {
-            "row": terms["row"] - self.A / 2 * np.vdot(V, V),
-            "column": terms["column"] - self.B / 2 * np.vdot(V, V),
-            "global": self.C / 2 * (V.sum() - self.n_prime) ** 2,
-            "distance": terms["distance"],
-        }
+        missing = self.n_prime - state.a.sum()
+        return super().energy_terms(state) | {"global": self.C / 2 * missing**2}
 
     def input_terms(self, state: PotentialState, city: int, stop: int) -> dict[str, float]:
-        terms, V = super().input_terms(state, city, stop), state.a[city, stop]
-        return {
-            "row": terms["row"] + self.A * V,
-            "column": terms["column"] + self.B * V,
-            "global": terms["global"] + self.bias,
-            "distance": terms["distance"],
-        }
+        terms = super().input_terms(state, city, stop)
+        return terms | {"global": terms["global"] + self.bias}
 
     def variables(self, state: PotentialState) -> Floats:
         return state.u

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.grid import balancing
-from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed
-from neurotour.engine.networks.grid.balancing import BalancedState
+from neurotour.engine.networks.grid import annealing
+from neurotour.engine.networks.grid.annealing import Balanced, BalancedState
 from neurotour.engine.networks.grid.neurons import first_potentials, inverse_sigmoid, sigmoid
-from neurotour.engine.networks.grid.schedule import Schedule, Stage
+from neurotour.engine.networks.grid.schedule import Schedule
 from neurotour.engine.networks.hopfield import Hopfield
 
 
@@ -19,7 +18,7 @@ class TunedState(BalancedState):
     u: Floats
 
 
-class HopfieldTuned(Annealed[TunedState]):
+class HopfieldTuned(Balanced[TunedState]):
     name = "hopfield-tuned"
     parent = Hopfield.name
     title = "Hopfield and Tank, annealed"
@@ -30,10 +29,9 @@ class HopfieldTuned(Annealed[TunedState]):
     )
     equations = (
         "V = ½ (1 + tanh(u / u0)),  u ← u + dt · (net − u / tau)",
-        *balancing.EQUATIONS,
-        *DISTANCE_EQUATIONS,
+        *annealing.BALANCE_EQUATIONS,
+        *annealing.DISTANCE_EQUATIONS,
     )
-    equation_terms = balancing.TERMS | Annealed.equation_terms
     schedule = Schedule(
         finest=0.6,
         gain=(0.35, 0.11),
@@ -52,12 +50,10 @@ class HopfieldTuned(Annealed[TunedState]):
     u0 = replace(Hopfield.u0, default=2)
     tau = replace(Hopfield.tau, default=16)
     dt = replace(Hopfield.dt, default=1)
-    penalty, integration = balancing.PENALTY, balancing.INTEGRATION
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> TunedState:
         u = first_potentials(self.noise(seeds), self.u0) if initial is None else initial
-        fields = self.fresh_fields(seeds) | balancing.first_balance(seeds, self.stage(0))
-        stack = TunedState(a=np.empty_like(u), u=u, **fields)
+        stack = TunedState(a=np.empty_like(u), u=u, **self.fresh_fields(seeds))
         self.respond(stack, 0)
         return stack
 
@@ -67,20 +63,8 @@ class HopfieldTuned(Annealed[TunedState]):
         self.respond(stack, iteration + 1)
 
     def respond(self, stack: TunedState, iteration: int) -> None:
-        V = stack.a = sigmoid(stack.u * (1 / self.u0))
-        stack.integrate(V, self.stage(iteration).integration)
-        self.drive(stack, V, iteration)
-
-    def inputs(self, stack: TunedState, V: Floats, stage: Stage) -> dict[str, Floats]:
-        return {
-            "distance": stage.distance_input(V),
-            "self": stage.itself * V,
-            "inertia": self.schedule.inertia * stack.earlier_net,
-            "noise": self.jitter(stack, stage),
-            "row": -stage.penalty * stack.row_excess - stack.row_integral,
-            "column": -stage.penalty * stack.column_excess - stack.column_integral,
-            "global": stage.penalty / self.n * stack.total_excess,
-        }
+        stack.a = sigmoid(stack.u * (1 / self.u0))
+        super().respond(stack, iteration)
 
     def variables(self, state: TunedState) -> Floats:
         return state.u

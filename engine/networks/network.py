@@ -66,8 +66,8 @@ class Network(ABC, Generic[S]):
     """Whether it works on the cities' places in a plane, and not on their distances."""
     cost_power: ClassVar[int] = 1
     """A run's cost grows as the number of cities to this power."""
-    chart_samples: ClassVar[int] = 100
-    """How often the charts are sampled in the eventful part of a run."""
+    seconds_a_seed: float = 0
+    """Roughly what each seed adds to a run, if stacking seeds saves this network nothing."""
     rarely_set: ClassVar[tuple[str, ...]] = ()
     """Parameters that the app folds away."""
     family: ClassVar[Family[Any]] = Family()
@@ -230,13 +230,8 @@ class Network(ABC, Generic[S]):
 
     @property
     def samples_wanted(self) -> int:
-        """A sample costs about as much as visiting every city, so large maps get fewer."""
-        return min(self.chart_samples, max(12, 100_000 // self.n))
-
-    @property
-    def seconds_a_seed(self) -> float:
-        """Roughly what each seed adds to a run, if stacking seeds saves this network nothing."""
-        return 0
+        """The charts' samples in the eventful part of a run. On a large map each is costly."""
+        return min(100, max(12, 100_000 // self.n))
 
     @property
     def eventful_iterations(self) -> int:

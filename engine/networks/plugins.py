@@ -68,10 +68,7 @@ def load_plugin(path: str) -> None:
 
 
 def _what_went_wrong(error: BaseException, path: str) -> str:
-    lines = [
-        frame.lineno
-        for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename == path
-    ]
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == path]
     cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     return f", line {lines[-1]}: {cause}" if lines else f": {cause}"

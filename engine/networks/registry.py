@@ -76,8 +76,8 @@ def relatives(network: type[Network[Any]]) -> list[str]:
 
 
 def counterpart(name: str) -> str:
-    for other in relatives(NETWORKS[name]):
-        return other
+    if others := relatives(NETWORKS[name]):
+        return others[0]
     raise InputError(f"{name} has no tuned or textbook counterpart.")
 
 

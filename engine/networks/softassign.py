@@ -8,7 +8,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.grid.annealing import DISTANCE_EQUATIONS, Annealed, AnnealedState
 from neurotour.engine.networks.grid.neurons import first_potentials, normalised
-from neurotour.engine.networks.grid.schedule import Schedule, Stage
+from neurotour.engine.networks.grid.schedule import Schedule
 from neurotour.engine.networks.hopfield import Hopfield
 from neurotour.engine.networks.parameters import Rule, Whole
 
@@ -70,16 +70,8 @@ class Softassign(Annealed[SoftassignState]):
         self.respond(stack, iteration + 1)
 
     def respond(self, stack: SoftassignState, iteration: int) -> None:
-        V = stack.a = normalised(stack.u * (1 / self.u0), stack.column_shift, self.sweeps)
-        self.drive(stack, V, iteration)
-
-    def inputs(self, stack: SoftassignState, V: Floats, stage: Stage) -> dict[str, Floats]:
-        return {
-            "distance": stage.distance_input(V),
-            "self": stage.itself * V,
-            "inertia": self.schedule.inertia * stack.earlier_net,
-            "noise": self.jitter(stack, stage),
-        }
+        stack.a = normalised(stack.u * (1 / self.u0), stack.column_shift, self.sweeps)
+        super().respond(stack, iteration)
 
     def variables(self, state: SoftassignState) -> Floats:
         return state.u

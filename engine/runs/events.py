@@ -6,12 +6,10 @@ or a new value, and `apply` changes the state, once, when the run reaches the ev
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.random import Generator
 
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.checks import check_latlon
@@ -21,6 +19,7 @@ from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import listed
 from neurotour.engine.runs.phases import AS_A_SHAKE, Phase
+from neurotour.engine.runs.run import Stack
 
 MAX_MOVE = 100  # widths of the map; the networks' constants assume the unit square
 DRAG_PAUSE = 0.1  # of the eventful iterations: a longer pause between two moves ends a drag
@@ -70,10 +69,8 @@ class Event(ABC):
     @abstractmethod
     def next_phase(self, phase: Phase, network: Network[Any]) -> Phase: ...
 
-    def apply(  # noqa: B027
-        self, network: Network[Any], stack: Any, before: Phase, rngs: Iterable[Generator]
-    ) -> None:
-        """Change the state of each seed, which has one of the `rngs`."""
+    def apply(self, run: Stack) -> None:  # noqa: B027
+        """Change the state of each seed. The run is still in the phase before this event."""
 
 
 @dataclass(frozen=True)
@@ -96,10 +93,8 @@ class Shake(Event):
         has_schedule = network.warm_from(self.size) is not None
         return phase.after(self, network, self.size, warm_after=0 if has_schedule else 1)
 
-    def apply(
-        self, network: Network[Any], stack: Any, before: Phase, rngs: Iterable[Generator]
-    ) -> None:
-        network.shake(stack, self.size, list(rngs))
+    def apply(self, run: Stack) -> None:
+        run.network.shake(run.state, self.size, run.event_generators())
 
 
 @dataclass(frozen=True)
@@ -157,10 +152,8 @@ class Release(Event):
         held = {city: stop for city, stop in phase.held.items() if city != self.city}
         return phase.after(self, network, held=held)
 
-    def apply(
-        self, network: Network[Any], stack: Any, before: Phase, rngs: Iterable[Generator]
-    ) -> None:
-        network.clamp(stack, {self.city: before.held[self.city]}, RELEASED)
+    def apply(self, run: Stack) -> None:
+        run.network.clamp(run.state, {self.city: run.phase.held[self.city]}, RELEASED)
 
 
 @dataclass(frozen=True)
@@ -254,7 +247,9 @@ def checked_event(given: str | Event, network: Network[Any]) -> Event:
     """The event, read from its spelling if need be, once the network is known to take it."""
     try:
         event = given if isinstance(given, Event) else _parse(str(given), network)
-        _require(type(event), network)
+        if not event.suits(network):
+            taken = [action for action, kind in EVENTS.items() if kind.suits(network)]
+            raise InputError(f"{network.name} cannot {event.action}. It can {listed(taken, '')}.")
         event.check(network)
     except InputError as error:
         raise InputError(f"Event {given}: {error}") from error
@@ -283,12 +278,6 @@ def _parse(text: str, network: Network[Any]) -> Event:
     if not details:
         raise InputError(f"Write it as {kind.example}.")
     return kind.parse(int(when), details, network)
-
-
-def _require(kind: type[Event], network: Network[Any]) -> None:
-    if not kind.suits(network):
-        taken = [action for action, other in EVENTS.items() if other.suits(network)]
-        raise InputError(f"{network.name} cannot {kind.action}. It can {listed(taken, '')}.")
 
 
 def _number(text: str) -> float:

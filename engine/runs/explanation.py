@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.networks.registry import tuned_form
@@ -42,10 +41,12 @@ class Explanation:
 def explain(snapshot: Snapshot, optimum: Optimum | None = None) -> Explanation:
     network, faults = snapshot.network, dict[str, list[int]]()
     if snapshot.outcome == "diverged":
-        faults = {_blow_up(network.variables(snapshot.state)): []}
+        faults = {"Some values have grown without bound": []}
     elif snapshot.outcome != "converged":
         faults = dict(network.family.faults(network, snapshot.state))
-    faults = _missing_roads(snapshot) | faults
+    if snapshot.tour is not None and (legs := network.cities.missing_roads(snapshot.tour)):
+        ends = sorted({city for leg in legs for city in leg})
+        faults = {network.cities.describe_missing_roads(snapshot.tour): ends} | faults
     advice = list(_advice(snapshot, optimum))
     # More time would not help a run that has settled.
     settled = all(
@@ -96,20 +97,6 @@ def _headline(snapshot: Snapshot) -> str:
     if snapshot.tour is None:
         return f"{standing}: {family.unconverged}."
     return f"{standing}, so the tour is {family.unconverged_tour}."
-
-
-def _missing_roads(snapshot: Snapshot) -> dict[str, list[int]]:
-    cities, tour = snapshot.network.cities, snapshot.tour
-    if tour is None or not (legs := cities.missing_roads(tour)):
-        return {}
-    return {cities.describe_missing_roads(tour): sorted({city for leg in legs for city in leg})}
-
-
-def _blow_up(variables: Floats) -> str:
-    largest = np.abs(variables).max()
-    if np.isfinite(largest):
-        return f"A value has reached {largest:.0e}"
-    return "Some values have overflowed"
 
 
 def _advice(snapshot: Snapshot, optimum: Optimum | None) -> Iterator[Advice]:

@@ -17,9 +17,10 @@ from neurotour.engine.networks.network import MOST_ITERATIONS, Network
 if TYPE_CHECKING:
     from neurotour.engine.runs.events import Event
 
-MOST_EVENTS = 2000
+MAX_EVENTS = 2000
 AS_A_SHAKE = 0.6  # the shake whose warming other events get, when a network needs it
 GRACE = 0.1  # of the eventful iterations: the least time in which an event's effect can show
+Settings = tuple[tuple[str, float], ...]
 Moves = tuple[tuple[int, tuple[float, float]], ...]
 
 
@@ -67,7 +68,7 @@ class Phase:
     def network_from(self, first: Network[Any]) -> Network[Any]:
         if not self.settings and not self.moves:
             return first
-        return _changed(first, tuple(self.settings.items()), self.moves)
+        return _changed(first, self.map_from(first.cities), tuple(self.settings.items()))
 
     def last_iteration(self, first: Network[Any]) -> int:
         """Where the run ends at the latest, if this phase is its last."""
@@ -80,8 +81,8 @@ class Phase:
 
 def phases_of(network: Network[Any], events: Sequence["Event"]) -> list[Phase]:
     """The phase before any event, then one for each."""
-    if len(events) > MOST_EVENTS:
-        raise InputError(f"A run holds at most {MOST_EVENTS:,} events.")
+    if len(events) > MAX_EVENTS:
+        raise InputError(f"A run holds at most {MAX_EVENTS:,} events.")
     phases = [Phase()]
     for event in events:
         try:
@@ -99,9 +100,6 @@ def _moved(cities: CityMap, moves: Moves) -> CityMap:
 
 
 @lru_cache(maxsize=4)
-def _changed(
-    first: Network[Any], settings: tuple[tuple[str, float], ...], moves: Moves
-) -> Network[Any]:
+def _changed(first: Network[Any], cities: CityMap, settings: Settings) -> Network[Any]:
     """Every other value stays as it was, even a default that would follow from the change."""
-    cities = _moved(first.cities, moves) if moves else first.cities
     return type(first)(cities, first.params | dict(settings))

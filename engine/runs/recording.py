@@ -6,25 +6,26 @@ from bisect import bisect_right, insort
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
-from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.network import MOST_ITERATIONS
 from neurotour.engine.reference.optimum import Optimum, unless_beaten
-from neurotour.engine.runs.run import NEVER, Run
+from neurotour.engine.runs.run import Run
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
-MOST_BYTES = 96_000_000
-MOST_CHECKPOINTS = 400
+MAX_BYTES = 96_000_000
+MAX_CHECKPOINTS = 400
 CHECKPOINT_SECONDS = 0.003  # work between checkpoints, and so the cost of one step back
 SLICE_SECONDS = 0.002
 PAIRS_COMPARED = 400
 NEURONS_A_SAMPLE = 20_000  # a larger network's activations are kept with only some samples
+ITERATION = attrgetter("iteration")
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,12 @@ class Sample(NamedTuple):
     activations: Floats | None
 
 
+class Checkpoint(NamedTuple):
+    iteration: int
+    state: Any
+    seconds: float
+
+
 class Recording(Run):
     """Keeps checkpoints, and recomputes from them: a run is a function of its state alone."""
 
@@ -79,9 +86,7 @@ class Recording(Run):
         """The furthest iteration reached."""
         self.final: Snapshot | None = None
         """The last snapshot, once the run has reached its end."""
-        self._checkpoints = {0: (self.state[:], 0.0)}
-        self._checkpointed = [0]
-        self._seconds_at_checkpoint = 0.0
+        self._checkpoints = [Checkpoint(0, self.state[:], 0.0)]
         self._samples: list[Sample] = []
         self._next_sample = 0
         self._slice = 1
@@ -103,8 +108,8 @@ class Recording(Run):
         if self.final:
             target = min(target, self.final.iteration)
         nearest = self._checkpoint_before(target)
-        if target < self.iteration or nearest > self.iteration:
-            self._return_to(nearest)
+        if target < self.iteration or nearest.iteration > self.iteration:
+            self.restore(*nearest)
         while self.iteration < target and not self.endings:
             if seconds < np.inf and not self.network.ready:
                 break
@@ -123,7 +128,7 @@ class Recording(Run):
         """The state one update earlier. The recording stays where it is."""
         other = copy(self)
         other.energies = None
-        other._return_to(self._checkpoint_before(snapshot.iteration - 1))
+        other.restore(*self._checkpoint_before(snapshot.iteration - 1))
         other.advance(snapshot.iteration - 1 - other.iteration)
         return other.snapshot()
 
@@ -134,12 +139,11 @@ class Recording(Run):
             return Recording(setup)
         new = copy(self)
         new.setup, new.final, new._now = setup, None, None
-        new._checkpointed = [each for each in self._checkpointed if each < parting]
-        new._checkpoints = {each: self._checkpoints[each] for each in new._checkpointed}
-        new.frontier = new._checkpointed[-1]
+        new._checkpoints = [each for each in self._checkpoints if each.iteration < parting]
+        new.frontier = new._checkpoints[-1].iteration
         new._samples = [each for each in self._samples if each.iteration <= new.frontier]
         new.energies = self.energies and self.energies[: new.frontier + 1]
-        new._return_to(new.frontier)
+        new.restore(*new._checkpoints[-1])
         new._plan_sample()
         return new
 
@@ -154,14 +158,9 @@ class Recording(Run):
             parting = min(parting, max(self.first_end, setup.phases[-1].begins))
         return parting
 
-    def _checkpoint_before(self, iteration: int) -> int:
+    def _checkpoint_before(self, iteration: int) -> Checkpoint:
         """The last one at or before this iteration."""
-        return self._checkpointed[bisect_right(self._checkpointed, iteration) - 1]
-
-    def _return_to(self, checkpoint: int) -> None:
-        state, self.seconds = self._checkpoints[checkpoint]
-        self._seconds_at_checkpoint = self.seconds
-        self.restore(state, checkpoint)
+        return self._checkpoints[bisect_right(self._checkpoints, iteration, key=ITERATION) - 1]
 
     def history(self, optimum: Optimum | None = None) -> History:
         if self._samples[-1].iteration < self.iteration:
@@ -191,8 +190,10 @@ class Recording(Run):
 
     def term_curves(self) -> dict[str, Curve]:
         """The parts of the energy."""
-        names = self._samples[0].terms
-        return {name: self._sampled(partial(_term, name)) for name in names}
+        return {name: self._term_curve(name) for name in self._samples[0].terms}
+
+    def _term_curve(self, name: str) -> Curve:
+        return self._sampled(lambda each: each.terms.get(name))
 
     def activation_curve(self, neuron: tuple[int, ...]) -> Curve:
         return self._sampled(
@@ -241,29 +242,24 @@ class Recording(Run):
         if ending or self.iteration == self._next_sample:
             self._sample()
             self._plan_sample()
-            self._next_sample = NEVER if ending else self._next_sample
+        last = self._checkpoint_before(self.iteration)
         due = ending or self.iteration == self._next_event - 1
-        due = due or self.seconds - self._seconds_at_checkpoint > CHECKPOINT_SECONDS
-        if due and self.iteration not in self._checkpoints:
-            self._seconds_at_checkpoint = self.seconds
-            self._checkpoints[self.iteration] = self.state[:], self.seconds
-            insort(self._checkpointed, self.iteration)
+        due = due or self.seconds - last.seconds > CHECKPOINT_SECONDS
+        if due and last.iteration < self.iteration:
+            checkpoint = Checkpoint(self.iteration, self.state[:], self.seconds)
+            insort(self._checkpoints, checkpoint, key=ITERATION)
             self._thin_checkpoints()
 
     def _thin_checkpoints(self) -> None:
         """Drop those least missed, leaving them dense near the present and sparse far from it."""
-        most = max(3, min(MOST_CHECKPOINTS, MOST_BYTES // self.state.nbytes))
-        while len(self._checkpointed) > most:
-            kept = np.array(self._checkpointed)
+        most = max(3, min(MAX_CHECKPOINTS, MAX_BYTES // self.state.nbytes))
+        while len(self._checkpoints) > most:
+            kept = np.array([each.iteration for each in self._checkpoints])
             loss = (kept[2:] - kept[:-2]) / np.sqrt(np.abs(kept[1:-1] - self.iteration) + 0.01)
-            del self._checkpoints[self._checkpointed.pop(1 + int(loss.argmin()))]
+            del self._checkpoints[1 + int(loss.argmin())]
 
 
 def record_run(setup: Setup, optimum: Optimum | None, until: int = MOST_ITERATIONS) -> History:
     recording = Recording(setup)
     recording.seek(until)
     return recording.history(optimum)
-
-
-def _term(name: str, sample: Sample) -> float | None:
-    return sample.terms.get(name)

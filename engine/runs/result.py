@@ -1,6 +1,7 @@
 """The record of one finished run."""
 
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 import numpy as np
@@ -38,6 +39,7 @@ class Result:
     net: str
     seed: int
     params: dict[str, float]
+    events: list[str]
     outcome: Outcome
     iterations: int
     energy: float | None
@@ -53,7 +55,6 @@ class Result:
     polished: Polished | None = None
     missing_roads: int | None = None
     """How many of the tour's legs have no road. None if the map has every road, or with no tour."""
-    events: list[str] = field(default_factory=list)
     reference: Unlisted[Optimum | None] = None
     standing: Unlisted[str] = ""
     """How it ended, in the words of its last `Snapshot`."""
@@ -131,28 +132,16 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """Plain values with no NaN, and cities numbered from 1."""
-        record = {
-            "map": self.map,
-            "cities": self.cities,
-            "net": self.net,
-            "seed": self.seed,
-            "params": dict(self.params),
-            "events": list(self.events),
-            "outcome": self.outcome,
-            "iterations": self.iterations,
-            "energy": self.energy,
-            "tour": None if self.tour is None else (self.tour + 1).tolist(),
-            "length": self.length,
-            "optimum": self.optimum,
-            "gap": self.gap,
-            "seconds": self.seconds,
-        }
-        if self.missing_roads is not None:
-            record["missing_roads"] = self.missing_roads
+        record = {each.name: copy(getattr(self, each.name)) for each in fields(self)}
+        if self.tour is not None:
+            record["tour"] = (self.tour + 1).tolist()
         if self.state is not None:
             cells = self.state.astype(object)
             cells[~np.isfinite(self.state)] = None
             record["state"] = cells.tolist()
         if better := self.polished:
             record["polished"] = vars(better) | {"tour": (better.tour + 1).tolist()}
+        for optional in ("missing_roads", "state", "polished"):
+            if record[optional] is None:
+                del record[optional]
         return record

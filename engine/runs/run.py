@@ -11,7 +11,7 @@ import numpy as np
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MOST_ITERATIONS, generator
 from neurotour.engine.networks.registry import with_advice
-from neurotour.engine.runs.phases import MOST_EVENTS, Phase
+from neurotour.engine.runs.phases import MAX_EVENTS
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
 
 if TYPE_CHECKING:
@@ -40,15 +40,6 @@ class Stack:
                 self._intervene()
             self.endings = self._find_endings()
 
-    @property
-    def phase(self) -> Phase:
-        return self.setup.phases[self._events_done]
-
-    @property
-    def last_iteration(self) -> int:
-        """Where the run ends at the latest."""
-        return self.setup.phases[-1].last_iteration(self.setup.network)
-
     def advance(self, count: int = MOST_ITERATIONS) -> None:
         """Make `count` updates, or stop sooner when any seed ends."""
         state, energies = self.state, self.energies
@@ -56,9 +47,9 @@ class Stack:
         target, began = self.iteration + count, time.perf_counter()
         with np.errstate(all="ignore"):
             while self.iteration < target and not self.endings:
-                self.network.update(state, self.iteration - self._lag)
+                self.network.update(state, self.iteration - self.phase.lag)
                 self.iteration += 1
-                if self.iteration >= self._next_intervention:
+                if self.iteration == self._next_event or self.phase.held:
                     self._intervene()
                 if energies is not None and len(energies) == self.iteration:
                     energy = self.network.energy(state)
@@ -66,9 +57,9 @@ class Stack:
                 self.endings = self._find_endings()
         self.seconds += (time.perf_counter() - began) / len(self.seeds)
 
-    def restore(self, state: Any, iteration: int) -> None:
+    def restore(self, iteration: int, state: Any, seconds: float) -> None:
         """Go back, or on, to a state that this run has been in."""
-        self.state, self.iteration = state[:], iteration
+        self.iteration, self.state, self.seconds = iteration, state[:], seconds
         self._enter(bisect_right(self.setup.events, iteration, key=lambda event: event.iteration))
         with np.errstate(all="ignore"):
             self.endings = self._find_endings()
@@ -87,28 +78,32 @@ class Stack:
             self.endings = {}
         return finished
 
+    def event_generators(self) -> list[np.random.Generator]:
+        """For each seed, random numbers for the event that is due, and for nothing else."""
+        stream = (NEVER + self.iteration) * MAX_EVENTS + self._events_done + 1
+        return [generator(seed, stream) for seed in self.seeds]
+
     def _enter(self, events_done: int) -> None:
         """Take up the phase after that many events, and note what the loop must know of it."""
-        self._events_done, coming = events_done, self.setup.events[events_done : events_done + 1]
-        self.network, self._lag = self.phase.network_from(self.setup.network), self.phase.lag
-        self._earliest_end = self.setup.phases[-1].earliest_end(self.setup.network)
-        self._next_event = coming[0].iteration if coming else NEVER
-        self._next_intervention = 0 if self.phase.held else self._next_event
+        first, phases, events = self.setup.network, self.setup.phases, self.setup.events
+        self._events_done, self.phase = events_done, phases[events_done]
+        self.network = self.phase.network_from(first)
+        self._next_event = events[events_done].iteration if events_done < len(events) else NEVER
+        self._earliest_end = phases[-1].earliest_end(first)
+        self.last_iteration = phases[-1].last_iteration(first)
+        """Where the run ends at the latest."""
 
     def _intervene(self) -> None:
         """Apply the events that are due, and put the clamped cities back at their stops."""
         while self._next_event == self.iteration:
-            event, before = self.setup.events[self._events_done], self.phase
+            self.setup.events[self._events_done].apply(self)
             self._enter(self._events_done + 1)
-            stream = (NEVER + self.iteration) * MOST_EVENTS + self._events_done  # its own
-            rngs = (generator(seed, stream) for seed in self.seeds)
-            event.apply(self.network, self.state, before, rngs)
         if self.phase.held:
             self.network.clamp(self.state, self.phase.held)
-        self.network.refresh(self.state, self.iteration - self._lag)
+        self.network.refresh(self.state, self.iteration - self.phase.lag)
 
     def _find_endings(self) -> dict[int, Outcome]:
-        clock = self.iteration - self._lag
+        clock = self.iteration - self.phase.lag
         endings: dict[int, Outcome] = {}
         if clock >= self.network.max_iterations:
             endings = dict.fromkeys(range(len(self.seeds)), "ambiguous")

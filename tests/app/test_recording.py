@@ -15,7 +15,7 @@ from neurotour.engine.runs.setup import Setup
 
 @pytest.mark.parametrize("net", NETWORKS)
 def test_any_order_of_seeks_gives_the_states_of_a_straight_run(net, monkeypatch):
-    monkeypatch.setattr(module, "MOST_CHECKPOINTS", 6)
+    monkeypatch.setattr(module, "MAX_CHECKPOINTS", 6)
     monkeypatch.setattr(module, "CHECKPOINT_SECONDS", 0)
     network, rng = make_network(load_map("circle:9"), net), random.Random(0)
     straight = list(run_of(network, 5).snapshots())
@@ -37,12 +37,12 @@ def test_any_order_of_seeks_gives_the_states_of_a_straight_run(net, monkeypatch)
 
 
 def test_checkpoints_keep_within_their_memory(monkeypatch):
-    monkeypatch.setattr(module, "MOST_BYTES", 100_000)
+    monkeypatch.setattr(module, "MAX_BYTES", 100_000)
     monkeypatch.setattr(module, "CHECKPOINT_SECONDS", 0)
     recording = Recording(Setup.of(load_map("random:20")))
     for iteration in range(0, 3000, 50):
         recording.seek(iteration)
-        assert sum(state.nbytes for state, _ in recording._checkpoints.values()) <= 100_000
+        assert sum(each.state.nbytes for each in recording._checkpoints) <= 100_000
 
 
 def test_a_replay_does_not_add_to_the_seconds(monkeypatch):

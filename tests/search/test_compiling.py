@@ -72,10 +72,9 @@ def test_only_a_search_that_runs_imports_numba():
 
 def test_it_compiles_once_with_a_word_and_outside_the_install_folder(tmp_path):
     home = {"XDG_CACHE_HOME": str(tmp_path)}
-    first = python(
-        RUN, "batch", "circle:8", "--net", "annealing", "--runs", "2", "--jobs", "2", **home
-    )
-    assert first[1].count(compiling.COMPILING) == 1
+    for net in ("annealing", "chaotic-search"):
+        first = python(RUN, "batch", "circle:8", "--net", net, "--runs", "2", "--jobs", "2", **home)
+        assert first[1].count(compiling.COMPILING) == 1
     assert list(tmp_path.glob("neurotour/*/*.gz"))
     assert python(COMPILES, **home) == ("0", "")
 

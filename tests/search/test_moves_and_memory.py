@@ -8,11 +8,10 @@ import pytest
 from neurotour.engine import load_map, make_map
 from neurotour.engine.maps.checks import matrix_map
 from neurotour.engine.networks.search import candidates
-from neurotour.engine.networks.search.candidates import candidate_graph
+from neurotour.engine.networks.search.candidates import alphas, candidate_graph, subgradient_ascent
 from neurotour.engine.networks.search.crossover import partition_crossover
-from neurotour.engine.networks.search.graph import Distances
+from neurotour.engine.networks.search.graph import MATRIX, Distances
 from neurotour.engine.networks.search.moves import apply_chain, find_chain, new_chain
-from neurotour.engine.networks.search.one_tree import OneTree, subgradient_ascent
 from neurotour.engine.networks.search.tours import Tour, starting_tour, tours_by
 from neurotour.engine.reference.optimum import find_optimum
 
@@ -111,9 +110,10 @@ def one_tree(n, pairs, costs, forced=None):
 def test_alpha_is_the_cost_of_forcing_an_edge_into_the_one_tree():
     pairs, costs = np.array(list(combinations(range(5), 2))), np.random.default_rng(0).random(10)
     forced = [one_tree(5, pairs, costs, row) - one_tree(5, pairs, costs) for row in range(10)]
-    np.testing.assert_allclose(
-        OneTree(5, pairs, costs).alphas(pairs, costs).clip(min=0), forced, atol=1e-12
-    )
+    matrix = np.zeros((5, 5))
+    matrix[*pairs.T] = costs
+    found = alphas(pairs, pairs, np.zeros(5), Distances(MATRIX, matrix))
+    np.testing.assert_allclose(found.clip(min=0), forced, atol=1e-12)
 
 
 def test_penalties_lift_the_one_tree_to_the_optimum_of_a_small_map():

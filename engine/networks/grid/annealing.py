@@ -5,7 +5,6 @@ before its detail. That reach narrows to the two neighbouring stops while noise 
 neuron's weight to itself turns from inhibition to excitation until one wins in every row.
 """
 
-from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
@@ -34,6 +33,11 @@ DISTANCE_EQUATIONS = (
     "k is a bell over the stops that narrows to two neighbours; g rises through 0",
     "E = ½ Σ V N / gain",
 )
+BALANCE_EQUATIONS = (
+    "net(x,i) = −N(x,i) + g V + noise + β · last net + balance(x,i)",
+    "balance(x,i) = −A r(x) − λ(x) − A s(i) − μ(i) + A · mean r",
+    "r = Σ row V − 1,  s = Σ col V − 1,  λ ← λ + κ r,  μ ← μ + κ s",
+)
 
 
 @dataclass
@@ -59,6 +63,7 @@ class Annealed(Grid[A]):
     }
     rarely_set = ("base", "threshold", "u0", "tau", "dt", "sweeps", "step", "penalty")
     annealed = True
+    frozen_from = CHOOSING
     schedule: ClassVar[Schedule]
 
     reach = Real(1, "stops felt at first, × the tuned number; 0 is two", 0, 4)
@@ -68,23 +73,19 @@ class Annealed(Grid[A]):
     max_iterations = Whole(ITERATIONS, "most updates; the schedule takes half", 1, MOST_ITERATIONS)
 
     def prepare(self) -> None:
-        self.costs = Costs.of(self.cities.unit_distances, self.schedule.finest)
+        self.costs = Costs(self.cities.unit_distances, self.schedule.finest)
         self._pool = generator(0, stream=2).uniform(-1, 1, 2**WINDOW_BITS + self.n**2)
-        self._latest = self._make_stage(0)
+        self._latest = Stage(0, self.schedule, self.costs, self.params)
 
     def stage(self, iteration: int) -> Stage:
         """The weights in force. Making them costs several updates, so the last is kept."""
         stage, number = self._latest, 2 * STAGES * iteration // self.max_iterations
         if stage.number != number:
-            stage = self._latest = self._make_stage(number)
+            stage = self._latest = Stage(number, self.schedule, self.costs, self.params)
         return stage
 
-    def _make_stage(self, number: int) -> Stage:
-        scales = (self.params.get(name, 0) for name in ("penalty", "integration"))
-        return self.schedule.stage(number, self.costs, self.reach, self.length_weight, *scales)
-
     def fresh_fields(self, seeds: Sequence[int]) -> dict[str, Any]:
-        """A stack's fields at iteration 0, before `drive` has filled them in."""
+        """A stack's fields at iteration 0, before `respond` has filled them in."""
         count = len(seeds)
         return {
             "net": np.zeros((count, self.n, self.n)),
@@ -98,14 +99,26 @@ class Annealed(Grid[A]):
         """The activations on a scale of 0 to 1: the V of the equations."""
         return a
 
-    @abstractmethod
     def inputs(self, stack: A, V: Floats, stage: Stage) -> dict[str, Floats]:
         """The terms of the net input, distance first. Each broadcasts to the stack."""
+        # Single precision doubles the speed of the only n³ work, and the noise is far coarser.
+        distance = stage.by_city @ (V.astype(np.float32) @ stage.by_stop)
+        return {
+            "distance": distance.astype(np.float64),
+            "self": stage.itself * V,
+            "inertia": self.schedule.inertia * stack.earlier_net,
+            "noise": self.jitter(stack, stage),
+        }
 
-    def drive(self, stack: A, V: Floats, iteration: int) -> None:
-        """Move the stack's clock on, and add up its `inputs`."""
+    def integrate(self, stack: A, V: Floats, iteration: int) -> None:
+        """Move the integrators on by one iteration, if the network has any."""
+
+    def respond(self, stack: A, iteration: int) -> None:
+        """A network with potentials first sets the activations from them."""
+        V = self.levels(stack.a)
         stack.draw = stack.draw * MULTIPLIER % MODULUS
         stack.earlier_net = stack.net
+        self.integrate(stack, V, iteration)
         self._add_up(stack, V, iteration)
 
     def refresh(self, stack: A, iteration: int) -> None:
@@ -136,8 +149,13 @@ class Annealed(Grid[A]):
         return {name: np.broadcast_to(term, shape)[0, city, stop] for name, term in inputs.items()}
 
     def weights_into(self, state: A, city: int, stop: int) -> Floats:
-        low, high = self.bounds
-        return self.stage(int(state.age)).weights_into(city, stop) / (high - low)
+        stage, (low, high) = self.stage(int(state.age)), self.bounds
+        table = np.outer(stage.by_city[city], stage.by_stop[stop]).astype(np.float64)
+        table += stage.penalty / self.n
+        table[city] -= stage.penalty
+        table[:, stop] -= stage.penalty
+        table[city, stop] += stage.itself
+        return table / (high - low)
 
     def tour(self, state: A) -> Ints:
         if (decided := super().tour(state)) is not None:
@@ -153,10 +171,6 @@ class Annealed(Grid[A]):
     def warm_from(self, size: float) -> float:
         return CHOSEN * (1 - size)
 
-    @property
-    def frozen_from(self) -> float:
-        return CHOOSING
-
     def standing(self, iteration: int) -> str:
         stage = self.stage(iteration)
         felt = round(1 + stage.width)
@@ -167,3 +181,57 @@ class Annealed(Grid[A]):
     @property
     def eventful_iterations(self) -> int:
         return max(1, round(0.4 * self.max_iterations))
+
+
+@dataclass
+class BalancedState(AnnealedState):
+    row_excess: Floats
+    """Each row's total less 1, as a column; and `column_excess` likewise, as a row."""
+    column_excess: Floats
+    row_integral: Floats
+    column_integral: Floats
+
+
+B = TypeVar("B", bound=BalancedState)
+
+
+class Balanced(Annealed[B]):
+    """Its rows and columns come to total exactly 1, by a mild penalty and an integrator each."""
+
+    equation_terms = {
+        "row": ("−A r(x) − λ(x)", "r = Σ row V − 1", "λ ← λ + κ r"),
+        "column": ("− A s(i) − μ(i)", "s = Σ col V − 1", "μ ← μ + κ s"),
+        "global": ("+ A · mean r",),
+        **Annealed.equation_terms,
+    }
+
+    penalty = Real(1, "row and column penalty, × the tuned weight", 0, 10)
+    integration = Real(1, "rate of the integrators, × the tuned rate", 0, 10)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._ones = np.ones((self.n, 1))
+
+    def fresh_fields(self, seeds: Sequence[int]) -> dict[str, Any]:
+        rows, columns, stage = (len(seeds), self.n, 1), (len(seeds), 1, self.n), self.stage(0)
+        # Each row's integrator starts by cancelling what the row feels from a uniform grid.
+        uniform = stage.by_city.mean(axis=1, keepdims=True) * stage.by_stop[0].sum()
+        return super().fresh_fields(seeds) | {
+            "row_excess": np.zeros(rows),
+            "column_excess": np.zeros(columns),
+            "row_integral": np.zeros(rows) + uniform,
+            "column_integral": np.zeros(columns),
+        }
+
+    def integrate(self, stack: B, V: Floats, iteration: int) -> None:
+        rate = self.stage(iteration).integration
+        stack.row_excess, stack.column_excess = V @ self._ones - 1, self._ones.T @ V - 1
+        stack.row_integral += rate * stack.row_excess
+        stack.column_integral += rate * stack.column_excess
+
+    def inputs(self, stack: B, V: Floats, stage: Stage) -> dict[str, Floats]:
+        return super().inputs(stack, V, stage) | {
+            "row": -stage.penalty * stack.row_excess - stack.row_integral,
+            "column": -stage.penalty * stack.column_excess - stack.column_integral,
+            "global": stage.penalty / self.n * (stack.column_excess @ self._ones),
+        }

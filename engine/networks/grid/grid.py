@@ -147,7 +147,8 @@ class Grid(Network[G]):
         return ""
 
     def energy_terms(self, state: G) -> dict[str, float]:
-        return {name: -0.5 * each for name, each in self.weights.products(state.a).items()}
+        a = state.a
+        return {name: -0.5 * np.vdot(a, term) for name, term in self.weights.terms(a).items()}
 
     def tour_energy(self, tour: Ints) -> float | None:
         if self.annealed:  # its weights change
@@ -163,7 +164,7 @@ class Grid(Network[G]):
 
     def input_terms(self, state: G, city: int, stop: int) -> dict[str, float]:
         """The named parts of one neuron's net input. They add up to `state.net[city, stop]`."""
-        return self.weights.terms(state.a, city, stop)
+        return {name: term[city, stop] for name, term in self.weights.terms(state.a).items()}
 
     def weights_into(self, state: G, city: int, stop: int) -> Floats:
         """The weights from every neuron to one, as they stand in this state."""

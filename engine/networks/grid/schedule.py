@@ -1,8 +1,8 @@
 """How a tuned grid's weights follow from the map and from the time."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,17 +16,10 @@ SAME_STOP = 0.2  # the bell's weight on the stop itself, against 1 on a neighbou
 Span = tuple[float, float]  # a value at the start of the schedule and at its end
 
 
-@dataclass(frozen=True)
 class Costs:
     """The distances in units of the cities' spacing, so that one schedule suits every map."""
 
-    between: Floats
-    unit: float
-    stiffness: float
-    """How strongly the map's outline drives a uniform grid, for a gain of 1."""
-
-    @classmethod
-    def of(cls, d: Floats, finest: float) -> Self:
+    def __init__(self, d: Floats, finest: float) -> None:
         n = len(d)
         costs = d + np.diag(np.full(n, np.inf))
         # Taking a constant off all of one city's distances shortens every tour alike, and leaves
@@ -37,39 +30,12 @@ class Costs:
         spacing = np.sort(costs)[:, : min(NEIGHBOURS, n - 1)].mean()
         np.fill_diagonal(costs, 0)
         # Cities in tight knots have next to no spacing, and some maps have only equal tours.
-        unit = max(spacing, finest * costs.mean() / math.sqrt(n), 1e-12)
-        costs /= unit
+        self.unit = float(max(spacing, finest * costs.mean() / math.sqrt(n), 1e-12))
+        costs /= self.unit
+        self.between: Floats = costs
         centred = costs - costs.mean(axis=0) - costs.mean(axis=1)[:, None] + costs.mean()
-        stiffness = max(1, 2 / n * np.abs(np.linalg.eigvalsh(centred)).max())
-        return cls(costs, float(unit), float(stiffness))
-
-
-@dataclass(frozen=True)
-class Stage:
-    """The weight from (y, j) to (x, i) is by_city[x, y] · by_stop[j, i]. `itself` adds to it."""
-
-    number: int
-    width: float
-    by_city: NDArray[np.float32]
-    by_stop: NDArray[np.float32]
-    itself: float
-    gain: float
-    noise: float
-    penalty: float
-    integration: float
-
-    def distance_input(self, V: Floats) -> Floats:
-        """−N. Single precision doubles the speed of the only n³ work, and noise is far coarser."""
-        return (self.by_city @ (V.astype(np.float32) @ self.by_stop)).astype(np.float64)
-
-    def weights_into(self, city: int, stop: int) -> Floats:
-        """The weights from every neuron's V to one neuron."""
-        table = np.outer(self.by_city[city], self.by_stop[stop]).astype(np.float64)
-        table += self.penalty / len(table)
-        table[city] -= self.penalty
-        table[:, stop] -= self.penalty
-        table[city, stop] += self.itself
-        return table
+        self.stiffness = float(max(1, 2 / n * np.abs(np.linalg.eigvalsh(centred)).max()))
+        """How strongly the map's outline drives a uniform grid, for a gain of 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,32 +65,36 @@ class Schedule:
     penalty: Span = (0, 0)
     integration: Span = (0, 0)
 
-    def stage(
-        self, number: int, costs: Costs, reach: float, weight: float, penalty: float, rate: float
-    ) -> Stage:
-        """The last four are the user's multiples of the tuned values."""
+
+class Stage:
+    """The weights at one stage of a schedule, with the user's multiples of the tuned values.
+
+    The weight from (y, j) to (x, i) is by_city[x, y] · by_stop[j, i], and `itself` adds to it.
+    """
+
+    def __init__(
+        self, number: int, schedule: Schedule, costs: Costs, params: Mapping[str, float]
+    ) -> None:
         n, progress = len(costs.between), min(number / STAGES, 1)
 
         def along(span: Span, power: int = 1) -> float:
             return span[0] + (span[1] - span[0]) * progress**power
 
-        gain = (self.gain[0] / costs.stiffness) ** (1 - progress) * self.gain[1] ** progress
+        self.number = number
+        gain = (schedule.gain[0] / costs.stiffness) ** (1 - progress) * schedule.gain[1] ** progress
+        self.gain = params["length_weight"] * gain
+        self.by_city = -np.minimum(self.gain * costs.between, schedule.most_cost).astype(np.float32)
         # Each halving of the width takes the same time.
-        width = (1 + reach * self.reach * n) ** max(0, 1 - progress / self.narrowed) - 1
-        late = min(1, (number / STAGES - progress) / self.overtime)
-        itself = gain * along(self.itself) + self.tie_break * late**2 - self.blur * width
-        return Stage(
-            number,
-            width,
-            by_city=-np.minimum(weight * gain * costs.between, self.most_cost).astype(np.float32),
-            by_stop=_bell(n, width),
-            itself=itself,
-            gain=weight * gain,
-            # In a tiny grid, full noise would soon hit on some tour by chance.
-            noise=along(self.noise) * min(1, n / 12),
-            penalty=penalty * along(self.penalty, 2),
-            integration=rate * along(self.integration),
-        )
+        narrowing = max(0, 1 - progress / schedule.narrowed)
+        self.width = (1 + params["reach"] * schedule.reach * n) ** narrowing - 1
+        self.by_stop = _bell(n, self.width)
+        late = min(1, (number / STAGES - progress) / schedule.overtime)
+        excitation = gain * along(schedule.itself) + schedule.tie_break * late**2
+        self.itself = excitation - schedule.blur * self.width
+        # In a tiny grid, full noise would soon hit on some tour by chance.
+        self.noise = along(schedule.noise) * min(1, n / 12)
+        self.penalty = params.get("penalty", 0) * along(schedule.penalty, 2)
+        self.integration = params.get("integration", 0) * along(schedule.integration)
 
 
 def _bell(n: int, width: float) -> NDArray[np.float32]:

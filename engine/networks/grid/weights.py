@@ -67,26 +67,22 @@ class Weights:
             net += self.itself * a
         return net
 
-    def terms(self, a: Floats, city: int, stop: int) -> dict[str, float]:
-        """One neuron's weighted sum, split by the kind of connection."""
-        terms = {
-            "row": self.row * a[city].sum(),
-            "column": self.column * a[:, stop].sum(),
-            "global": self.overall * a.sum(),
-            "distance": self._costs[city] @ a @ self._neighbours[stop],
-        }
-        return terms | ({"self": self.itself * a[city, stop]} if self.itself else {})
+    def terms(self, a: Floats) -> dict[str, Floats]:
+        """`self @ a` for one grid, split by the kind of connection.
 
-    def products(self, a: Floats) -> dict[str, float]:
-        """Σ a · (weighted sum) over one grid, split likewise."""
-        rows, columns = a.sum(axis=1), a.sum(axis=0)
-        products = {
-            "row": self.row * (rows @ rows),
-            "column": self.column * (columns @ columns),
-            "global": self.overall * rows.sum() ** 2,
-            "distance": np.vdot(a, self._costs @ _neighbour_sums(a)),
+        If `itself` just cancels `row` and `column`, those two leave out the neuron's own share.
+        """
+        cancels = self.itself == -(self.row + self.column)
+        own = a if cancels else np.zeros(a.shape)
+        terms = {
+            "row": self.row * (a.sum(axis=1, keepdims=True) - own),
+            "column": self.column * (a.sum(axis=0) - own),
+            "global": np.full(a.shape, self.overall * a.sum()),
+            "distance": self._costs @ _neighbour_sums(a),
         }
-        return products | ({"self": self.itself * np.vdot(a, a)} if self.itself else {})
+        if self.itself and not cancels:
+            terms["self"] = self.itself * a
+        return terms
 
     def classes(self) -> dict[str, float]:
         """The table as an assignment gives it. A neighbour's is `neighbour` + `distance` × d."""

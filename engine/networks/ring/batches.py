@@ -14,7 +14,7 @@ from neurotour.engine.networks.ring.ring import (
 )
 
 OWN_DISTANCE = 0.1  # tells apart neurons on a straight part of the ring
-MOST_MEASURED = 20_000  # pairs of city and neuron; beyond that a shortlist is faster
+MAX_MEASURED = 20_000  # pairs of city and neuron; beyond that a shortlist is faster
 AROUND_LAST = np.arange(-2, 3)[:, None]
 ALONG_CURVE = np.arange(-4, 4)[:, None]
 SPREAD = (
@@ -43,7 +43,7 @@ def mean_pull(w: Points, c: Points, j: Ints, theta: float) -> Points:
 def least_stretched(w: Points, c: Points, last_winners: Ints, turn: int) -> Ints:
     """For each seed and city, the neuron that the city would stretch least."""
     rings = with_ends(w)
-    if w.shape[1] * c.shape[1] <= MOST_MEASURED:
+    if w.shape[1] * c.shape[1] <= MAX_MEASURED:
         distances, stretches = stretch(rings, c)
         stretches += OWN_DISTANCE * distances
         return stretches.argmin(axis=2)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs, as_points
+from neurotour.engine.networks.family import Family, Table
 from neurotour.engine.networks.network import Network, State, generator
-from neurotour.engine.networks.ring.family import RingFamily
+from neurotour.engine.phrases import short_number
 
 DRAW = 1024  # about how many random cities are drawn at a time
 WINNER_ALONE = 1e-15  # the theta of a ring that has none: no neighbour is pulled
@@ -78,10 +79,41 @@ def stretch(ring: Points, c: Points) -> tuple[Floats, Floats]:
     return d[..., 1:-1], stretches
 
 
+class RingFamily(Family["Ring[Any]"]):
+    state_name, values_name = "ring", "weights"
+    picture = "The ring of neurons among the cities"
+    converged = "the ring has finished learning"
+    can_be_ambiguous = False
+
+    def introduction(self, network: "Ring[Any]") -> str:
+        return (
+            "is a closed ring of neurons, each with a place on the map. The order of the cities "
+            "along it is the tour."
+        )
+
+    def progress(self, network: "Ring[Any]", state: Any, iteration: int) -> str:
+        schedule = network.schedule(iteration).items()
+        settings = ", ".join(f"{name} {short_number(value)}" for name, value in schedule)
+        pulled = np.mean(network.neighbourhood(state, iteration) > 0.5)
+        if iteration == 0:
+            doing = f"A ring of {len(state.w):,} neurons waits for its first city"
+        elif pulled > 0.3:
+            doing = "Each city pulls much of the ring at once"
+        elif pulled * network.n > 1.5:
+            doing = "The pull narrows, and an outline forms"
+        else:
+            doing = "Each city now draws its own neuron in"
+        return f"{doing}: {settings}." if settings else f"{doing}."
+
+    def table(self, network: "Ring[Any]", state: Any) -> Table:
+        return Table(network.output(state), "neuron", columns=("wx", "wy"))
+
+
 class Ring(Network[R]):
     convergence_rule = "the learning schedule has run to its end"
     energy_name = "mean distance to winner"
     needs_coordinates = True
+    frozen_from = 0
     family = RingFamily()
 
     def prepare(self) -> None:
@@ -172,7 +204,3 @@ class Ring(Network[R]):
         # The more cities a neuron is thrown past, the wider the neighbourhood that mends it.
         passed = size**2 * self.n
         return 0.9 * (1 - math.log1p(passed) / math.log1p(self.n)) ** 2
-
-    @property
-    def frozen_from(self) -> float:
-        return 0

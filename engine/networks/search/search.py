@@ -21,15 +21,16 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.checks import MOST_CITIES
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.compiling import TRIANGLE, Compiled, inline
+from neurotour.engine.networks.compiling import Compiled, inline
+from neurotour.engine.networks.family import Family, Table
 from neurotour.engine.networks.network import MOST_ITERATIONS, State, generator
 from neurotour.engine.networks.parameters import Rule, Whole
 from neurotour.engine.networks.search.candidates import candidate_graph
 from neurotour.engine.networks.search.crossover import partition_crossover
-from neurotour.engine.networks.search.family import SearchFamily
 from neurotour.engine.networks.search.graph import CandidateGraph, Cities, length
 from neurotour.engine.networks.search.moves import Chain, apply_chain, find_chain, new_chain
 from neurotour.engine.networks.search.tours import Tour, beside, starting_tour, tours_by
+from neurotour.engine.phrases import short_number
 
 Words = NDArray[np.uint64]
 NO_PARTNER = -1
@@ -84,12 +85,40 @@ def default_iterations(cities: CityMap) -> int:
     return WAVE * waves * iterations_a_sweep(cities)
 
 
+class SearchFamily(Family["Search"]):
+    state_name, values_name = "search", "stops and refractoriness"
+    picture = "The last working tour, and how often each city's neuron fired in 64 sweeps"
+    approach = "a search starts from one rough tour, and changes a few of its edges at a time."
+    converged = "the shortest seen, region by region"
+    can_be_ambiguous = False
+    units, verb, panel = "neurons", "fired", "firing and recovering"
+    """The words for what takes turns and for making a move, and the title of their panel."""
+
+    def introduction(self, network: "Search") -> str:
+        return "is a local search, steered by neurons."
+
+    def progress(self, network: "Search", state: SearchState, iteration: int) -> str:
+        if iteration == 0:
+            return "The search starts from this tour."
+        wave, relative_temperature = network.wave_at(iteration - 1)
+        (name, value), *_ = network.schedule(relative_temperature).items()
+        moved = np.count_nonzero(state.moves & np.uint64(1))
+        return (
+            f"Wave {wave + 1:,}, {name} {short_number(value)}: {moved:,} of {network.n:,} "
+            f"{self.units} {self.verb} in the last sweep."
+        )
+
+    def table(self, network: "Search", state: SearchState) -> Table:
+        labels = [network.cities.label(city) for city in range(network.n)]
+        return Table(network.output(state), "city", labels=labels, columns=("stop", "zeta"))
+
+
 class Search(Compiled[SearchState]):
     convergence_rule = "its last iteration is done; the result is the shortest tour it remembers"
     energy_name = "working tour's length"
     most_cities = MOST_CITIES
     family: ClassVar[SearchFamily] = SearchFamily()
-    chart_samples = 150
+    frozen_from = 0.5
     afterglow = 0.0
     """The share of a move's effect on its city that is left one sweep later."""
 
@@ -109,32 +138,23 @@ class Search(Compiled[SearchState]):
         # The cities that have a turn in each iteration of a sweep.
         self.turns = np.array_split(self.first_tour, iterations_a_sweep(self.cities))
         self.energy_is_cheap = len(self.turns) == 1
-
-    @classmethod
-    def warm_up(cls) -> None:
-        for search in Search.__subclasses__():
-            if search.__module__.startswith("neurotour."):
-                search(TRIANGLE)._warm_up()
+        self.seconds_a_seed = self.max_iterations * len(self.turns[0]) * SECONDS_A_TURN
 
     @property
     def ready(self) -> bool:
-        return self.candidates in _graphs.get(self.cities, ())
+        return super().ready and self.candidates in _graphs.get(self.cities, ())
 
     def get_ready(self) -> None:
-        if not self.ready:
-            self.compile()
-            self._warm_up()
-
-    def _warm_up(self) -> None:
-        """Choose the candidates, and run a sweep of one turn to load or compile every kernel."""
-        graph, state = candidate_graph(self.cities, self.candidates), self.start([0])
-        self._take_turns(graph, state, self.first_tour[:1], len(self.turns) - 1)
-        _graphs.setdefault(self.cities, {})[self.candidates] = graph
+        super().get_ready()
+        _ = self.graph  # it is made when first read
 
     @cached_property
     def graph(self) -> CandidateGraph:
-        self.get_ready()
-        return _graphs[self.cities][self.candidates]
+        """Each city's candidates. Choosing them is slow, so the searches on a map share them."""
+        graphs = _graphs.setdefault(self.cities, {})
+        if self.candidates not in graphs:
+            graphs[self.candidates] = candidate_graph(self.cities, self.candidates)
+        return graphs[self.candidates]
 
     def candidates_of(self, city: int) -> list[int]:
         first, last = self.graph.first[city : city + 2]
@@ -173,11 +193,7 @@ class Search(Compiled[SearchState]):
         """Give each of these cities its turn, in order."""
 
     def update(self, stack: SearchState, iteration: int) -> None:
-        self._take_turns(self.graph, stack, self.turns[iteration % len(self.turns)], iteration)
-
-    def _take_turns(
-        self, graph: CandidateGraph, stack: SearchState, turns: Ints, iteration: int
-    ) -> None:
+        turns = self.turns[iteration % len(self.turns)]
         wave, relative_temperature = self.wave_at(iteration)
         ends_sweep = (iteration + 1) % len(self.turns) == 0
         too_costly = self.n > MAX_CITIES_CROSSED_HOT and wave > 0 and relative_temperature > HOT
@@ -186,11 +202,13 @@ class Search(Compiled[SearchState]):
         for seed in range(len(stack.working)):
             tour = Tour(stack.working[seed, 0], stack.working[seed, 1])
             own = stack.zeta[seed], stack.rng_state[seed], stack.partner[seed], stack.moves[seed]
-            work = Workspace(graph, chain, self.looks, tour, *own)
+            work = Workspace(self.graph, chain, self.looks, tour, *own)
             self.sweep(work, turns, relative_temperature)
             if ends_sweep and not too_costly:
-                shortest = Tour(stack.shortest[seed, 0], stack.shortest[seed, 1])
-                partition_crossover(graph.distances, shortest, tour)
+                self._keep_shortest(stack.shortest[seed], tour)
+
+    def _keep_shortest(self, shortest: Cities, working: Tour) -> None:
+        partition_crossover(self.graph.distances, Tour(shortest[0], shortest[1]), working)
 
     def converged(self, stack: SearchState, iteration: int) -> list[int]:
         return list(range(len(stack.working))) if iteration >= self.max_iterations else []
@@ -213,10 +231,6 @@ class Search(Compiled[SearchState]):
     def warm_from(self, size: float) -> float:
         return 0
 
-    @property
-    def frozen_from(self) -> float:
-        return 0.5
-
     def activations(self, state: SearchState) -> Floats | None:
         return state.zeta
 
@@ -224,10 +238,6 @@ class Search(Compiled[SearchState]):
         """Whether each city made a move: a row per sweep, the latest first."""
         bits = np.unpackbits(state.moves[cities].astype("<u8").view(np.uint8), bitorder="little")
         return bits.reshape(-1, TURNS_RECORDED).T > 0
-
-    @property
-    def seconds_a_seed(self) -> float:
-        return self.max_iterations * len(self.turns[0]) * SECONDS_A_TURN
 
     @property
     def eventful_iterations(self) -> int:

@@ -65,7 +65,7 @@ def put(tour: Tour, stop: int, city: int) -> None:
 def rearrange(tour: Tour, segments: Ints, count: int, buffer: Cities) -> int:
     """Rebuild the tour from `count` segments of itself, and return the number of cities moved.
 
-    A segment is a row of its first stop and its size, which is negative if it segments backwards.
+    A segment is a row of its first stop and its size, which is negative if it runs backwards.
     The longest stays where it is, so a local change is quick.
     """
     n, longest, size = len(tour.cities), 0, 0
