@@ -107,7 +107,7 @@ def cli() -> None:
 
     \b
     MAP is random:N[:K], clusters:N[:K], circle:N, grid:N, hopfield-tank-10,
-    a TSPLIB, CSV or plain x y file, or - for standard input.
+    a TSPLIB, CSV, Excel or plain x y file, or - for standard input.
     """
 
 

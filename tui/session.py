@@ -121,7 +121,8 @@ class Session:
             self._undo.clear()
         adds_events = setup != old and setup.but(events=setup.events[: len(old.events)]) == old
         if adds_events and not afresh:
-            self._fork(setup, self.recording.iteration)
+            first_new = setup.events[len(old.events)]
+            self._fork(setup, min(self.recording.iteration, first_new.iteration))
             return
         comparable = not (afresh or new_map or setup.but(seed=old.seed) == old)
         self._load(Recording(setup), compare=comparable and self.recording.frontier > 0)

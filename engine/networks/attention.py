@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints, Points
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.construction.construction import (
-    EMPTY,
     Construction,
     PathState,
     softmax,
@@ -26,7 +25,7 @@ Singles = NDArray[np.float32]
 Weights = dict[str, Singles]
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".npz")
-NEAR, FAR = 16, 22  # the window: the nearest unvisited cities, and others spread beyond them
+NEAR, FAR = 16, 22  # how many of the nearest unvisited cities are in a window, and of others
 HORIZON = 256  # the window is drawn from this many nearest unvisited cities
 CURRENT, END, CANDIDATES = 0, 1, np.s_[2:]  # the indices of the tokens in a window
 TOKENS, FEATURES = 2 + NEAR + FAR, 16
@@ -61,7 +60,8 @@ def make_window(points: Points, unvisited: Bools, current: Ints, end: Ints) -> W
     nearest = nearest_unvisited(points, unvisited, current)
     cities = np.column_stack([current, end, nearest])
 
-    # The current city is the origin, the end lies along x, and the near cities lie within 1.
+    # Points are complex numbers. Shift, turn and scale them so that the current city is the
+    # origin, the end lies along x, and the near cities lie within 1.
     z = points[rows, cities] - points[rows, current[:, None]]
     radius = abs(z[:, CANDIDATES][:, :NEAR]).max(axis=1, keepdims=True)
     z *= np.exp(-1j * np.angle(z[:, [END]])) / (radius + TINY)
@@ -75,7 +75,7 @@ def make_window(points: Points, unvisited: Bools, current: Ints, end: Ints) -> W
     centre = np.einsum("btc,bc->bt", members, position) / count
     z, direction, position = z[rows, tokens], direction[rows, tokens], position[rows, tokens]
     apart = np.sort(abs(position[:, :, None] - position[:, None, :]), axis=-1)
-    features = [
+    features = [  # the weights were trained on exactly these, constants and all
         position.real,
         position.imag,
         direction.real,
@@ -113,13 +113,13 @@ def spread_tokens(position: Points) -> tuple[Ints, Ints]:
     After the current city, the end and the near cities, each new token is the city farthest from
     all tokens so far. So a lone city that was left behind is seen for as long as possible.
     """
-    rows, first = np.arange(len(position)), CANDIDATES.start + NEAR
+    rows, fixed = np.arange(len(position)), CANDIDATES.start + NEAR
     size = min(TOKENS, position.shape[1])
     tokens = np.tile(np.arange(size), (len(rows), 1))
-    distances = abs(position[:, :first, None] - position[:, None, :])
+    distances = abs(position[:, :fixed, None] - position[:, None, :])
     group, gap = distances.argmin(axis=1), distances.min(axis=1)
-    gap[:, :first] = -1  # so that no city is taken twice
-    for token in range(first, size):
+    gap[:, :fixed] = -1  # so that no city is taken twice
+    for token in range(fixed, size):
         tokens[:, token] = farthest = gap.argmax(axis=1)
         distance = abs(position - position[rows, farthest, None])
         group[distance < gap] = token
@@ -130,7 +130,7 @@ def spread_tokens(position: Points) -> tuple[Ints, Ints]:
 
 
 def forward(weights: Weights, features: Singles) -> tuple[Floats, list[Singles]]:
-    """Each candidate's score, and each layer's attention by tour, head, reader and token read."""
+    """Each candidate's score, and each layer's attention weights by tour, head, query and key."""
     w, (tours, tokens, _) = weights, features.shape
     position = features[..., 0] + 1j * features[..., 1]
     distance = abs(position[:, None, :, None] - position[:, None, None, :])
@@ -154,13 +154,12 @@ def normalised(x: Singles) -> Singles:
     return x / np.sqrt(np.vecdot(x, x)[..., None] / x.shape[-1] + 1e-5)
 
 
-class Reading(NamedTuple):
-    """Where one city's token looks. The arrays are by layer and by head."""
+class TopAttention(NamedTuple):
+    """What one city attends to most. The arrays are by layer and by head."""
 
-    reader: int
+    query: int
     cities: Ints
-    """The city that the head attends to most."""
-    shares: Floats
+    weights: Floats
 
 
 class Attention(Construction):
@@ -171,10 +170,10 @@ class Attention(Construction):
         "Its weights were learned from short tours of other maps; nothing is searched or repaired."
     )
     equations = (
-        "x(c) = W · features(c),  for each city c in the window",
+        "x(c) = W · features(c),  for each city c in the window; d is a distance in it",
         "a(c,b) = softmax over b of (query(c) · key(b) / √k − slope · log d(c,b))",
         "x(c) ← x(c) + Σb a(c,b) · value(b);  x(c) ← x(c) + MLP(x(c)),  in each layer",
-        "p(c) = softmax over c of (w · x(c) / temperature)",
+        "p(c) = softmax over c of (w · x(c) / temperature);  at 0, the largest wins",
     )
     equation_terms = {
         "features": ("features(c)",),
@@ -197,19 +196,24 @@ class Attention(Construction):
             raise InputError(f"Cannot load {self.weights_file}: {error}") from error
         self.layers = len(self.weights["slopes"])
 
-    def scores(self, free: Bools, current: int, first: int) -> tuple[Ints, Floats]:
-        window = make_window(self.places, free[None], np.array([current]), np.array([first]))
+    def scores(self, free: Bools, current: int, end: int) -> tuple[Ints, Floats]:
+        window = make_window(self.places, free[None], np.array([current]), np.array([end]))
         scores, _ = forward(self.weights, window.features)
         return window.cities[0, CANDIDATES], scores[0]
 
-    def reading(self, state: PathState, city: int, stop: int) -> Reading | None:
-        """The attention behind a stop: this city's if it is in the window, or the current one's."""
-        if not 0 < stop <= state.filled or state.held[stop] != EMPTY:
+    def top_attention(self, state: PathState, city: int, stop: int) -> TopAttention | None:
+        """This city's attention at a stop or, if it was not in the window, the current city's.
+
+        None if the network did not choose that stop, or would no longer choose it in that way.
+        """
+        free = self.free_cities(state, min(stop, state.filled))
+        if not (0 < stop <= state.filled and free.any()):
             return None
-        free = self.free_cities(state, stop)
         window = make_window(self.places, free[None], state.path[[stop - 1]], state.path[:1])
-        cities = window.cities[0]
+        scores, attentions = forward(self.weights, window.features)
+        cities, then, now = window.cities[0], state.choices(stop), self.probabilities(scores[0])
+        if not np.allclose([then.get(each, -1) for each in cities[CANDIDATES]], now, atol=1e-6):
+            return None
         token = cities.tolist().index(city) if city in cities else CURRENT
-        _, attentions = forward(self.weights, window.features)
-        shares = np.array(attentions)[:, 0, :, token]
-        return Reading(int(cities[token]), cities[shares.argmax(axis=-1)], shares.max(axis=-1))
+        rows = np.array(attentions)[:, 0, :, token]
+        return TopAttention(int(cities[token]), cities[rows.argmax(axis=-1)], rows.max(axis=-1))

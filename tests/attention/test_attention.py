@@ -156,10 +156,18 @@ def test_a_moved_city_is_chosen_again_from_its_old_stop():
 def test_the_inspector_reads_the_attention_that_made_the_choice():
     last = Setup.of(load_map("random:12"), "attention").run().finish()
     path = last.state.path
-    reading = last.network.reading(last.state, path[5], 5)
-    assert reading.reader == path[5] and reading.cities.shape == reading.shares.shape
-    assert set(reading.cities.ravel()) <= {path[0], *path[4:]}
-    assert last.network.reading(last.state, path[1], 5).reader == path[4]
+    top = last.network.top_attention(last.state, path[5], 5)
+    assert top.query == path[5] and top.cities.shape == top.weights.shape
+    assert set(top.cities.ravel()) <= {path[0], *path[4:]}
+    assert last.network.top_attention(last.state, path[1], 5).query == path[4]
+
+
+def test_the_inspector_shows_no_attention_that_did_not_happen():
+    path = run("random:12").tour
+    clamped = Setup.of(load_map("random:12"), "attention", events=f"5:clamp:{path[9] + 1}:12")
+    last = clamped.run().finish()
+    shown = [bool(last.network.top_attention(last.state, 0, stop)) for stop in range(12)]
+    assert shown == [False] * 6 + [True] * 5 + [False]
 
 
 def test_a_line_of_a_trace_restarts_the_run(tmp_path, capsys):
@@ -186,6 +194,20 @@ def test_what_it_cannot_do_is_refused_with_the_cause():
         run(make_map(distances=1 - np.eye(4)))
     with pytest.raises(InputError, match="attention cannot shake"):
         run("random:5", events="1:shake:0.5")
+
+
+def test_a_plugin_names_other_weights(tmp_path):
+    with np.load(Attention.weights_file) as ours:
+        np.savez(tmp_path / "mine.npz", **{name: ours[name][::-1] for name in ours.files})
+    cities = load_map("random:20")
+
+    def tour_with(path):
+        mine = type("Mine", (Attention,), {"name": "mine", "weights_file": path})
+        return Setup(cities, mine, {"training": 0}).run().finish().tour.tolist()
+
+    assert tour_with(tmp_path / "mine.npz") == run(cities).tour.tolist()
+    with pytest.raises(InputError, match=r"Cannot load .*absent\.npz"):
+        tour_with(tmp_path / "absent.npz")
 
 
 def test_seeds_in_a_stack_may_be_at_different_stops():

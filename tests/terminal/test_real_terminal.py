@@ -234,7 +234,7 @@ def test_every_screen_opens_and_closes(tmp_path):
     routes = {
         "?": "Help", "m": "Choose the network", "p": "Parameters", "l": "Load a map",
         "i": "net input", "w": "why ─", "b": "runs by seed", "v\r": "baseline", "e": "lift",
-        "y": "Share this run", "\x10": "Search for commands", "L\r": "1/8",
+        "y": "Share this run", "\x10": "Search for commands", "L\r": "1/9",
     }  # fmt: skip
     with Terminal([NEUROTOUR, "lesson"], cwd=tmp_path) as terminal:
         terminal.wait_for("Lessons")

@@ -34,6 +34,6 @@ def command(source: str, trace: str, net: str, settings: dict[str, str]) -> None
     """
     verdict = check_trace(make_network(open_map(source, trace), net, settings), trace, settings)
     for line in describe(verdict):
-        output.say(output.wrap(line, rest="  " * line.startswith(" ")))
+        output.say(output.wrap(line, rest="  " if line.startswith(" ") else ""))
     if verdict.difference:
         raise click.exceptions.Exit(DIFFERENT)

@@ -16,6 +16,7 @@ from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 
 LARGEST = 1e100
 BEFORE, BEFORE_COLOUR = "x", Colour.PATH  # how an earlier run's curve is drawn
+LEVEL_GLYPHS = "⠉⠒⠤⣀"  # a level is placed as finely as a curve, or one could seem to cross it
 ROUND_NUMBERS = (1, 1.5, 2, 3, 4, 6, 8, 10)
 COLOUR_CODE = re.compile(r"\x1b\[(?:38;5;(\d+)|[\d;]*)m")
 
@@ -219,9 +220,11 @@ def _draw_levels(field: Canvas, axes: _Axes, levels: Sequence[Level]) -> None:
     """Draw each level behind the curves, with its label where that hides the least of them."""
     clear = (field.chars == SPACE) & (field.background == Colour.BACKGROUND)
     depths = [(axes.high - level.value) / (axes.high - axes.low) for level in levels]
-    rows = [round(min(1, max(0, depth)) * (field.height - 1)) for depth in depths]
-    for y in rows:
-        field.chars[y, clear[y]], field.foreground[y, clear[y]] = ord("╌"), Colour.FAINT
+    dot_rows = np.round(np.clip(depths, 0, 1) * (4 * field.height - 1)).astype(int)
+    rows = (dot_rows // 4).tolist()
+    for y, dot_row in zip(rows, dot_rows, strict=True):
+        glyph = "╌" if field.theme.ascii else LEVEL_GLYPHS[dot_row % 4]
+        field.chars[y, clear[y]], field.foreground[y, clear[y]] = ord(glyph), Colour.FAINT
     cost = np.where(clear, 0.0, 1.0)
     for level, y in sorted(zip(levels, rows, strict=True), key=lambda pair: pair[0].value):
         hidden = np.convolve(cost[y], np.ones(len(level.label)), mode="valid")

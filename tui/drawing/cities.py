@@ -66,7 +66,8 @@ def caption_in_corner(canvas: Canvas, text: str, colour: int) -> Canvas | None:
     size = cell_len(text)
     for y, x in product((0, canvas.height - 1), (0, max(0, canvas.width - size))):
         corner = canvas.part(x, y, size, 1)
-        if (corner.chars == SPACE).all() and not corner.background.any():
+        with_gaps = canvas.part(max(0, x - 1), y, size + 1, 1)
+        if (with_gaps.chars == SPACE).all() and not corner.background.any():
             corner.text(0, 0, text, colour)
             return corner
     return None

@@ -1,20 +1,18 @@
 """The view of the trained network. As in a grid, the cursor is on a city at a stop."""
 
-from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.networks.attention import Attention, Reading
+from neurotour.engine.networks.attention import Attention, TopAttention
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import SPACE, Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport
 from neurotour.tui.drawing.lines import draw_lines, in_sight
 from neurotour.tui.drawing.theme import BOLD, CURSOR, REVERSE, Colour
-from neurotour.tui.families.grid import GridView
-from neurotour.tui.families.grid_panel import Winners, paint_grid, row_order
+from neurotour.tui.families.grid_panel import CityStopView, Winners, paint_grid, row_order
 from neurotour.tui.families.plain import Neuron
 from neurotour.tui.families.ring import pull_colours
 from neurotour.tui.scene import Scene
@@ -25,8 +23,7 @@ MAX_CELLS = 400  # along each side of the grid; no terminal shows more
 LINE_FROM, FIGURE_FROM = 0.05, 0.15  # the probabilities from which a candidate gets each
 
 
-class AttentionView(GridView):
-    has_weights = False
+class AttentionView(CityStopView):
     own_switches = frozenset({"sorted"})
     premise = "Task: find the shortest round trip.\nA trained net picks each next city."
     panels = {
@@ -37,7 +34,7 @@ class AttentionView(GridView):
         "Entropy": "How unsure each choice was: 0 bits is certain, and 1 is a toss-up between two.",
     }
 
-    def paint_neurons(self, canvas: Canvas, scene: Scene) -> None:
+    def paint_neurons(self, canvas: Canvas, scene: AttentionScene) -> None:
         now = scene.snapshot
         grid = now.network.probability_grid(now.state, row_order(scene), MAX_CELLS)
         chosen = None
@@ -58,8 +55,8 @@ class AttentionView(GridView):
         super().draw_path(area, scene, viewport, dots)
         if not scene.neuron:
             origin, ends = state.path[state.filled - 1], list(_likely(scene.snapshot))
-        elif reading := _reading(scene.snapshot, scene.neuron):
-            origin, ends = reading.reader, np.unique(reading.cities).tolist()
+        elif top := _top_attention(scene.snapshot, scene.neuron):
+            origin, ends = top.query, np.unique(top.cities).tolist()
         else:
             return
         draw_lines(area, dots[[origin] * len(ends)], dots[ends], Colour.PATH)
@@ -86,31 +83,25 @@ class AttentionView(GridView):
         """There is no length to chart until the end, so the entropy gets all the room."""
         chart_panel.paint_energy(canvas, scene, None, anchors=(0, 1))
 
-    def yardsticks(self, snapshot: Snapshot) -> Mapping[str, float]:
-        return {}
-
-    def energy_anchors(self, snapshot: Snapshot) -> Sequence[float]:
-        return ()
-
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         stop = min(snapshot.state.filled, snapshot.network.n - 1)
         return next(iter(snapshot.state.choices(stop))), stop
 
-    def detail_lines(self, snapshot: Snapshot) -> int:
+    def detail_lines(self, snapshot: Snapshot[Attention]) -> int:
         return 3 + snapshot.network.layers
 
-    def paint_details(self, canvas: Canvas, scene: Scene) -> None:
+    def paint_details(self, canvas: Canvas, scene: AttentionScene) -> None:
         now, (city, stop) = scene.snapshot, scene.neuron
         label = now.network.cities.label
         area = canvas.heading(f"city {label(city)} at stop {stop + 1}")
         area.text(0, 0, _standing(now, city, stop), Colour.TEXT | BOLD)
-        if (reading := _reading(now, scene.neuron)) is None:
+        if (top := _top_attention(now, scene.neuron)) is None:
             return
-        area.text(0, 1, f"From {label(reading.reader)}, each head attends most to:", Colour.MUTED)
-        pitch = min(16, (area.width - 7) // reading.cities.shape[1])
-        for (layer, head), other in np.ndenumerate(reading.cities):
+        area.text(0, 1, f"From {label(top.query)}, each head attends most to:", Colour.MUTED)
+        pitch = min(16, (area.width - 7) // top.cities.shape[1])
+        for (layer, head), other in np.ndenumerate(top.cities):
             name = shorten(label(int(other)), max(1, pitch - 4))
-            entry = f"{name} {reading.shares[layer, head]:.0%}"
+            entry = f"{name} {top.weights[layer, head]:.0%}"
             area.text(0, 2 + layer, f"layer {layer + 1}", Colour.MUTED)
             area.text(8 + head * pitch, 2 + layer, entry, Colour.TEXT)
 
@@ -145,5 +136,5 @@ def _standing(now: Snapshot[Attention], city: int, stop: int) -> str:
 
 
 @lru_cache(maxsize=1)
-def _reading(now: Snapshot[Attention], neuron: Neuron) -> Reading | None:
-    return now.network.reading(now.state, *neuron)
+def _top_attention(now: Snapshot[Attention], neuron: Neuron) -> TopAttention | None:
+    return now.network.top_attention(now.state, *neuron)

@@ -2,23 +2,21 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from neurotour.engine.networks.grid.grid import Grid
-from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.grid.readout import is_permutation
 from neurotour.engine.reference.baselines import nearest_neighbour, reference_lengths
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
-from neurotour.tui.drawing.canvas import Canvas, shorten
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.heat import EIGHTHS
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
-from neurotour.tui.families.grid_panel import GridShape, Winners, paint_grid, row_order
-from neurotour.tui.families.plain import Neuron, View, counted_from_one
+from neurotour.tui.families.grid_panel import CityStopView, Winners, paint_grid, row_order
 from neurotour.tui.scene import Scene
 from neurotour.tui.text import spelt_out
 from neurotour.tui.widgets import chart_panel
@@ -29,7 +27,7 @@ SPARKS, PLAIN_SPARKS = EIGHTHS[1:], "_.-~*^"
 GridScene = Scene[Grid[Any]]
 
 
-class GridView(View):
+class GridView(CityStopView):
     own_switches = frozenset({"sorted", "fixed"})
     has_weights = True
     premise = "Task: find the shortest round trip.\nA cell says: this city at this stop."
@@ -55,6 +53,11 @@ class GridView(View):
         winners = Winners(network.winners(state), f"above {level}")
         paint_grid(canvas, scene, "activations", state.a[row_order(scene)], ends, winners)
 
+    def map_heading(self, scene: GridScene) -> tuple[str, Span]:
+        now, (title, length) = scene.snapshot, super().map_heading(scene)
+        decided = now.outcome is None and is_permutation(now.network.winners(now.state))
+        return "the winners' tour" if decided else title, length
+
     def yardsticks(self, snapshot: Snapshot[Grid[Any]]) -> Mapping[str, float]:
         return reference_lengths(snapshot.network.cities) if snapshot.network.wolfe_phases else {}
 
@@ -64,21 +67,6 @@ class GridView(View):
     def optimal_energy(self, scene: GridScene) -> float | None:
         known = scene.optimum and scene.optimum.tour is not None
         return _tour_energy(scene.snapshot.network, scene.optimum) if known else None
-
-    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
-        city, _, stop = name.rpartition(":")
-        return network.cities.find(city), counted_from_one(stop, network.n)
-
-    def pointing(self, scene: GridScene, neuron: Neuron) -> GridScene:
-        return replace(scene, neuron=neuron, marked=neuron[:1])
-
-    def moved(self, scene: GridScene, down: int, across: int) -> Neuron:
-        order, (city, stop) = row_order(scene).tolist(), scene.neuron
-        return order[(order.index(city) + down) % len(order)], (stop + across) % len(order)
-
-    def neuron_at(self, canvas: Canvas, scene: GridScene, x: int, y: int) -> Neuron | None:
-        found = GridShape.fit(canvas, scene).at(x, y)
-        return (int(row_order(scene)[found[0]]), found[1]) if found else None
 
     def detail_lines(self, snapshot: Snapshot[Grid[Any]]) -> int:
         with np.errstate(all="ignore"):

@@ -1,16 +1,18 @@
 """A heat map with a row for each city and a column for each stop, such as a grid's activations."""
 
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from rich.cells import cell_len
 
 from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.networks.network import Network
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, shorten
 from neurotour.tui.drawing.heat import whole_share
 from neurotour.tui.drawing.theme import BOLD, CURSOR, REVERSE, Colour
+from neurotour.tui.families.plain import Neuron, View, counted_from_one
 from neurotour.tui.scene import Scene
 
 Index = TypeVar("Index", int, Ints)
@@ -71,6 +73,25 @@ class GridShape:
         return (row, stop) if 0 <= row < self.n and 0 <= stop < self.n else None
 
 
+class CityStopView(View):
+    """A view whose neurons are the cells of this heat map, each known by its city and its stop."""
+
+    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+        city, _, stop = name.rpartition(":")
+        return network.cities.find(city), counted_from_one(stop, network.n)
+
+    def pointing(self, scene: Scene, neuron: Neuron) -> Scene:
+        return replace(scene, neuron=neuron, marked=neuron[:1])
+
+    def moved(self, scene: Scene, down: int, across: int) -> Neuron:
+        order, (city, stop) = row_order(scene).tolist(), scene.neuron
+        return order[(order.index(city) + down) % len(order)], (stop + across) % len(order)
+
+    def neuron_at(self, canvas: Canvas, scene: Scene, x: int, y: int) -> Neuron | None:
+        found = GridShape.fit(canvas, scene).at(x, y)
+        return (int(row_order(scene)[found[0]]), found[1]) if found else None
+
+
 def row_order(scene: Scene) -> Ints:
     snapshot = scene.snapshot
     if "sorted" not in scene.switches or snapshot.outcome == "diverged":
@@ -108,7 +129,9 @@ def paint_grid(
     ]
     if scene.neuron:
         city, stop = scene.neuron
-        marks.append((city, stop, "[]" if shape.width >= 2 * shape.n else "+", CURSOR))
+        cursor = "[]" if shape.width >= 2 * shape.n else "+"
+        is_held = scene.snapshot.phase.held.get(city) == stop
+        marks.append((city, stop, HELD if is_held else cursor, CURSOR))
     for city, stop, text, colour in marks:
         cell = canvas.part(shape.x(stop), shape.y(row_of[city]), len(text), 1)
         cell.text(0, 0, text, colour)

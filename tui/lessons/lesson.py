@@ -32,6 +32,7 @@ CLASSES = {
         "chaos",
     ),
     "A class on rings": ("one-update", "ring", "chase"),
+    "A class on trained networks": ("attention",),
 }
 BUILT_IN = tuple(name for lessons in CLASSES.values() for name in lessons)
 SHOWN = (*SWITCHES, "chart", "weights")

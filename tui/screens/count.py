@@ -11,7 +11,7 @@ from neurotour.engine.batch.summary import summarise
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.snapshot import OUTCOMES
-from neurotour.tui.drawing.canvas import Canvas, paint_notes
+from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Viewport, draw_cities
 from neurotour.tui.drawing.heat import draw_bars
 from neurotour.tui.drawing.lines import draw_loop
@@ -116,13 +116,13 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
             count = f"{glyphs[outcome]} {outcome:<10}{summary.count(outcome):>4}"
             below.text(0, y, f"{count}{summary.share(outcome):>7.0%}", OUTCOME_COLOURS[outcome])
             below.text(below.width - len(interval), y, interval, Colour.MUTED)
-    about = "Not finished yet."
+    standing, length = "unfinished", ""
     if result := tally.results.get(chosen):
+        standing = result.standing
         length = describe_length(tally.setup.final_cities, result.length, optimum)
         if result.missing_roads:
             length = f"needs {counted(result.missing_roads, 'missing road')}"
-        about = f"{result.standing.capitalize()}: {length}."
-    paint_notes(area.part(0, 5).heading(f"seed {chosen}"), [(about, Colour.TEXT)])
+    area.part(0, 5).heading(f"seed {chosen}", (standing, Colour.TEXT)).text(0, 0, length)
 
 
 def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:

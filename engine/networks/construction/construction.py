@@ -24,19 +24,19 @@ A = TypeVar("A", bound=NDArray[Any])
 
 @dataclass
 class PathState(State):
-    """Each array has an entry for each stop, but for the last two."""
+    """A path under construction. The first five arrays have a row for each stop."""
 
     path: Ints
     """The cities so far, and then EMPTY."""
     places: Points
     """Where each of them stood when it was chosen."""
-    held: Ints
+    held_city: Ints
     """The city that a clamp keeps for this stop, or EMPTY."""
     candidates: NDArray[np.int32]
-    """The cities that were considered, and then EMPTY. Up to the next stop, which is not filled."""
+    """The cities considered for this stop, padded with EMPTY. The next stop has its own already."""
     probabilities: NDArray[np.float32]
     entropy: Floats
-    """That of the next stop's probabilities, in bits."""
+    """The entropy of the next stop's probabilities, in bits."""
     seed: Ints
 
     @property
@@ -77,8 +77,8 @@ class Construction(Network[PathState]):
     )
 
     @abstractmethod
-    def scores(self, free: Bools, current: int, first: int) -> tuple[Ints, Floats]:
-        """Some of the `free` cities, and a score for each as the one to visit next."""
+    def scores(self, free: Bools, current: int, end: int) -> tuple[Ints, Floats]:
+        """Some of the `free` cities, and a score for each as the next on the way to `end`."""
 
     def prepare(self) -> None:
         self.places = as_points(self.cities.points)
@@ -88,7 +88,7 @@ class Construction(Network[PathState]):
         stack = PathState(
             path=np.full(stops, EMPTY),
             places=np.zeros(stops, complex),
-            held=np.full(stops, EMPTY),
+            held_city=np.full(stops, EMPTY),
             candidates=np.full(columns, EMPTY, np.int32),
             probabilities=np.zeros(columns, np.float32),
             entropy=np.zeros(len(seeds)),
@@ -112,6 +112,7 @@ class Construction(Network[PathState]):
         return given.astype(np.intp) - 1
 
     def update(self, stack: PathState, iteration: int) -> None:
+        """Choose by the probabilities that are on screen, then work out the next stop's."""
         for state in stack.each_seed():
             if state.filled < self.n:
                 self._choose(state)
@@ -134,34 +135,39 @@ class Construction(Network[PathState]):
             state.entropy[...] = 0
             return
         free = self.free_cities(state, stop)
-        if state.held[stop] != EMPTY:
-            cities = state.held[[stop]]
+        if state.held_city[stop] != EMPTY:
+            cities = state.held_city[[stop]]
         elif stop == 0:
             cities = generator(int(state.seed)).choice(np.flatnonzero(free), 1)
         else:
             cities, scores = self.scores(free, state.path[stop - 1], state.path[0])
-        p = softmax(scores / (self.temperature or 1))
+        p = self.probabilities(scores)
         state.candidates[stop], state.probabilities[stop] = EMPTY, 0
         state.candidates[stop, : len(p)], state.probabilities[stop, : len(p)] = cities, p
         state.entropy[...] = abs(p[p > 0] @ np.log2(p[p > 0]))
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """At temperature 0 these are the network's own, of which `_choose` takes the largest."""
+        return softmax(scores / (self.temperature or 1))
 
     def free_cities(self, state: PathState, stop: int) -> Bools:
         """Whether each city can be chosen for this stop: it is neither visited by then nor held."""
         free = np.ones(self.n, bool)
         free[state.path[:stop]] = False
-        free[state.held[state.held != EMPTY]] = False
+        free[state.held_city[state.held_city != EMPTY]] = False
         return free
 
     def clamp(self, stack: PathState, stops: Mapping[int, int], firmness: float = 1) -> None:
-        stack.held[np.isin(stack.held, list(stops))] = EMPTY
-        if firmness == 1:
-            stack.held[:, list(stops.values())] = list(stops)
+        cities = list(stops.keys())
+        stack.held_city[np.isin(stack.held_city, cities)] = EMPTY
+        if firmness == 1:  # anything less is a release
+            stack.held_city[:, list(stops.values())] = cities
 
     def refresh(self, stack: PathState, iteration: int) -> None:
         """Take the path back to its first stop that breaks a clamp, or whose city has moved."""
         for state in stack.each_seed():
-            path, held = state.path[: state.filled], state.held[: state.filled]
-            wrong = np.where(held == EMPTY, np.isin(path, state.held), path != held)
+            path, held = state.path[: state.filled], state.held_city[: state.filled]
+            wrong = np.where(held == EMPTY, np.isin(path, state.held_city), path != held)
             wrong |= state.places[: len(path)] != self.places[path]
             kept = wrong.argmax() if wrong.any() else len(path)
             undone = slice(kept, len(path) + 1)

@@ -35,7 +35,7 @@ class ConstructionFamily(Family["Construction"]):
 def _choice(network: "Construction", state: Any, stop: int) -> str:
     choices, label = state.choices(stop), network.cities.label
     (city, p), *others = choices.items()
-    if city == state.held[stop]:
+    if city == state.held_city[stop]:
         return f"{label(city)} is held for it"
     if not others:
         return f"only {label(city)} is left for it"
