@@ -14,7 +14,7 @@ from benchmarks.common import Table, generated_maps, quality, tsplib_maps
 from benchmarks.rings import peak_memory
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.runs.setup import Setup
 
 NET, RING = "chaotic-search", "kohonen-tuned"
@@ -122,7 +122,7 @@ def map_by_map(public: list[Measured]) -> Table:
 
 def gap_within(cities: CityMap, net: str, settings: dict[str, float], seconds: float) -> float:
     deadline = time.process_time() + seconds
-    run = Setup.of(replace(cities), net, settings | {"max_iterations": MOST_ITERATIONS}).run()
+    run = Setup.of(replace(cities), net, settings | {"max_iterations": MAX_ITERATIONS}).run()
     run.energies = None
     while time.process_time() < deadline:
         run.advance(5)

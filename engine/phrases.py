@@ -7,7 +7,7 @@ from collections.abc import Sequence
 # Control characters, line breaks, the marks that reverse what follows them, and stray surrogates.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")
-MOST_NAMED = 5
+MAX_NAMED = 5
 
 
 def clean(text: str) -> str:
@@ -26,8 +26,8 @@ def counted(count: float, noun: str) -> str:
 
 
 def listed(names: Sequence[str], kind: str) -> str:
-    if len(names) > MOST_NAMED:
-        return f"{', '.join(names[: MOST_NAMED - 2])} and {len(names) - MOST_NAMED + 2} more {kind}"
+    if len(names) > MAX_NAMED:
+        return f"{', '.join(names[: MAX_NAMED - 2])} and {len(names) - MAX_NAMED + 2} more {kind}"
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
 
 

@@ -13,7 +13,7 @@ from neurotour.engine.runs.events import Event, Move
 from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.result import Result
-from neurotour.engine.runs.setup import MOST_SEED, Setup
+from neurotour.engine.runs.setup import MAX_SEED, Setup
 from neurotour.tui.background import in_background
 from neurotour.tui.optima import Optima, Proof
 from neurotour.tui.scene import WHOLE_MAP, Scene, Tally, Zoom
@@ -28,7 +28,7 @@ SEEDS_AT_ONCE = 10  # a stack's runs tend to end together, and the tally should 
 
 
 def next_seed(setup: Setup) -> Setup:
-    return setup.but(seed=(setup.seed + 1) % (MOST_SEED + 1))
+    return setup.but(seed=(setup.seed + 1) % (MAX_SEED + 1))
 
 
 class Session:
@@ -55,7 +55,7 @@ class Session:
         self._proof_started: Proof | None = None
         self.shake_size = SHAKE_SIZES[0]
         self._undo: list[tuple[tuple[Event, ...], int]] = []
-        """For each call of `touch`, the events that the run had before, and the iteration."""
+        """For each call of `add_events`, the events that the run had before, and the iteration."""
 
     @property
     def setup(self) -> Setup:
@@ -141,8 +141,11 @@ class Session:
         settings = self.setup.settings if net == self.network.name else self._settings.get(net)
         self.start(self.setup.for_network(net, settings), chosen=True)
 
-    def touch(self, *events: Event) -> None:
-        """Make these events, of the present iteration. They replace any that were still to come."""
+    def add_events(self, *events: Event) -> None:
+        """Add events at the present iteration, in place of any that were still to come.
+
+        The run is replayed from its last checkpoint, and applies them when it gets here.
+        """
         if self.recording.outcome == "diverged":
             raise InputError("The numbers have blown up. Step back first.")
         now, old, new = self.recording.iteration, self.setup.events, events[0]
@@ -160,7 +163,7 @@ class Session:
         self._fork(setup, now)
 
     def undo(self) -> None:
-        """Restore the events from before the last `touch` or drag, or else drop the last event."""
+        """Restore the events from before the last change or drag, or else drop the last event."""
         if not (events := self.setup.events):
             raise InputError("There is no event to undo.")
         before, at = self._undo.pop() if self._undo else (events[:-1], events[-1].iteration)
@@ -210,7 +213,7 @@ class Session:
         setup, old = self.setup, self._tally
         if old and setup.seed in old.seeds and old.setup.but(seed=setup.seed) == setup:
             return old
-        first = min(setup.seed, MOST_SEED + 1 - SEEDS_COUNTED)
+        first = min(setup.seed, MAX_SEED + 1 - SEEDS_COUNTED)
         self._tally = Tally(setup, range(first, first + SEEDS_COUNTED))
         self.spawn(partial(self._count, self._tally), "count")
         return self._tally

@@ -11,7 +11,7 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MAX_ITERATIONS, Network
 from neurotour.engine.runs.recording import Recording
 from neurotour.tui.background import computed, in_thread
 
@@ -56,7 +56,7 @@ class Stepper:
         elif new.settings != old.settings:
             self.changed = {name for name, _ in new.settings.items() ^ old.settings.items()}
         self.recording = recording
-        self.pause_at = MOST_ITERATIONS
+        self.pause_at = MAX_ITERATIONS
         self._target = at
         self._approach_target(JUMP_SECONDS)
         self._wake()
@@ -155,8 +155,8 @@ class Stepper:
 
     def _step(self) -> None:
         rate, began = self.rate, self.recording.iteration
-        count = math.ceil(min(rate / MAX_MESSAGES, MOST_ITERATIONS))
-        stop = self.pause_at if self.pause_at > began else MOST_ITERATIONS
+        count = math.ceil(min(rate / MAX_MESSAGES, MAX_ITERATIONS))
+        stop = self.pause_at if self.pause_at > began else MAX_ITERATIONS
         self.recording.seek(min(began + count, stop), WORK_SECONDS)
         # Time lost to drawing is made up, but a long stall is not.
         self._due = max(self._due, time.monotonic() - 2 * MAX_LAG)

@@ -19,7 +19,7 @@ from neurotour.engine.animation.slide import INCHES, Pixels, Slide, events_capti
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.writing import whole_file
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, INK, ORANGE, RULE, canvas
+from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, RULE, TEXT, canvas
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
@@ -43,7 +43,7 @@ class Palette:
 
     def __init__(self, slide: Slide) -> None:
         scales = [each.cmap for each in slide.drawing.moving if isinstance(each, ScalarMappable)]
-        colours = [to_rgb(each) for each in (INK, BLUE, ORANGE, GOLD, FAINT, RULE)]
+        colours = [to_rgb(each) for each in (TEXT, BLUE, ORANGE, GOLD, FAINT, RULE)]
         ramps = [np.linspace((1, 1, 1), each, TINTS) for each in colours]
         ramps += [np.linspace(*pair, BLENDS) for pair in combinations(colours[:4], 2)]
         ramps += [scale(np.linspace(0, 1, SHADES // len(scales)))[:, :3] for scale in scales]

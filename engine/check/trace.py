@@ -14,7 +14,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.text import decode, describe, open_bytes, quote
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 
 BLANKED = str.maketrans(dict.fromkeys(",;:=|[](){}\"'\ufeff", " "))
 MAX_CHARACTERS, MAX_LINES = 10_000_000, 200_000  # from one grid to the next
@@ -60,8 +60,8 @@ def read_trace(source: str | Path, n: int) -> Iterator[TraceState]:
         if last and iteration == last.iteration and np.array_equal(grid.values, last.values):
             continue  # many programs print their last state again
         least = last.iteration + 1 if last else 0
-        if not least <= iteration <= MOST_ITERATIONS:
-            cause = f"must start with an iteration from {least:,} to {MOST_ITERATIONS:,}"
+        if not least <= iteration <= MAX_ITERATIONS:
+            cause = f"must start with an iteration from {least:,} to {MAX_ITERATIONS:,}"
             raise InputError(f"{where} {cause}, not {iteration}. A trace holds one run, in order.")
         state = _measure(grid, iteration)
         if last and not state.values.any():  # a bare 0 says nothing about the digits

@@ -26,7 +26,7 @@ LAYOUTS = {
 }  # fmt: skip
 # TSPLIB has no field for names, so a saved map keeps them in comments.
 NAME_COMMENT = "city {} is called {}"
-MAX_KEYWORDS = checks.MOST_CITIES + 1000
+MAX_KEYWORDS = checks.MAX_CITIES + 1000
 _NEEDS_NO_COLON = r"(?<=_SECTION)|(?<=\bDIMENSION)|(?<=\bTYPE)|(?<=_TYPE)|(?<=_FORMAT)"
 _KEYWORD = rf"(?i)^[ \t]*([a-z]\w*)\b(?:[ \t]*[:=]|{_NEEDS_NO_COLON}|(?<=\bEOF)[ \t]*$)(.*)"
 _LINE_OF_NUMBERS = r"(?<=\n)[ \t]*[-+.\d][-+.\deE \t]*$"
@@ -116,7 +116,7 @@ def _places(sections: Sections, keyword: str, *, on_globe: bool = False) -> Floa
     """The coordinates in a section whose lines are "number x y", in any order."""
     data, n = sections[keyword], sections.dimension
     lines, cells = [], []
-    for line, match in islice(data.find(r"^[^\S\n]*[^\s#].*"), (n or checks.MOST_CITIES) + 1):
+    for line, match in islice(data.find(r"^[^\S\n]*[^\s#].*"), (n or checks.MAX_CITIES) + 1):
         fields = match[0].split(maxsplit=3)
         if len(fields) != 3:
             cause = f"expected a city's number, x and y, but found {quote(match[0])}."

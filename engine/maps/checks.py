@@ -12,10 +12,10 @@ from neurotour.engine.maps.metrics import EXPLICIT
 from neurotour.engine.maps.roads import find_marker, penalty_for
 from neurotour.engine.phrases import clean
 
-FEWEST_CITIES = 3
-MOST_CITIES = 200_000
-MOST_CITIES_IN_MATRIX = 2_000
-MOST_DEGREES = (90, 360)  # of latitude and of longitude
+MIN_CITIES = 3
+MAX_CITIES = 200_000
+MAX_CITIES_IN_MATRIX = 2_000
+MAX_DEGREES = (90, 360)  # of latitude and of longitude
 MAX_NAME_LENGTH = 200
 LARGEST = 1e300  # Leaves room to add up the longest tour.
 
@@ -27,19 +27,19 @@ EntryError = Callable[[int, int, str], InputError]
 def check_count(
     count: int, error: Callable[[str], InputError] = InputError, *, matrix: bool = False
 ) -> None:
-    kind, most = ("matrix", MOST_CITIES_IN_MATRIX) if matrix else ("map", MOST_CITIES)
-    if count < FEWEST_CITIES:
-        raise error(f"a tour needs at least {FEWEST_CITIES} cities, not {count}.")
+    kind, most = ("matrix", MAX_CITIES_IN_MATRIX) if matrix else ("map", MAX_CITIES)
+    if count < MIN_CITIES:
+        raise error(f"a tour needs at least {MIN_CITIES} cities, not {count}.")
     if count > most:
         raise error(f"a {kind} holds at most {most:,} cities.")
 
 
 def check_latlon(coordinates: Floats, error: Callable[[int, str], InputError]) -> None:
     """Refuse an angle that is off the globe. `error` takes the city's index and the fault."""
-    outside = np.argwhere(abs(coordinates) > MOST_DEGREES)
+    outside = np.argwhere(abs(coordinates) > MAX_DEGREES)
     if len(outside):
         city, axis = outside[0]
-        what, limit = ("latitude", "longitude")[axis], MOST_DEGREES[axis]
+        what, limit = ("latitude", "longitude")[axis], MAX_DEGREES[axis]
         raise error(
             city, f"{what} {coordinates[city, axis]:g} is outside -{limit} to {limit} degrees."
         )

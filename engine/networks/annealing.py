@@ -35,7 +35,7 @@ class Annealing(Search):
     equations = (
         "gain(i,j) = what a move linking i to j saves / length of the edge it cuts at i",
         "the move is made with probability min(1, exp(gain(i,j) / temperature))",
-        "temperature falls through each wave, until only gains are taken",
+        "temperature falls through each wave, until hardly any loss is taken",
     )
     equation_terms = {"gain": ("gain(i,j)",), "temperature": ("temperature",)}
     family = BaselineFamily()

@@ -14,7 +14,7 @@ from neurotour.engine.networks.grid.family import AT_REST, CHOSEN, SPENT, Chaoti
 from neurotour.engine.networks.grid.grid import Grid, GridState
 from neurotour.engine.networks.grid.neurons import inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.parameters import Derived, Real, Rule, Whole
 
 MAX_ACTIVATIONS, SAMPLE_OVERHEAD = 25_000_000, 2000  # kept for charts, at two bytes each
@@ -79,7 +79,7 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     k = Real(0.9, "share of its potential that a neuron keeps", 0, 1)
     I0 = Real(0.65, "activation that self-inhibition pulls towards", 0, 1)
     eps = Real(0.004, "width of the sigmoid", 1e-6, 100)
-    max_iterations = Whole(SWEEPS, "sweeps before the run ends ambiguous", 1, MOST_ITERATIONS)
+    max_iterations = Whole(SWEEPS, "sweeps before the run ends ambiguous", 1, MAX_ITERATIONS)
     threshold = None  # type: ignore[assignment]
 
     def prepare(self) -> None:
@@ -152,9 +152,9 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
         if not self.beta:
             return SWEEPS_WITHOUT_FADING
         sweeps = math.log(max(1, self.z / z)) / self.beta
-        return round(min(max(MIN_SWEEPS, sweeps), MOST_ITERATIONS))
+        return round(min(max(MIN_SWEEPS, sweeps), MAX_ITERATIONS))
 
-    def warm_from(self, size: float) -> float:
+    def reheat_to(self, size: float) -> float:
         return self.frozen_from * (1 - size)
 
     @property

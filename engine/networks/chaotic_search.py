@@ -25,7 +25,7 @@ class ChaoticSearch(Search):
         "y(i) = beta · gain(i,j) + zeta(i) + zeta(j) + theta,  for random candidates j",
         "x(i) = 1 as soon as y(i) > 0, and that move is made; otherwise 0",
         "zeta(i) ← k · zeta(i) − alpha · x(i)",
-        "beta rises through each wave, until only gains can fire a neuron",
+        "beta rises through each wave, until hardly any loss can fire a neuron",
     )
     equation_terms = {
         "gain": ("beta · gain(i,j)", "gain(i,j)"),
@@ -60,7 +60,8 @@ def _sweep(work: Workspace, turns: Ints, beta: float, alpha: float, k: float, th
         x = False
         for _ in range(work.looks):
             j, link, side, cut_length = draw_trial_move(work, i)
-            threshold = -(zeta[i] + zeta[j] + theta) / beta * cut_length  # the saving where y is 0
+            # y > 0, solved for the length saved, so that the search can give up early.
+            threshold = -(zeta[i] + zeta[j] + theta) / beta * cut_length
             x = try_move(work, i, side, link, threshold)
             if x:
                 break

@@ -9,7 +9,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Points, as_pairs, as_points
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.kohonen import Kohonen
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Rule, Whole
 from neurotour.engine.networks.ring.ring import Ring, RingState, shrinking, stretch, with_ends
 
@@ -78,7 +78,7 @@ class Elastic(Ring[ElasticState]):
     beta_end = Real(2, "tension of the ring at the end", 1e-6, 1000)
     batch = Real(0.15, "share of the cities that pull at once, at the start", 1e-6, 1)
     momentum = Real(0.92, "share of a neuron's last move that it repeats", 0, 2)
-    max_iterations = Whole(2100, "batches presented in a run", 1, MOST_ITERATIONS)
+    max_iterations = Whole(2100, "batches presented in a run", 1, MAX_ITERATIONS)
 
     def prepare(self) -> None:
         super().prepare()

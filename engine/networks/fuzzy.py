@@ -6,7 +6,7 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
 from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.engine.networks.grid.weights import Weights
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.parameters import Real, Whole
 
 
@@ -35,7 +35,7 @@ class Fuzzy(Grid[GridState]):
 
     step = Real(1, "size of each update", 1e-6, 1000)
     base = Whole(2, "stops either side of a peak that the read-out weighs", 0, 1000)
-    max_iterations = Whole(10_000, "updates before the run ends ambiguous", 1, MOST_ITERATIONS)
+    max_iterations = Whole(10_000, "updates before the run ends ambiguous", 1, MAX_ITERATIONS)
 
     def prepare(self) -> None:
         n, d = self.n, self.cities.unit_distances

@@ -10,7 +10,7 @@ from neurotour.engine.networks.family import Remedy
 from neurotour.engine.networks.grid.grid import Grid, GridState, constant, dot
 from neurotour.engine.networks.grid.neurons import first_potentials, inverse_sigmoid, sigmoid
 from neurotour.engine.networks.grid.weights import Weights
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.parameters import Derived, Real, Rule, Whole
 
 PENALTY = Rule("max(500, 50n)", lambda cities: max(500, 50 * len(cities)))
@@ -64,9 +64,7 @@ class Hopfield(Grid[PotentialState]):
     u0 = Real(0.02, "width of the sigmoid", 1e-6, 100)
     tau = Real(1, "time constant of the leak", 1e-6, 1e6)
     dt = Real(Derived("by the penalties", gentle_step), "size of each time step", 1e-15, 10)
-    max_iterations = Whole(
-        TIME_ALLOWED, "updates before the run ends ambiguous", 1, MOST_ITERATIONS
-    )
+    max_iterations = Whole(TIME_ALLOWED, "updates before the run ends ambiguous", 1, MAX_ITERATIONS)
 
     def prepare(self) -> None:
         A, B, d = self.A, self.B, self.cities.unit_distances

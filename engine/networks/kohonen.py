@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, as_points
-from neurotour.engine.networks.network import MOST_ITERATIONS, generator
+from neurotour.engine.networks.network import MAX_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
 from neurotour.engine.networks.ring.ring import DRAW, Ring, RingState, shrinking, strength
 
@@ -44,7 +44,7 @@ class Kohonen(Ring[RingState]):
     phi = Real(0.8, "learning rate at the start", 1e-6, 10)
     phi_end = Real(0.5, "learning rate at the end", 1e-6, 10)
     max_iterations = Whole(
-        Rule("100n", lambda c: 100 * len(c)), "cities presented in a run", 1, MOST_ITERATIONS
+        Rule("100n", lambda c: 100 * len(c)), "cities presented in a run", 1, MAX_ITERATIONS
     )
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> RingState:

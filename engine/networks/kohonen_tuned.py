@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints, as_points
-from neurotour.engine.maps.checks import MOST_CITIES
+from neurotour.engine.maps.checks import MAX_CITIES
 from neurotour.engine.networks.kohonen import Kohonen
 from neurotour.engine.networks.parameters import Real, Rule, Whole
 from neurotour.engine.networks.ring.batches import least_stretched, mean_pull, nearest
@@ -44,7 +44,7 @@ class KohonenTuned(Ring[GrowingState]):
     )
     equation_terms = Kohonen.equation_terms | {"winner": ("j = the neuron", "stretch(j)")}
     rarely_set = ("neurons_start", "batch", "phi_end")
-    most_cities = MOST_CITIES
+    most_cities = MAX_CITIES
 
     neurons = Whole(
         Rule("2.5n", lambda c: 2.5 * len(c)),
@@ -53,9 +53,7 @@ class KohonenTuned(Ring[GrowingState]):
         Rule("10n", lambda c: 10 * len(c)),
         live=False,
     )
-    neurons_start = Whole(
-        16, "neurons on the ring before it grows", 3, 10 * MOST_CITIES, live=False
-    )
+    neurons_start = Whole(16, "neurons on the ring before it grows", 3, 10 * MAX_CITIES, live=False)
     batch = Real(0.15, "largest share of the cities that pull at once", 1e-6, 1)
     theta = replace(Kohonen.theta, default=0.1)
     theta_end = replace(Kohonen.theta_end, default=Rule("0.2/n²", lambda c: 0.2 / len(c) ** 2))

@@ -13,7 +13,7 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.family import Family
 from neurotour.engine.networks.parameters import Derived, Parameter, Whole
 
-MOST_ITERATIONS = 1_000_000
+MAX_ITERATIONS = 1_000_000
 MAX_STRETCH = 1.25  # of distances by a flat projection; reached 65° from the centre of a map
 RESERVED = ("name", "cities", "n", "params", "defaults", "changed", "weights", "places", "seed")
 
@@ -75,7 +75,7 @@ class Network(ABC, Generic[S]):
     plugin: ClassVar[str | None] = None
     """The user's file that defines it."""
 
-    max_iterations = Whole(1000, "updates before the run ends ambiguous", 1, MOST_ITERATIONS)
+    max_iterations = Whole(1000, "updates before the run ends ambiguous", 1, MAX_ITERATIONS)
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -188,14 +188,17 @@ class Network(ABC, Generic[S]):
         """Move each seed's state that share of the way to a random one, drawn from its `rng`."""
         raise NotImplementedError
 
-    def clamp(self, stack: S, stops: Mapping[int, int], firmness: float = 1) -> None:
-        """Put each of these cities at its stop. A firmness below 1 lets it go."""
+    def clamp(self, stack: S, stop_of_city: Mapping[int, int]) -> None:
+        """Put each of these cities at its stop. It is called again after every update."""
         raise NotImplementedError
+
+    def release(self, stack: S, city: int, stop: int) -> None:
+        """Let go of a city that was clamped at this stop."""
 
     def refresh(self, stack: S, iteration: int) -> None:
         """After an event, work out again whatever follows from the variables and the map."""
 
-    def warm_from(self, size: float) -> float | None:
+    def reheat_to(self, size: float) -> float | None:
         """Where the schedule goes back to after a shake of this size, as a share of
         `max_iterations`. None for a network with no schedule."""
         return None

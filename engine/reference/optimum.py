@@ -13,7 +13,7 @@ from neurotour.engine.maps.city_map import CityMap
 # Summing a tour from another city, or backwards, changes its last digits.
 SAME_LENGTH = 1e-12
 ROUNDING = 5e-6  # a given optimum is often copied to six digits
-MOST_CITIES_PROVED = 60
+MAX_CITIES_PROVED = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ def find_optimum(
     given: float | None = None,
     *,
     prove: bool = True,
-    most_cities: int = MOST_CITIES_PROVED,
+    most_cities: int = MAX_CITIES_PROVED,
     seconds: float = 20,
 ) -> Optimum | None:
     """`given`, else a proof if the map is small enough, else the optimum that the map came with."""

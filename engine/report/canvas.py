@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
 
-INK, FAINT, RULE = "#1d2733", "#66717f", "#d9dee5"
+TEXT, FAINT, RULE = "#1d2733", "#66717f", "#d9dee5"
 BLUE, ORANGE, GOLD = "#16609c", "#c4520a", "#f5dc9e"
 LONGEST_LABEL = 14
 LOOK: dict[str, Any] = {
@@ -29,7 +29,7 @@ LOOK: dict[str, Any] = {
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
     "axes.formatter.useoffset": False,
-    "text.color": INK,
+    "text.color": TEXT,
     "grid.color": "#edf0f4",
     "legend.frameon": False,
     "agg.path.chunksize": 10_000,

@@ -13,9 +13,9 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from neurotour.engine.batch.runner import grouped
 from neurotour.engine.batch.summary import StudyRow
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, spelt_for_font
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, canvas, spelt_for_font
 
-COLOURS = (BLUE, ORANGE, "#1b8a5a", "#8a4fb0", "#c29a00", "#c2407e", "#2aa5c0", INK, "#7a5230")
+COLOURS = (BLUE, ORANGE, "#1b8a5a", "#8a4fb0", "#c29a00", "#c2407e", "#2aa5c0", TEXT, "#7a5230")
 MARKERS = "os^DvP<>"
 LINEAR_UP_TO = 40  # percent. Beyond it, the good networks would lie flat on the axis.
 PLAIN_TICKS = "{x:,g}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from neurotour.engine.report.canvas import BLUE, FAINT, INK, ORANGE, canvas, plottable, png
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, canvas, plottable, png
 from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_tour
@@ -45,7 +45,7 @@ def study_picture(studies: list[Study]) -> bytes:
                     scatter = row + np.random.default_rng(0).uniform(-0.22, 0.22, len(found))
                     colour = ORANGE if trial in study.relatives else BLUE
                     axes.scatter(found, scatter, 12, colour, alpha=0.45, linewidths=0)
-                    axes.plot([found.mean()] * 2, [row - 0.34, row + 0.34], color=INK)
+                    axes.plot([found.mean()] * 2, [row - 0.34, row + 0.34], color=TEXT)
                 else:
                     place = axes.get_yaxis_transform()
                     axes.text(0.04, row, "no tours", color=FAINT, va="center", transform=place)

@@ -12,8 +12,8 @@ from typing import Any
 from neurotour.engine.networks.network import Network
 from neurotour.engine.runs.run import Run
 
-# What a run calls. The last is the net input's sum, which the equations write as `weights @ a`.
-ENTRY_POINTS = {"prepare", "start", "update", "converged", "energy", "tour", "__matmul__"}
+# What a run calls. The last two are the net input: its terms, and the sum `weights @ a`.
+ENTRY_POINTS = {"prepare", "start", "update", "converged", "energy", "tour", "inputs", "__matmul__"}
 MAX_DEPTH = 3
 NETWORKS_FOLDER = Path(inspect.getfile(Network)).parent
 

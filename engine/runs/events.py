@@ -15,15 +15,14 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.checks import check_latlon
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import coordinates_of, point_of
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MAX_ITERATIONS, Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import listed
-from neurotour.engine.runs.phases import AS_A_SHAKE, Phase
+from neurotour.engine.runs.phases import DEFAULT_REHEAT, Phase
 from neurotour.engine.runs.run import Stack
 
 MAX_MOVE = 100  # widths of the map; the networks' constants assume the unit square
 DRAG_PAUSE = 0.1  # of the eventful iterations: a longer pause between two moves ends a drag
-RELEASED = 0.98  # how firmly a released city is at its stop: at a bound, fuzzy could never leave
 
 
 @dataclass(frozen=True)
@@ -90,8 +89,8 @@ class Shake(Event):
         return format_value(self.size)
 
     def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
-        has_schedule = network.warm_from(self.size) is not None
-        return phase.after(self, network, self.size, warm_after=0 if has_schedule else 1)
+        has_schedule = network.reheat_to(self.size) is not None
+        return phase.after(self, network, self.size, reheat_after=0 if has_schedule else 1)
 
     def apply(self, run: Stack) -> None:
         run.network.shake(run.state, self.size, run.event_generators())
@@ -126,7 +125,7 @@ class Clamp(Event):
                 label = network.cities.label(city)
                 raise InputError(f"{label} is held at that stop. Release it first.")
         held = {**phase.held, self.city: self.stop}
-        return phase.after(self, network, warm_after=network.frozen_from, held=held)
+        return phase.after(self, network, reheat_after=network.frozen_from, held=held)
 
 
 @dataclass(frozen=True)
@@ -153,7 +152,7 @@ class Release(Event):
         return phase.after(self, network, held=held)
 
     def apply(self, run: Stack) -> None:
-        run.network.clamp(run.state, {self.city: run.phase.held[self.city]}, RELEASED)
+        run.network.release(run.state, self.city, run.phase.held[self.city])
 
 
 @dataclass(frozen=True)
@@ -235,7 +234,7 @@ class Move(Event):
         if not self.continues(phase.event, network):
             origin = moves.get(self.city, tuple(coordinates_of(network.cities)[self.city]))
         moves[self.city] = self.place
-        size = min(AS_A_SHAKE, 2 * math.dist(*point_of(network.cities, [origin, self.place])))
+        size = min(DEFAULT_REHEAT, 2 * math.dist(*point_of(network.cities, [origin, self.place])))
         changes = {"moves": tuple(moves.items()), "dragged_from": origin}
         return phase.after(self, network, size, network.frozen_from, **changes)
 
@@ -271,8 +270,8 @@ def _parse(text: str, network: Network[Any]) -> Event:
     action, _, details = (part.strip() for part in rest.partition(":"))
     if not when.isdecimal() or not action:
         raise InputError(f"Write ITERATION:ACTION, such as {Shake.example}.")
-    if len(when) > 9 or int(when) >= MOST_ITERATIONS:
-        raise InputError(f"An event must come before iteration {MOST_ITERATIONS:,}.")
+    if len(when) > 9 or int(when) >= MAX_ITERATIONS:
+        raise InputError(f"An event must come before iteration {MAX_ITERATIONS:,}.")
     if (kind := EVENTS.get(action.lower())) is None:
         raise unknown_name("action", action.lower(), EVENTS)
     if not details:

@@ -1,7 +1,8 @@
 """A run's events cut it into phases. What holds in each is known before the run starts.
 
-A network counts its updates on a clock, which is the iteration until an event turns it back: a
-schedule warms up again after a shake, and a run that was over gets more time.
+A network's schedule follows its clock, which equals the iteration until an event turns it back. A
+late event does so to give the network time to react: an annealing schedule is reheated, and a run
+that was over goes on.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,13 +13,13 @@ from typing import TYPE_CHECKING, Any, Self
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import with_moves
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network
+from neurotour.engine.networks.network import MAX_ITERATIONS, Network
 
 if TYPE_CHECKING:
     from neurotour.engine.runs.events import Event
 
 MAX_EVENTS = 2000
-AS_A_SHAKE = 0.6  # the shake whose warming other events get, when a network needs it
+DEFAULT_REHEAT = 0.6  # an event that is no shake reheats a network as a shake of this size would
 GRACE = 0.1  # of the eventful iterations: the least time in which an event's effect can show
 Settings = tuple[tuple[str, float], ...]
 Moves = tuple[tuple[int, tuple[float, float]], ...]
@@ -28,7 +29,7 @@ Moves = tuple[tuple[int, tuple[float, float]], ...]
 class Phase:
     event: "Event | None" = None
     """What began it."""
-    lag: int = 0
+    clock_offset: int = 0
     """The iteration less the network's clock."""
     settings: Mapping[str, float] = field(default_factory=dict)
     held: Mapping[int, int] = field(default_factory=dict)
@@ -41,42 +42,44 @@ class Phase:
     def begins(self) -> int:
         return self.event.iteration if self.event else 0
 
+    # In these methods, `base` is the network that the run began with.
+
     def after(
         self,
         event: "Event",
-        first: Network[Any],
-        size: float = AS_A_SHAKE,
-        warm_after: float = 1,
+        base: Network[Any],
+        size: float = DEFAULT_REHEAT,
+        reheat_after: float = 1,
         **changes: Any,
     ) -> Self:
         """The next phase, with these `changes`.
 
-        If the clock has passed `warm_after`, a share of `max_iterations`, it goes back as far as
+        If the clock has passed `reheat_after`, a share of `max_iterations`, it goes back as far as
         a shake of that `size` needs.
         """
-        clock, allowed = event.iteration - self.lag, self.max_iterations(first)
-        if clock >= warm_after * allowed:
-            clock = min(clock, int((first.warm_from(size) or 0) * allowed))
-        return replace(self, event=event, lag=event.iteration - clock, **changes)
+        clock, allowed = event.iteration - self.clock_offset, self.max_iterations(base)
+        if clock >= reheat_after * allowed:
+            clock = min(clock, int((base.reheat_to(size) or 0) * allowed))
+        return replace(self, event=event, clock_offset=event.iteration - clock, **changes)
 
-    def max_iterations(self, first: Network[Any]) -> int:
-        return round(self.settings.get("max_iterations", first.max_iterations))
+    def max_iterations(self, base: Network[Any]) -> int:
+        return round(self.settings.get("max_iterations", base.max_iterations))
 
     def map_from(self, cities: CityMap) -> CityMap:
         return _moved(cities, self.moves) if self.moves else cities
 
-    def network_from(self, first: Network[Any]) -> Network[Any]:
+    def network_from(self, base: Network[Any]) -> Network[Any]:
         if not self.settings and not self.moves:
-            return first
-        return _changed(first, self.map_from(first.cities), tuple(self.settings.items()))
+            return base
+        return _changed(base, self.map_from(base.cities), tuple(self.settings.items()))
 
-    def last_iteration(self, first: Network[Any]) -> int:
+    def last_iteration(self, base: Network[Any]) -> int:
         """Where the run ends at the latest, if this phase is its last."""
-        return max(self.begins + 1, self.max_iterations(first) + self.lag)
+        return max(self.begins + 1, self.max_iterations(base) + self.clock_offset)
 
-    def earliest_end(self, first: Network[Any]) -> int:
-        grace = 1 + round(GRACE * first.eventful_iterations)
-        return min(self.begins + grace, self.last_iteration(first)) if self.event else 0
+    def earliest_end(self, base: Network[Any]) -> int:
+        grace = 1 + round(GRACE * base.eventful_iterations)
+        return min(self.begins + grace, self.last_iteration(base)) if self.event else 0
 
 
 def phases_of(network: Network[Any], events: Sequence["Event"]) -> list[Phase]:
@@ -87,8 +90,8 @@ def phases_of(network: Network[Any], events: Sequence["Event"]) -> list[Phase]:
     for event in events:
         try:
             phases.append(event.next_phase(phases[-1], network))
-            if phases[-1].last_iteration(network) > MOST_ITERATIONS:
-                raise InputError(f"The run could pass {MOST_ITERATIONS:,} iterations.")
+            if phases[-1].last_iteration(network) > MAX_ITERATIONS:
+                raise InputError(f"The run could pass {MAX_ITERATIONS:,} iterations.")
         except InputError as error:
             raise InputError(f"Event {event}: {error}") from error
     return phases
@@ -100,6 +103,6 @@ def _moved(cities: CityMap, moves: Moves) -> CityMap:
 
 
 @lru_cache(maxsize=4)
-def _changed(first: Network[Any], cities: CityMap, settings: Settings) -> Network[Any]:
+def _changed(base: Network[Any], cities: CityMap, settings: Settings) -> Network[Any]:
     """Every other value stays as it was, even a default that would follow from the change."""
-    return type(first)(cities, first.params | dict(settings))
+    return type(base)(cities, base.params | dict(settings))

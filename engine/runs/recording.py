@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.reference.optimum import Optimum, unless_beaten
 from neurotour.engine.runs.run import Run
 from neurotour.engine.runs.setup import Setup
@@ -99,7 +99,7 @@ class Recording(Run):
             self._now = self.snapshot()
         return self._now
 
-    def seek(self, iteration: int = MOST_ITERATIONS, seconds: float = np.inf) -> bool:
+    def seek(self, iteration: int = MAX_ITERATIONS, seconds: float = np.inf) -> bool:
         """Move to `iteration`, or the end if that is sooner. False if time ran out first.
 
         With a time limit, it does not wait for a network to get ready.
@@ -154,7 +154,7 @@ class Recording(Run):
         differing = [event.iteration for pair in pairs[same:] for event in pair if event]
         parting = min([self.frontier if self.final else self.frontier + 1, *differing])
         if len(setup.events) == same or setup.events[-1].iteration < self.setup.phases[-1].begins:
-            # It may now end where an event that it has lost kept it going.
+            # Without its last event, the run may end sooner than this one did.
             parting = min(parting, max(self.first_end, setup.phases[-1].begins))
         return parting
 
@@ -259,7 +259,7 @@ class Recording(Run):
             del self._checkpoints[1 + int(loss.argmin())]
 
 
-def record_run(setup: Setup, optimum: Optimum | None, until: int = MOST_ITERATIONS) -> History:
+def record_run(setup: Setup, optimum: Optimum | None, until: int = MAX_ITERATIONS) -> History:
     recording = Recording(setup)
     recording.seek(until)
     return recording.history(optimum)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS, generator
+from neurotour.engine.networks.network import MAX_ITERATIONS, generator
 from neurotour.engine.networks.registry import with_advice
 from neurotour.engine.runs.phases import MAX_EVENTS
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from neurotour.engine.runs.setup import Setup
 
 BLOWN_UP = 1e24  # a sum of squares that no healthy state comes near
-NEVER = MOST_ITERATIONS + 1
+NEVER = MAX_ITERATIONS + 1
 
 
 class Stack:
-    """Several seeds of one network, updated together. Each behaves exactly as it would alone."""
+    """Runs of several seeds, whose arrays are stacked. Each behaves exactly as it would alone."""
 
     def __init__(self, setup: "Setup", seeds: Sequence[int]) -> None:
         self.setup, self.network, self.seeds = setup, setup.network, [int(seed) for seed in seeds]
@@ -40,14 +40,14 @@ class Stack:
                 self._intervene()
             self.endings = self._find_endings()
 
-    def advance(self, count: int = MOST_ITERATIONS) -> None:
+    def advance(self, count: int = MAX_ITERATIONS) -> None:
         """Make `count` updates, or stop sooner when any seed ends."""
         state, energies = self.state, self.energies
         self.network.get_ready()
         target, began = self.iteration + count, time.perf_counter()
         with np.errstate(all="ignore"):
             while self.iteration < target and not self.endings:
-                self.network.update(state, self.iteration - self.phase.lag)
+                self.network.update(state, self.iteration - self.phase.clock_offset)
                 self.iteration += 1
                 if self.iteration == self._next_event or self.phase.held:
                     self._intervene()
@@ -85,12 +85,12 @@ class Stack:
 
     def _enter(self, events_done: int) -> None:
         """Take up the phase after that many events, and note what the loop must know of it."""
-        first, phases, events = self.setup.network, self.setup.phases, self.setup.events
+        base, phases, events = self.setup.network, self.setup.phases, self.setup.events
         self._events_done, self.phase = events_done, phases[events_done]
-        self.network = self.phase.network_from(first)
+        self.network = self.phase.network_from(base)
         self._next_event = events[events_done].iteration if events_done < len(events) else NEVER
-        self._earliest_end = phases[-1].earliest_end(first)
-        self.last_iteration = phases[-1].last_iteration(first)
+        self._earliest_end = phases[-1].earliest_end(base)
+        self.last_iteration = phases[-1].last_iteration(base)
         """Where the run ends at the latest."""
 
     def _intervene(self) -> None:
@@ -100,10 +100,10 @@ class Stack:
             self._enter(self._events_done + 1)
         if self.phase.held:
             self.network.clamp(self.state, self.phase.held)
-        self.network.refresh(self.state, self.iteration - self.phase.lag)
+        self.network.refresh(self.state, self.iteration - self.phase.clock_offset)
 
     def _find_endings(self) -> dict[int, Outcome]:
-        clock = self.iteration - self.phase.lag
+        clock = self.iteration - self.phase.clock_offset
         endings: dict[int, Outcome] = {}
         if clock >= self.network.max_iterations:
             endings = dict.fromkeys(range(len(self.seeds)), "ambiguous")

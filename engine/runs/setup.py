@@ -15,13 +15,13 @@ from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.networks.registry import coursework_default, network_class
 from neurotour.engine.phrases import counted
-from neurotour.engine.reference.optimum import MOST_CITIES_PROVED, Optimum, find_optimum
+from neurotour.engine.reference.optimum import MAX_CITIES_PROVED, Optimum, find_optimum
 from neurotour.engine.runs.events import Event, Move, checked_event, name_clash
 from neurotour.engine.runs.phases import Phase, phases_of
 from neurotour.engine.runs.quoting import command_line
 from neurotour.engine.runs.run import Run
 
-MOST_SEED = 2**63 - 1
+MAX_SEED = 2**63 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +59,8 @@ class Setup:
     """In the order of their iterations."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed <= MOST_SEED:
-            raise InputError(f"A seed is a whole number from 0 to {MOST_SEED}, not {self.seed!r}.")
+        if not isinstance(self.seed, int | np.integer) or not 0 <= self.seed <= MAX_SEED:
+            raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}, not {self.seed!r}.")
 
     @classmethod
     def of(
@@ -156,5 +156,5 @@ class Setup:
 
     def _finds(self, optimum: Optimum) -> bool:
         known = find_optimum(self.final_cities, prove=False)
-        provable = optimum.origin == "proven" and len(self.cities) <= MOST_CITIES_PROVED
+        provable = optimum.origin == "proven" and len(self.cities) <= MAX_CITIES_PROVED
         return provable or (known is not None and known.length == optimum.length)

@@ -43,7 +43,7 @@ class Snapshot(Generic[N]):
     @property
     def clock(self) -> int:
         """The iteration as the network's schedule counts it."""
-        return self.iteration - self.phase.lag
+        return self.iteration - self.phase.clock_offset
 
     @property
     def seed(self) -> int:

@@ -20,7 +20,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks import fuzzy
 from neurotour.engine.networks.grid import readout, weights
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import folder as folder_module
@@ -249,9 +249,9 @@ def test_every_network_has_a_report(tmp_path, no_drawing, net):
 def test_names_stay_text_and_an_unsaved_map_replays(tmp_path):
     cities = make_map(np.random.default_rng(1).random((6, 2)), NAMES, name="<b>mine")
     network, folder = make_network(cities, "fuzzy", {"step": 3}), tmp_path / "it's here"
-    page = export_run(
-        setup_of(network, 4), MOST_ITERATIONS, folder, find_optimum(cities)
-    ).read_text("utf-8")
+    page = export_run(setup_of(network, 4), MAX_ITERATIONS, folder, find_optimum(cities)).read_text(
+        "utf-8"
+    )
     assert "<script" not in page
     assert "<b>mine" not in page
     assert all(name in text(section(page, "run")) for name in NAMES)
@@ -279,7 +279,7 @@ def test_an_unfinished_run_says_so_and_shows_its_tiny_values(tmp_path, no_drawin
 @pytest.mark.parametrize(("net", "settings"), [("fuzzy", {"step": 1000}), ("kohonen", {"phi": 10})])
 def test_a_diverged_run_is_drawn_with_no_tour(tmp_path, net, settings):
     network = make_network(load_map("random:6"), net, settings)
-    page = export_run(setup_of(network, 0), MOST_ITERATIONS, tmp_path, None).read_text("utf-8")
+    page = export_run(setup_of(network, 0), MAX_ITERATIONS, tmp_path, None).read_text("utf-8")
     assert 'class="badge diverged"' in page
     assert figures(page)["Tour length"] == "–"
 

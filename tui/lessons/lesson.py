@@ -12,7 +12,7 @@ from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.files.load import load_map
 from neurotour.engine.files.text import read_text
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
@@ -53,7 +53,7 @@ class Step:
 
     setup: Setup
     begins: int = 0
-    until: int = MOST_ITERATIONS
+    until: int = MAX_ITERATIONS
     show: frozenset[str] = frozenset()
     pace: float | None = None
     neuron: tuple[int, ...] = ()
@@ -156,11 +156,11 @@ def _check_keys(table: object, kinds: Mapping[str, Any]) -> None:
 def _read_step(entry: dict[str, Any], before: Step | None, folder: Path) -> Step:
     """A step that names no set-up carries on from where the one before it paused."""
     _check_keys(entry, STEP_KEYS)
-    until = MOST_ITERATIONS if entry.get("until", "end") == "end" else entry["until"]
+    until = MAX_ITERATIONS if entry.get("until", "end") == "end" else entry["until"]
     if isinstance(until, str) or until < 0:
         raise InputError(f'until must be an iteration or "end", not {until!r}.')
-    if not 1 <= entry.get("pace", 1) <= MOST_ITERATIONS:
-        raise InputError(f"pace is in iterations a second, from 1 to {MOST_ITERATIONS:,}.")
+    if not 1 <= entry.get("pace", 1) <= MAX_ITERATIONS:
+        raise InputError(f"pace is in iterations a second, from 1 to {MAX_ITERATIONS:,}.")
     if "race" in entry and entry.get("count"):
         raise InputError("A step can race or count, but not both.")
     if before and not entry.keys() & SETUP_KEYS:

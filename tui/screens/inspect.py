@@ -60,7 +60,7 @@ class InspectPage(RunPage):
         run = self.session.recording
         held = run.phase.held.get(city) == stop
         event = Release(run.iteration, city) if held else Clamp(run.iteration, city, stop)
-        self.session.touch(event)
+        self.session.add_events(event)
 
     @on(Click, "#neurons")
     async def point_at(self, event: Click) -> None:

@@ -12,7 +12,7 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 from textual.widgets import OptionList
 
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, paint_notes, wrap_notes
@@ -146,7 +146,7 @@ class LessonPage(WatchPage):
             super().action_toggle_pause()
 
     def on_unmount(self) -> None:
-        self.stepper.pause_at = MOST_ITERATIONS
+        self.stepper.pause_at = MAX_ITERATIONS
         self.stepper.set_pace()
         self.session.show(self.session.switches.intersection(SWITCHES))
 
@@ -258,13 +258,13 @@ class Conclusion(LivePage):
             self.page.next_step()
         else:
             self.skipping = True
-            self.action_jump(MOST_ITERATIONS)
+            self.action_jump(MAX_ITERATIONS)
 
 
 class LessonRace(Conclusion, RacePage):
     """A race as a step of a lesson. Its footer leaves out `end`, to make room."""
 
-    BINDINGS = [Binding("end,G", f"jump({MOST_ITERATIONS})", show=False)]
+    BINDINGS = [Binding("end,G", f"jump({MAX_ITERATIONS})", show=False)]
 
 
 class LessonCount(Conclusion, CountPage):
@@ -275,7 +275,7 @@ class LessonCount(Conclusion, CountPage):
     def __init__(self, page: LessonPage) -> None:
         super().__init__(page)
         self.own_run = Stepper(Recording(page.step.setup))
-        self.own_run.jump(MOST_ITERATIONS)
+        self.own_run.jump(MAX_ITERATIONS)
 
     def steppers(self) -> list[Stepper]:
         return [self.own_run]

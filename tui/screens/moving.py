@@ -65,7 +65,7 @@ class DraggingPage(RunPage):
         if (place != coordinates_of(self.session.network.cities)[self.city]).any():
             move = Move(self.session.recording.iteration, self.city, tuple(place.tolist()))
             try:
-                self.session.touch(move)
+                self.session.add_events(move)
             except InputError as error:
                 self.refuse(error)
         self._moved_at = time.monotonic()

@@ -137,7 +137,7 @@ class ParameterDialog(Dialog):
             value = network.parameters()[name].validate(given, network.cities)
             events.append(Set(self.session.recording.iteration, name, value))
         if events:
-            self.session.touch(*events)
+            self.session.add_events(*events)
         self._run()
 
     def _run(self) -> None:

@@ -9,7 +9,7 @@ from textual.geometry import Region, Size
 from textual.widget import Widget
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS, can_run, relatives
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.recording import Recording
@@ -35,7 +35,7 @@ class RacePage(LivePage):
         Binding("space", "toggle_pause", "run/pause"),
         Binding("plus,equals_sign", "speed(1)", "faster", key_display="+"),
         Binding("minus", "speed(-1)", "slower", key_display="-"),
-        Binding("end,G", f"jump({MOST_ITERATIONS})", "finish"),
+        Binding("end,G", f"jump({MAX_ITERATIONS})", "finish"),
         Binding("r", "next_seed", "next seed"),
         BACK,
     ]

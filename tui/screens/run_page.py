@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.geometry import Region, Size
 from textual.widget import Widget
 
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.runs.events import Shake
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
@@ -38,7 +38,7 @@ TIME_KEYS = [
     key("greater_than_sign,shift+right,pagedown", "stride(1)", "jump on", "A long stride on", ">"),
     key("less_than_sign,shift+left,pageup", "stride(-1)", "jump back", "A long stride back", "<"),
     key("home,g", "jump(0)", "go to the start", "Go to the start", "home g"),
-    key("end,G", f"jump({MOST_ITERATIONS})", "go to the end", "Go to the end", "end G"),
+    key("end,G", f"jump({MAX_ITERATIONS})", "go to the end", "Go to the end", "end G"),
     key("plus,equals_sign", "speed(1)", "faster", "Faster, up to flat out", "+"),
     key("minus", "speed(-1)", "slower", "Slower, down to 1 a second", "-"),
 ]
@@ -183,7 +183,7 @@ class RunPage(LivePage):
         self.session.cycle(switches)
 
     def action_shake(self) -> None:
-        self.session.touch(Shake(self.session.recording.iteration, self.session.shake_size))
+        self.session.add_events(Shake(self.session.recording.iteration, self.session.shake_size))
 
     def action_shake_size(self) -> None:
         self.session.next_shake_size()

@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Static
 
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.tui.background import computed
 from neurotour.tui.scene import SWITCHES
@@ -83,7 +83,7 @@ async def export(session: Session, suffix: str) -> None:
     """
     setup, print_on_exit = session.setup, session.unsaved.print_on_exit
     as_it_stands = session.stepper.status == "paused" and not suffix
-    until = session.recording.iteration if as_it_stands else MOST_ITERATIONS
+    until = session.recording.iteration if as_it_stands else MAX_ITERATIONS
     path = unused_path(f"neurotour-{setup.net.name}-{setup.cities.name}-seed-{setup.seed}", suffix)
     phase = setup.until(until).phases[-1]
     path, known = path.absolute(), session.optima.at(phase).optimum

@@ -5,7 +5,7 @@ from itertools import combinations, pairwise, permutations
 from neurotour.engine.files.number_formats import is_number
 from neurotour.engine.files.tables.angles import check_angles, find_hemispheres
 from neurotour.engine.files.tables.table import GLOBE, PLANE, Columns, InputTable, UnclearTable
-from neurotour.engine.maps.checks import FEWEST_CITIES
+from neurotour.engine.maps.checks import MIN_CITIES
 
 ENDS = ("from", "to")
 ALSO_SIZES = ("breite", "länge")  # width and length, as well as latitude and longitude
@@ -131,14 +131,14 @@ def _are_linked(table: InputTable, first: int, second: int) -> bool:
         return False
     origins, destinations = table.cells(first), table.cells(second)
     places = {*origins, *destinations}
-    if not FEWEST_CITIES <= len(places) <= len(origins) or "" in places:
+    if not MIN_CITIES <= len(places) <= len(origins) or "" in places:
         return False
     if not numeric:  # With one number a row it is no list of places, so less evidence will do.
         shared = len(set(origins) & set(destinations))
         return 3 * shared >= len(places) or (shared > 0 and len(table.numeric_columns) == 1)
     # Numbers could be the points of a lattice, unless each pair is there and none is with itself.
     needed = len(places) * (len(places) - 1) // 2
-    if needed > len(origins) or len(places) == FEWEST_CITIES or table.counts_rows(0):
+    if needed > len(origins) or len(places) == MIN_CITIES or table.counts_rows(0):
         return False
     pairs = {frozenset(pair) for pair in zip(origins, destinations, strict=True)}
     return len(pairs) == needed and min(map(len, pairs)) == 2

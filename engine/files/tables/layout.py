@@ -17,7 +17,7 @@ from neurotour.engine.files.tables.table import (
     InputTable,
     UnclearTable,
 )
-from neurotour.engine.maps.checks import FEWEST_CITIES
+from neurotour.engine.maps.checks import MIN_CITIES
 
 _UNIT = re.compile(r"\(.*\)|\[.*\]|[kcm]?m|mi|ft|px|°\s?[NE]?|deg(rees)?|units?", re.IGNORECASE)
 _MISSING = re.compile(r"#[\w/]+[!?]|#?n/?a|nan|null|none|-?inf|[-?]", re.IGNORECASE)
@@ -48,7 +48,7 @@ def find_list(whole: InputTable) -> InputTable:
     _check_rows(table, above, bool(given))
     if not given and not table.header.cells and separator == "," and body[0].cells == ["0", "1"]:
         floats = all("." in cell for row in body[1:] for cell in row.cells)
-        if floats and len(body) > FEWEST_CITIES:  # pandas writes 0,1 above an array.
+        if floats and len(body) > MIN_CITIES:  # pandas writes 0,1 above an array.
             cause = "its first row, 0,1, could be a city, or a header in place of x,y"
             raise UnclearTable(table, cause)
     return table
@@ -78,7 +78,7 @@ def _divide(whole: InputTable) -> tuple[list[InputRow], InputTable]:
             del body[0]
     else:
         start = next((at for at, row in enumerate(rows[:MAX_TITLE_ROWS]) if is_data(row)), -1)
-        if start < 0 or len(rows) - start < min(FEWEST_CITIES, start):
+        if start < 0 or len(rows) - start < min(MIN_CITIES, start):
             raise UnclearTable(replace(whole, body=[]))
         start = _true_start(rows, start, one_name_will_do=least == 1 and not spaced)
         body = rows[start:]

@@ -8,7 +8,7 @@ from itertools import product, takewhile
 
 from neurotour.engine.files.number_formats import is_number, is_value
 from neurotour.engine.files.tables.table import MAX_TITLE_ROWS, InputRow, InputTable, UnclearTable
-from neurotour.engine.maps.checks import FEWEST_CITIES
+from neurotour.engine.maps.checks import MIN_CITIES
 
 BLANKS = {"", "-", "–", "—"}
 MAX_LABEL_COLUMNS = 3
@@ -46,7 +46,7 @@ def _by_labels(whole: InputTable) -> InputTable | None:
         titles = set(header.cells) - {""}
         below = whole.body[top + 1 : top + 1 + len(titles)]
         labels = list(takewhile(titles.__contains__, (row.cells[side] for row in below)))
-        if not FEWEST_CITIES <= len(labels) == len(set(labels)):
+        if not MIN_CITIES <= len(labels) == len(set(labels)):
             continue
         if side == 0 and header.cells[0] in labels and header.cells.count(header.cells[0]) == 1:
             header = header._replace(cells=[header.cells[0], *header.cells])  # It lacks a corner.
@@ -100,7 +100,7 @@ def _by_diagonal(whole: InputTable) -> Iterator[InputTable]:
     for left in [given["matrix"]] if given else range(MAX_LABEL_COLUMNS + 1):
         # A triangle starts with short rows, and a blank diagonal leaves the last column empty.
         for n, start in product((width - left, width - left + 1), range(first - 2, first + 2)):
-            if start < 0 or n < FEWEST_CITIES or not last < start + n <= len(rows):
+            if start < 0 or n < MIN_CITIES or not last < start + n <= len(rows):
                 continue
             top = rows[first].cells[-n:]
             if start > first and not given and (len(set(top)) == 1 or are_names(top)):
@@ -163,7 +163,7 @@ def _is_no_list(table: InputTable) -> bool:
     unsure = left and not table.header.cells and corner in BLANKS
     if unsure and is_number(table.body[1].cells[0]) and not table.counts_rows(0):
         return False  # The labels are more likely the first city's distances.
-    numbered = n == FEWEST_CITIES and (table.counts_rows(left) or corner != "0")
+    numbered = n == MIN_CITIES and (table.counts_rows(left) or corner != "0")
     if numbered or table.header.is_header:  # Then it must be symmetric too.
         roads = [(1, 2), *((0, city) for city in range(1, n))]
         return all(len(_both_ways(table, *road)) == 1 for road in roads)

@@ -13,7 +13,7 @@ from typing import NamedTuple, SupportsIndex
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import is_value
 from neurotour.engine.files.text import MAX_CELLS, Document, quote
-from neurotour.engine.maps.checks import MOST_CITIES
+from neurotour.engine.maps.checks import MAX_CITIES
 from neurotour.engine.phrases import clean
 
 TITLES = {
@@ -212,7 +212,7 @@ def find_header(document: Document, fits: Callable[[InputRow], object]) -> tuple
 
 
 def split_rows(
-    document: Document, separator: str, max_rows: int = MOST_CITIES
+    document: Document, separator: str, max_rows: int = MAX_CITIES
 ) -> Iterator[InputRow]:
     """The rows that hold anything, with each cell stripped and no empty cells at the end."""
     document.check_size()

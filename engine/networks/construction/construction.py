@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints, Points, as_points
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.construction.family import ConstructionFamily
-from neurotour.engine.networks.network import MOST_ITERATIONS, Network, State, generator
+from neurotour.engine.networks.network import MAX_ITERATIONS, Network, State, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
 
 EMPTY = -1  # in place of a city
@@ -73,7 +73,7 @@ class Construction(Network[PathState]):
 
     temperature = Real(0, "0 takes the likeliest city; above 0 it samples, at 1 as trained", 0, 100)
     max_iterations = Whole(
-        Rule("n - 1", lambda cities: len(cities) - 1), "cities chosen in a run", 1, MOST_ITERATIONS
+        Rule("n - 1", lambda cities: len(cities) - 1), "cities chosen in a run", 1, MAX_ITERATIONS
     )
 
     @abstractmethod
@@ -157,11 +157,13 @@ class Construction(Network[PathState]):
         free[state.held_city[state.held_city != EMPTY]] = False
         return free
 
-    def clamp(self, stack: PathState, stops: Mapping[int, int], firmness: float = 1) -> None:
-        cities = list(stops.keys())
-        stack.held_city[np.isin(stack.held_city, cities)] = EMPTY
-        if firmness == 1:  # anything less is a release
-            stack.held_city[:, list(stops.values())] = cities
+    def clamp(self, stack: PathState, stop_of_city: Mapping[int, int]) -> None:
+        stack.held_city[:] = EMPTY
+        for city, stop in stop_of_city.items():
+            stack.held_city[:, stop] = city
+
+    def release(self, stack: PathState, city: int, stop: int) -> None:
+        stack.held_city[stack.held_city == city] = EMPTY
 
     def refresh(self, stack: PathState, iteration: int) -> None:
         """Take the path back to its first stop that breaks a clamp, or whose city has moved."""
@@ -178,7 +180,7 @@ class Construction(Network[PathState]):
                 self._choose(state)
                 self._predict(state)
 
-    def warm_from(self, size: float) -> float:
+    def reheat_to(self, size: float) -> float:
         """A path that is taken back may need a whole run's iterations again."""
         return 0
 

@@ -15,7 +15,7 @@ from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.grid.grid import Grid, GridState, dot
 from neurotour.engine.networks.grid.readout import fuzzy_tour
 from neurotour.engine.networks.grid.schedule import STAGES, Costs, Schedule, Stage
-from neurotour.engine.networks.network import MOST_ITERATIONS, generator
+from neurotour.engine.networks.network import MAX_ITERATIONS, generator
 from neurotour.engine.networks.parameters import Real, Rule, Whole
 
 # A run's noise is a window on one fixed pool, moved by a Lehmer generator that the state holds.
@@ -70,7 +70,7 @@ class Annealed(Grid[A]):
     noise_level = Real(1, "noise in the net input, × the tuned level", 0, 10)
     length_weight = Real(1, "weight of the tour's length, × the tuned weight", 0.01, 100)
     base = Whole(2, "stops beyond the reach that the read-out weighs", 0, 1000)
-    max_iterations = Whole(ITERATIONS, "most updates; the schedule takes half", 1, MOST_ITERATIONS)
+    max_iterations = Whole(ITERATIONS, "most updates; the schedule takes half", 1, MAX_ITERATIONS)
 
     def prepare(self) -> None:
         self.costs = Costs(self.cities.unit_distances, self.schedule.finest)
@@ -168,7 +168,7 @@ class Annealed(Grid[A]):
     def energy_terms(self, state: A) -> dict[str, float]:
         return {"distance": float(self.energy(state))}
 
-    def warm_from(self, size: float) -> float:
+    def reheat_to(self, size: float) -> float:
         return CHOSEN * (1 - size)
 
     def standing(self, iteration: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from neurotour.engine.arrays import Bools, Floats
 from neurotour.engine.networks.family import Family, Fault, Remedy, Table
 from neurotour.engine.networks.grid.readout import is_permutation
-from neurotour.engine.networks.network import MOST_ITERATIONS
+from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.phrases import listed
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ class GridFamily(Family["Grid[Any]"]):
                 yield text, {"threshold": value}
                 return
         default = round(network.defaults["max_iterations"])
-        longer = min(max(default, 3 * network.max_iterations), MOST_ITERATIONS)
+        longer = min(max(default, 3 * network.max_iterations), MAX_ITERATIONS)
         if longer > network.max_iterations and _cut_short(network, state, iteration, default):
             text = f"Allow {longer:,} iterations: the network has not settled yet"
             yield text, {"max_iterations": longer}

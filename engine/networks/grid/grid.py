@@ -128,11 +128,14 @@ class Grid(Network[G]):
         fresh = low + (high - low) * normalised(logs, np.zeros((len(rngs), 1, self.n)), 20)
         self._set_rows(stack, slice(None), stack.a + size * (fresh - stack.a))
 
-    def clamp(self, stack: G, stops: Mapping[int, int], firmness: float = 1) -> None:
+    def clamp(self, stack: G, stop_of_city: Mapping[int, int], firmness: float = 1) -> None:
         low, high = self.bounds
-        rows = np.full((len(stops), self.n), low + (high - low) * (1 - firmness) / self.n)
-        rows[range(len(stops)), list(stops.values())] += (high - low) * firmness
-        self._set_rows(stack, list(stops), rows)
+        rows = np.full((len(stop_of_city), self.n), low + (high - low) * (1 - firmness) / self.n)
+        rows[range(len(stop_of_city)), list(stop_of_city.values())] += (high - low) * firmness
+        self._set_rows(stack, list(stop_of_city), rows)
+
+    def release(self, stack: G, city: int, stop: int) -> None:
+        self.clamp(stack, {city: stop}, firmness=0.98)  # at a bound, fuzzy could never leave
 
     def _set_rows(self, stack: G, cities: slice | list[int], a: Floats) -> None:
         self.variables(stack)[:, cities] = self.variables_for(a)

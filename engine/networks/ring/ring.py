@@ -200,7 +200,7 @@ class Ring(Network[R]):
         scattered = np.stack([rng.uniform(low, high, (stack.w.shape[1], 2)) for rng in rngs])
         stack.w += size * (as_points(scattered) - stack.w)
 
-    def warm_from(self, size: float) -> float:
+    def reheat_to(self, size: float) -> float:
         # The more cities a neuron is thrown past, the wider the neighbourhood that mends it.
         passed = size**2 * self.n
         return 0.9 * (1 - math.log1p(passed) / math.log1p(self.n)) ** 2

@@ -25,13 +25,13 @@ from neurotour.engine.networks.search.tours import Tour, beside, linked, rearran
 BREADTH = [1, 1, 3]  # and 1 from there on
 EXCHANGE = np.dtype(
     [
-        ("saved", "f8"),  # the cost of the edges cut so far, less that of those linked
+        ("gain", "f8"),  # the cost of the edges cut so far, less that of those linked
         ("loose", "i4"),  # the new loose end
         ("rank", "i4"),  # the candidate's
         ("loose_rank", "i4"),
         # The chain before it: how many exchanges, cities in its subtour, and reversals.
         ("level", "i4"),
-        ("subtour", "i4"),
+        ("subtour_size", "i4"),
         ("reversals", "i4"),
     ]
 )
@@ -65,18 +65,20 @@ def find_chain(
     """Search depth first for a chain that cuts i's edge on this `side` and begins with `link`.
 
     Returns the length that it saves, and leaves it in `chain.best`. If no chain saves more than
-    `threshold`, which is negative to allow a loss, it returns `threshold`.
+    `threshold`, which is negative to allow a loss, it returns `threshold`. Only the first link
+    may lose: from there on the open chain must stay in credit.
     """
     n, origin, fixed = len(tour.cities), stop_of(tour, i), beside(tour, i, side)
-    loose, saved, best, needed = i, cost(graph, i, fixed), threshold, threshold
+    loose, gain = i, cost(graph, i, fixed)  # the gain is what the open chain has saved so far
+    best_gain = prune_below = threshold
     first, last = link, link + 1
-    level = subtour = reversals = top = 0
+    level = subtour_size = reversals = top = 0
     while True:
         # Stack the best few exchanges from the loose end.
         bottom = top
         for each in range(first, last):
-            left = saved - graph.costs[unsigned(each)]
-            if left <= needed:  # the gain criterion; the later links cost still more
+            after_link = gain - graph.costs[unsigned(each)]
+            if after_link <= prune_below:  # the gain criterion; the later links cost still more
                 break
             city = signed(graph.candidates[unsigned(each)])
             if city == fixed or linked(tour, loose, city):
@@ -85,31 +87,33 @@ def find_chain(
             rank, before, after = _current_ranks(chain.trial, reversals, first_rank)
             for way in range(2):
                 other = after if way else before
-                if rank == subtour + 1 or not _can_cut(rank, other, subtour, n):
+                if rank == subtour_size + 1 or not _can_cut(rank, other, subtour_size, n):
                     continue
                 freed = beside(tour, city, -side if way else side)
-                saving, breadth = left + cost(graph, city, freed), chain.breadth[unsigned(level)]
-                index = _make_room(chain.untried, bottom, top, breadth, saving)
+                after_cut = after_link + cost(graph, city, freed)
+                breadth = chain.breadth[unsigned(level)]
+                index = _make_room(chain.untried, bottom, top, breadth, after_cut)
                 if index >= 0:
                     top, new = min(top + 1, bottom + breadth), chain.untried[unsigned(index)]
-                    new["saved"], new["rank"] = saving, rank
+                    new["gain"], new["rank"] = after_cut, rank
                     new["loose"], new["loose_rank"] = freed, other
-                    new["level"], new["subtour"], new["reversals"] = level, subtour, reversals
+                    new["level"], new["reversals"] = level, reversals
+                    new["subtour_size"] = subtour_size
         # At a dead end, backtrack only if no chain has been good enough yet.
-        if top == 0 or (top == bottom and best > threshold):
-            return best
+        if top == 0 or (top == bottom and best_gain > threshold):
+            return best_gain
 
         # Take the top exchange, and see what closing the chain after it would save.
         top -= 1
         taken = chain.untried[unsigned(top)]
-        saved, loose, level = taken["saved"], signed(taken["loose"]), taken["level"] + 1
-        subtour, reversals = _add_exchange(chain.trial, taken)
-        closed = threshold if subtour else saved - cost(graph, loose, fixed)
-        if closed > best and not linked(tour, loose, fixed):
-            best, chain.best[0, 0] = closed, reversals
+        gain, loose, level = taken["gain"], signed(taken["loose"]), taken["level"] + 1
+        subtour_size, reversals = _add_exchange(chain.trial, taken)
+        closed_gain = threshold if subtour_size else gain - cost(graph, loose, fixed)
+        if closed_gain > best_gain and not linked(tour, loose, fixed):
+            best_gain, chain.best[0, 0] = closed_gain, reversals
             for row in range(reversals):
                 _append(chain.best, row + 1, chain.trial[row, 0], chain.trial[row, 1])
-        first, needed = signed(graph.first[unsigned(loose)]), max(best, 0.0)
+        first, prune_below = signed(graph.first[unsigned(loose)]), max(best_gain, 0.0)
         last = signed(graph.first[unsigned(loose + 1)]) if level < len(chain.breadth) else first
 
 
@@ -117,7 +121,7 @@ def find_chain(
 def apply_chain(tour: Tour, chain: Chain, i: int, side: int) -> None:
     """Change the tour by the chain that `find_chain` has just found."""
     n, origin, done, count = len(tour.cities), stop_of(tour, i), 0, 0
-    segments = chain.trial  # which is free again
+    segments = chain.trial  # reused, as rows of a first stop and a signed size
     while done < n:
         # Undo the reversals, to find where the new path's next segment was, and its size.
         rank, way, size = done, 1, n - done
@@ -150,26 +154,27 @@ def _reversed(rank: int, low: int, high: int) -> int:
 
 
 @inline
-def _can_cut(rank: int, other: int, subtour: int, n: int) -> bool:
+def _can_cut(rank: int, other: int, subtour_size: int, n: int) -> bool:
     """Whether two ranks are linked, and cutting them leaves a path and at most one subtour."""
-    if abs(other - rank) != 1 or other < 0 or (other < subtour) != (rank < subtour):
+    if abs(other - rank) != 1 or other < 0 or (other < subtour_size) != (rank < subtour_size):
         return False
-    return not (subtour <= rank < other and (subtour > 0 or other == n - 1))
+    forms_subtour = subtour_size <= rank < other
+    return not (forms_subtour and (subtour_size > 0 or other == n - 1))
 
 
 @inline
-def _make_room(untried: NDArray[Any], bottom: int, top: int, breadth: int, saved: float) -> int:
+def _make_room(untried: NDArray[Any], bottom: int, top: int, breadth: int, gain: float) -> int:
     """Free the index at which an exchange belongs among this level's best; −1 if it does not."""
     if top - bottom < breadth:
         index = top
-        while index > bottom and untried[unsigned(index - 1)]["saved"] > saved:
+        while index > bottom and untried[unsigned(index - 1)]["gain"] > gain:
             untried[unsigned(index)] = untried[unsigned(index - 1)]
             index -= 1
         return index
-    if saved <= untried[unsigned(bottom)]["saved"]:
+    if gain <= untried[unsigned(bottom)]["gain"]:
         return -1
     index = bottom
-    while index + 1 < top and untried[unsigned(index + 1)]["saved"] < saved:
+    while index + 1 < top and untried[unsigned(index + 1)]["gain"] < gain:
         untried[unsigned(index)] = untried[unsigned(index + 1)]
         index += 1
     return index
@@ -179,13 +184,15 @@ def _make_room(untried: NDArray[Any], bottom: int, top: int, breadth: int, saved
 def _add_exchange(trial: Ints, exchange: Any) -> tuple[int, int]:
     """Append an exchange's reversals. Returns the subtour's size, and the number of reversals."""
     rank, other = signed(exchange["rank"]), signed(exchange["loose_rank"])
-    subtour, count = signed(exchange["subtour"]), signed(exchange["reversals"])
-    if rank >= subtour:
-        return (subtour, _append(trial, count, subtour, other)) if other < rank else (other, count)
+    subtour_size, count = signed(exchange["subtour_size"]), signed(exchange["reversals"])
+    if subtour_size <= rank < other:  # The cut beyond the candidate closes a subtour.
+        return other, count
+    if subtour_size <= rank:  # The cut before it reverses the path up to there.
+        return subtour_size, _append(trial, count, subtour_size, other)
     cut = min(rank, other)  # The candidate is in the subtour, which opens here and joins the path.
     count = _append(trial, count, 0, cut)
-    count = _append(trial, count, cut + 1, subtour - 1)
-    return 0, (_append(trial, count, 0, subtour - 1) if other > rank else count)
+    count = _append(trial, count, cut + 1, subtour_size - 1)
+    return 0, (_append(trial, count, 0, subtour_size - 1) if other > rank else count)
 
 
 @inline

@@ -19,11 +19,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Bools, Floats, Ints
-from neurotour.engine.maps.checks import MOST_CITIES
+from neurotour.engine.maps.checks import MAX_CITIES
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.compiling import Compiled, inline
 from neurotour.engine.networks.family import Family, Table
-from neurotour.engine.networks.network import MOST_ITERATIONS, State, generator
+from neurotour.engine.networks.network import MAX_ITERATIONS, State, generator
 from neurotour.engine.networks.parameters import Rule, Whole
 from neurotour.engine.networks.search.candidates import candidate_graph
 from neurotour.engine.networks.search.crossover import partition_crossover
@@ -116,13 +116,13 @@ class SearchFamily(Family["Search"]):
 class Search(Compiled[SearchState]):
     convergence_rule = "its last iteration is done; the result is the shortest tour it remembers"
     energy_name = "working tour's length"
-    most_cities = MOST_CITIES
+    most_cities = MAX_CITIES
     family: ClassVar[SearchFamily] = SearchFamily()
     frozen_from = 0.5
     afterglow = 0.0
     """The share of a move's effect on its city that is left one sweep later."""
 
-    wave = Whole(WAVE, "sweeps from hot to settled, after which it warms again", 1, MOST_ITERATIONS)
+    wave = Whole(WAVE, "sweeps from hot to settled, after which it warms again", 1, MAX_ITERATIONS)
     looks = Whole(2, "most moves that a city looks at in its turn", 1, 20)
     candidates = Whole(10, "cities that each may link to", 2, 20)
     depth = Whole(10, "most exchanges in a move; 1 is 2-opt", 1, 50)
@@ -130,7 +130,7 @@ class Search(Compiled[SearchState]):
         Rule("14 to 148 waves", default_iterations),
         f"sweeps in a run; above {CITIES_AT_ONCE:,} cities, parts of sweeps",
         1,
-        MOST_ITERATIONS,
+        MAX_ITERATIONS,
     )
 
     def prepare(self) -> None:
@@ -228,7 +228,7 @@ class Search(Compiled[SearchState]):
         stack.shortest[:] = stack.working
         stack.zeta *= 1 - size
 
-    def warm_from(self, size: float) -> float:
+    def reheat_to(self, size: float) -> float:
         return 0
 
     def activations(self, state: SearchState) -> Floats | None:

@@ -11,7 +11,7 @@ from matplotlib.text import Annotation
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, INK, ORANGE, drawn_labels
+from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, TEXT, drawn_labels
 from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.snapshot import Snapshot
@@ -61,7 +61,7 @@ def _draw_dots(axes: Axes, cities: CityMap) -> Line2D:
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.1 if len(cities) <= MAX_LABELS else 0.02)
     size = 3.75 * line_weight(len(cities)) ** 1.5
-    return axes.plot(*cities.points.T, "o", color=INK, markersize=size, mew=0, zorder=3)[0]
+    return axes.plot(*cities.points.T, "o", color=TEXT, markersize=size, mew=0, zorder=3)[0]
 
 
 def _draw_optimal(axes: Axes, cities: CityMap, optimum: Optimum | None) -> Line2D | None:

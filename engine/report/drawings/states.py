@@ -21,7 +21,7 @@ from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import closed, draw_cities, line_weight
 from neurotour.engine.runs.snapshot import Snapshot
 
-MOST_TICKS, MOST_CELLS, MOST_DOTS = 30, 150, 2000
+MAX_TICKS, MAX_CELLS, MAX_DOTS = 30, 150, 2000
 
 
 @singledispatch
@@ -41,7 +41,7 @@ def _draw_probabilities(network: Construction, drawing: Drawing, axes: Axes) -> 
     order = np.arange(network.n) if drawing.last.tour is None else drawing.last.tour
 
     def cells(now: Snapshot) -> Floats:
-        return network.probability_grid(now.state, order, MOST_CELLS)
+        return network.probability_grid(now.state, order, MAX_CELLS)
 
     _draw_heat_map(drawing, axes, cells, (network.n, network.n), "city", "stop")
 
@@ -62,7 +62,7 @@ def _draw_heat_map(
     image.set_interpolation_stage("rgba")  # colouring the cells, not the pixels, is far quicker
     _shade(drawing, axes, image, cells)
     rows = list(range(n)) if tour is None else tour.tolist()
-    if n <= MOST_TICKS and row == "city":
+    if n <= MAX_TICKS and row == "city":
         labels = drawn_labels(drawing.last.network.cities)
         axes.set_yticks(
             range(1, n + 1), [labels[city] for city in rows], fontsize=min(6.5, 150 / n)
@@ -72,7 +72,7 @@ def _draw_heat_map(
     if tour is not None:
         axes.set_ylabel("city, in the last tour’s order")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    reduced = max(n, columns) > MOST_CELLS
+    reduced = max(n, columns) > MAX_CELLS
     axes.set_xlabel(f"{across} (reduced: the largest shows)" if reduced else across)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(True)
@@ -91,7 +91,7 @@ def _draw_ring(network: Ring[Any], drawing: Drawing, axes: Axes) -> None:
         weights = plottable(now.output)
         weight = line_weight(min(network.n, len(weights)))
         ring.set_data(closed(weights))
-        ring.set(lw=weight, markersize=2.2 * weight if len(weights) <= MOST_DOTS else 0)
+        ring.set(lw=weight, markersize=2.2 * weight if len(weights) <= MAX_DOTS else 0)
 
     draw_cities(drawing, axes)
     (ring,) = axes.plot(*closed(plottable(drawing.last.output)), "o-", color=ORANGE, mew=0)
@@ -140,6 +140,6 @@ def _shade(
 def _reduced(values: Floats) -> Floats:
     """The largest of each block, so that no winner falls between two pixels."""
     for axis, size in enumerate(values.shape):
-        starts = np.linspace(0, size, min(size, MOST_CELLS), endpoint=False).astype(int)
+        starts = np.linspace(0, size, min(size, MAX_CELLS), endpoint=False).astype(int)
         values = np.fmax.reduceat(values, starts, axis)
     return values
