@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Bools, Floats, Ints, Points
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.construction.construction import (
+from neurotour.engine.networks.construction import (
     Construction,
     PathState,
     softmax,

@@ -205,7 +205,7 @@ class Network(ABC, Generic[S]):
 
     @property
     def frozen_from(self) -> float:
-        """The share of `max_iterations` after which a clamp or a move needs warming as well."""
+        """The share of `max_iterations` after which a clamp or a move needs reheating too."""
         return 1
 
     # What the charts and the map can show.

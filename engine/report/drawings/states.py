@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.construction.construction import Construction
+from neurotour.engine.networks.construction import Construction
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
