@@ -13,10 +13,8 @@ import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.reference.baselines import nearest_neighbour
-from neurotour.engine.reference.cuts import SLACK
-from neurotour.engine.reference.local_search import LocalSearch
-from neurotour.engine.reference.relaxation import Branch, Relaxation, Relaxed, UnprovedError
+from neurotour.engine.reference.baselines import LocalSearch, nearest_neighbour
+from neurotour.engine.reference.relaxation import SLACK, Branch, Relaxation, Relaxed, UnprovedError
 
 # HiGHS's tolerances are absolute, and at most 1e-6, so tours are scaled to about this length.
 SCALED_LENGTH = 1e7
