@@ -13,7 +13,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.text import decode, describe, open_bytes, quote
+from neurotour.engine.files.text import describe, guess_encoding, open_bytes, quote
 from neurotour.engine.networks.network import MAX_ITERATIONS
 
 BLANKED = str.maketrans(dict.fromkeys(",;:=|[](){}\"'\ufeff", " "))
@@ -102,7 +102,7 @@ def _is_distance_table(values: Floats) -> bool:
 def _lines(source: str | Path) -> Iterator[str]:
     """Read the file line by line, since a trace can be too large to hold whole."""
     with open_bytes(source) as raw, io.BufferedReader(raw, SAMPLED_BYTES) as file:
-        encoding = decode(file.peek(), describe(source)).encoding
+        encoding = guess_encoding(file.peek(), describe(source))
         text = io.TextIOWrapper(file, encoding, errors="replace")
         yield from iter(lambda: text.readline(MAX_CHARACTERS + 1), "")
 
@@ -150,16 +150,18 @@ def _find_grids(lines: Iterable[str], n: int, name: str) -> Iterator[Numbers]:
             if is_row:
                 rows.append(line)
                 if len(rows) == n:
-                    grid, rows = _block(rows, headings), []
+                    cells = [cell for row in rows for cell in row.cells[-n:]]
+                    values = np.array([row.values[-n:] for row in rows])
+                    grid = Numbers(rows[0].line_number, cells, values, label=_label(headings))
+                    rows = []
             elif n * n <= len(line.cells) <= n * n + 1 + MAX_EXTRAS:
                 grid = _one_line(line, headings, n)
             elif len(line.cells) <= 1 + MAX_EXTRAS:
                 headings.append(" ".join([line.opening, *line.cells])[:200])
             elif not worded:
-                raise InputError(
-                    f"{name}, line {line.line_number} has {len(line.cells):,} numbers. For {n} "
-                    f"cities a line holds a row of {n}, or the iteration and a grid of {n * n:,}."
-                )
+                fault = f"{name}, line {line.line_number} has {len(line.cells):,} numbers"
+                shapes = f"a row of {n}, or the iteration and a grid of {n * n:,}"
+                raise InputError(f"{fault}. For {n} cities a line holds {shapes}.")
             if grid:
                 yield grid
                 headings.clear()
@@ -173,13 +175,6 @@ def _kind(line: Numbers, n: int) -> tuple[bool, bool]:
     """Whether it is a grid's row, which may have its number first; and whether words open it."""
     numbered_row = len(line.cells) == n + 1 and line.cells[0].isdecimal()
     return len(line.cells) == n or numbered_row, bool(line.opening)
-
-
-def _block(rows: list[Numbers], headings: Sequence[str]) -> Numbers:
-    n = len(rows)
-    cells = [cell for row in rows for cell in row.cells[-n:]]
-    values = np.array([row.values[-n:] for row in rows])
-    return Numbers(rows[0].line_number, cells, values, label=_label(headings))
 
 
 def _one_line(line: Numbers, headings: Sequence[str], n: int) -> Numbers:

@@ -25,7 +25,5 @@ def check_ending(option: str, path: Path | None, written: str) -> None:
         return
     ending = Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
     if ending in FORMAT_ENDINGS and ending not in WRITTEN[written]:
-        raise InputError(
-            f"{option} writes {written}, not .{ending}. "
-            f"Give a name that ends in .{WRITTEN[written][0]} instead of {path}."
-        )
+        advice = f"Give a name that ends in .{WRITTEN[written][0]} instead of {path}."
+        raise InputError(f"{option} writes {written}, not .{ending}. {advice}")

@@ -1,14 +1,13 @@
 """From a MAP argument, or an array, to a map."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.files.text import Document, quote
 from neurotour.engine.maps import checks
@@ -18,8 +17,6 @@ from neurotour.engine.maps.generators import GENERATORS, Recipe
 from neurotour.engine.maps.metrics import GREAT_CIRCLE, PLAIN
 from neurotour.engine.maps.read_options import ReadOptions
 from neurotour.engine.phrases import clean, counted
-
-Error = Callable[[str], InputError]
 
 
 def load_map(
@@ -85,25 +82,23 @@ def make_map(
     labels = [] if names is None else list(names)
     if names is not None and len(labels) != len(rows):
         raise error(f"there are {len(labels)} names for {len(rows)} cities.")
-    if distances is not None:
-        return replace(_from_distances(rows, tidy_names(labels), average, error), name=name)
-    if not (usable := (abs(rows) <= LARGEST).all(axis=1)).all():
-        raise error(f"city {usable.argmin() + 1} needs finite coordinates within ±{LARGEST:g}.")
-    if latlon:
-        check_latlon(rows, lambda city, cause: error(f"for city {city + 1}, {cause}"))
-    return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, tidy_names(labels))
+    tidy = tidy_names(labels)
+    if distances is None:
+        if not (usable := (abs(rows) <= LARGEST).all(axis=1)).all():
+            raise error(f"city {usable.argmin() + 1} needs finite coordinates within ±{LARGEST:g}.")
+        if latlon:
+            check_latlon(rows, lambda city, cause: error(f"for city {city + 1}, {cause}"))
+        return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, tidy)
 
-
-def _from_distances(rows: Floats, names: checks.Names, average: bool, error: Error) -> CityMap:
     def bad_entry(_a: int, _b: int, cause: str) -> InputError:
         return error(cause.replace("Give --average", "Give average=True"))
 
     np.fill_diagonal(rows, 0)
     rows = np.where(np.isnan(rows), rows.T, rows)  # NaN is a file's empty cell
     if len(unusable := np.argwhere(~(abs(rows) <= LARGEST) & ~np.isinf(rows))):
-        road = checks.road_name(names, *unusable[0])
+        road = checks.road_name(tidy, *unusable[0])
         raise error(f"{road} needs a distance of up to {LARGEST:g}, or inf if there is no road.")
-    return checks.table_map(rows, bad_entry, names, average)
+    return replace(checks.table_map(rows, bad_entry, tidy, average), name=name)
 
 
 def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap:

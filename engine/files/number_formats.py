@@ -89,11 +89,13 @@ def parse_numbers(
         numbers = np.array(cells, dtype=np.float64)
         if separator != ";" and "_" not in "".join(cells) and (abs(numbers) <= limit).all():
             return numbers
-    readings = {}
+    readings = {}  # each cell's value under each decimal mark that can have written it
     for cell in dict.fromkeys(cells):
-        readings[cell] = _readings(normalise(cell))
-        if not readings[cell]:
+        text = normalise(cell)
+        possible = [mark for mark, form in _FORMS.items() if form.fullmatch(text)]
+        if not possible:
             raise error(cells.index(cell), f"{quote(cell)} is not a number" if cell else "no value")
+        readings[cell] = {mark: float(text.translate(_WITH_MARK[mark])) for mark in possible}
     marks = {mark for each in readings.values() if len(each) == 1 for mark in each}
     marks = marks or _likely_marks(cells, _USUAL_MARKS.get(separator))
     values = {}
@@ -107,15 +109,6 @@ def parse_numbers(
             raise error(cells.index(cell), f"{quote(cell)} is beyond the limit of {limit:g}")
         values[cell] = low
     return np.array([values[cell] for cell in cells])
-
-
-def _readings(text: str) -> dict[str, float]:
-    """The value under each decimal mark that can have written it."""
-    return {
-        mark: float(text.translate(_WITH_MARK[mark]))
-        for mark, form in _FORMS.items()
-        if form.fullmatch(text)
-    }
 
 
 def _likely_marks(cells: Sequence[str], usual_mark: str | None) -> set[str]:

@@ -17,7 +17,7 @@ def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, fl
     """Each map's optimum, from the columns called name and optimum."""
     document = Document.read(source, encoding)
     document.check_size()
-    header, separator = find_header(document, _is_header)
+    header, separator = find_header(document, _titles)
     if not (titles := _titles(header)):
         raise document.error("a table of optima needs a header such as name,optimum.")
     name = next(titles.index(title) for title in NAME_TITLES if title in titles)
@@ -46,14 +46,11 @@ def read_optima(source: str | Path, encoding: str | None = None) -> dict[str, fl
 def optima_titles(path: Path) -> list[str]:
     """The file's titles if it lists optima, so that it is not taken for a map; otherwise none."""
     with suppress(InputError):
-        return _titles(find_header(Document.read(path), _is_header)[0])
+        return _titles(find_header(Document.read(path), _titles)[0])
     return []
 
 
 def _titles(row: InputRow) -> list[str]:
-    return [cell.casefold() for cell in row.cells]
-
-
-def _is_header(row: InputRow) -> bool:
-    titles = _titles(row)
-    return "optimum" in titles and any(title in titles for title in NAME_TITLES)
+    """The row's titles in lower case, if it is the header of a table of optima; otherwise none."""
+    titles = [cell.casefold() for cell in row.cells]
+    return titles if "optimum" in titles and any(each in titles for each in NAME_TITLES) else []

@@ -9,13 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.phrases import clean
-
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
 
 MAX_MEGABYTES = 64
 MAX_LINES = 1_100_000  # A spreadsheet may save all of its 1,048,576 rows, however empty.
@@ -74,14 +71,13 @@ def _read_bytes(source: str | Path) -> bytes:
 
 def _as_document(content: bytes, where: str, encoding: str | None) -> "Document":
     """The decoded text, with every line ending in a bare newline."""
-    guess = "" if encoding else decode(content, where).encoding
+    guess = "" if encoding else guess_encoding(content, where)
     try:
         text = content.decode(encoding or guess)
     except (LookupError, ValueError) as error:
         advice = "Give another --encoding, such as utf-8, cp1250, cp1251, gbk or shift_jis."
-        raise InputError(
-            f"{where}: cannot decode the file ({clean(str(error))}). {advice}"
-        ) from error
+        cause = f"cannot decode the file ({clean(str(error))})"
+        raise InputError(f"{where}: {cause}. {advice}") from error
     text = text.replace("\r\n", "\n").replace("\r", "\n").strip("\ufeff\x1a")
     is_plain = text.isascii() or guess.startswith("utf")
     return Document(where, text, code_page="" if is_plain else guess)
@@ -105,8 +101,8 @@ def open_bytes(source: str | Path) -> Iterator[Any]:
         raise InputError(f"Cannot read {describe(source)}: {cause}.") from error
 
 
-def decode(content: bytes, where: str) -> "CharsetMatch":
-    """The text and its encoding. Anything that is not text is refused, by name if it is known."""
+def guess_encoding(content: bytes, where: str) -> str:
+    """The text's encoding. Anything that is not text is refused, by name if it is known."""
     from charset_normalizer import from_bytes
 
     for starts, kind in BINARY_FORMATS.items():
@@ -117,7 +113,7 @@ def decode(content: bytes, where: str) -> "CharsetMatch":
     if match is None or str(match).count("\0") > 2:
         cause = "this is binary data, not text in a known encoding. Save it as CSV in UTF-8."
         raise InputError(f"{where}: {cause}")
-    return match
+    return match.encoding
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The limits and checks that every map must pass, wherever it comes from."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -9,7 +10,6 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.metrics import EXPLICIT
-from neurotour.engine.maps.roads import find_marker, penalty_for
 from neurotour.engine.phrases import clean
 
 MIN_CITIES = 3
@@ -17,6 +17,7 @@ MAX_CITIES = 200_000
 MAX_CITIES_IN_MATRIX = 2_000
 MAX_DEGREES = (90, 360)  # of latitude and of longitude
 MAX_NAME_LENGTH = 200
+MIN_MARKER = 999  # A table may mark a missing road with a number such as 99999.
 LARGEST = 1e300  # Leaves room to add up the longest tour.
 
 Names = tuple[str, ...] | None
@@ -36,13 +37,11 @@ def check_count(
 
 def check_latlon(coordinates: Floats, error: Callable[[int, str], InputError]) -> None:
     """Refuse an angle that is off the globe. `error` takes the city's index and the fault."""
-    outside = np.argwhere(abs(coordinates) > MAX_DEGREES)
-    if len(outside):
+    if len(outside := np.argwhere(abs(coordinates) > MAX_DEGREES)):
         city, axis = outside[0]
         what, limit = ("latitude", "longitude")[axis], MAX_DEGREES[axis]
-        raise error(
-            city, f"{what} {coordinates[city, axis]:g} is outside -{limit} to {limit} degrees."
-        )
+        angle = coordinates[city, axis]
+        raise error(city, f"{what} {angle:g} is outside -{limit} to {limit} degrees.")
 
 
 def tidy_names(names: Iterable[object]) -> Names:
@@ -87,12 +86,29 @@ def matrix_map(
             advice = "Give --average to take the mean of the two directions"
             raise error(a, b, f"{cause}, and asymmetric problems are not supported. {advice}")
         distances = np.minimum(distances, distances.T)
-    marker, directed = find_marker(distances), None
+    marker, directed = _find_marker(distances), None
     distances[distances == marker] = np.inf
     if not symmetric and average:
         directed, distances = distances, (distances + distances.T) / 2
-    penalty = penalty_for(distances if directed is None else directed)
+    penalty = _penalty_for(distances if directed is None else directed)
     distances = distances.clip(max=penalty, out=distances)
     metric = replace(EXPLICIT, whole=bool((distances == distances.round()).all()))
     cities = CityMap(name, None, metric, names, matrix=distances, directed=directed)
     return replace(cities, penalty=penalty, marker=marker)
+
+
+def _find_marker(distances: Floats) -> float:
+    """The largest finite entry, if it stands far above all the others; otherwise inf."""
+    largest = float(distances.max(where=distances < math.inf, initial=0))
+    others = float(distances.max(where=distances < largest, initial=0))
+    factor = 2 if set(f"{largest:.0f}") == {"9"} else 10
+    return largest if largest >= MIN_MARKER and 0 < factor * others < largest else math.inf
+
+
+def _penalty_for(distances: Floats) -> float:
+    """A power of ten above the length of any tour of real roads; inf if no road is missing."""
+    finite = distances < math.inf
+    if finite.all():
+        return math.inf
+    longest_tour = len(distances) * float(distances.max(where=finite, initial=0))
+    return 10.0 ** (math.floor(math.log10(2 * longest_tour or 1)) + 1)

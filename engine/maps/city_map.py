@@ -11,17 +11,12 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
-from neurotour.engine.maps.placement import Placement, embed
+from neurotour.engine.maps.placement import Placement, embed, with_detours
 from neurotour.engine.maps.read_options import ReadOptions
-from neurotour.engine.maps.roads import with_detours, with_surcharges
 from neurotour.engine.phrases import clean, counted, listed
 
 WIDE_ARC = 1.5  # radians, from which meridians visibly curve
-
-
-def default_label(city: int, count: int) -> str:
-    """What a city with no name is called: a letter, or its number when letters run out."""
-    return ascii_uppercase[city] if count <= len(ascii_uppercase) else str(city + 1)
+SURCHARGE, MIN_COST = 0.5, 1.25  # of a missing road, as multiples of the longest road
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,7 +67,9 @@ class CityMap:
 
     def label(self, city: int) -> str:
         """The city's name; failing that a letter, or its number when letters run out."""
-        return self.names[city] if self.names else default_label(city, len(self))
+        if self.names:
+            return self.names[city]
+        return ascii_uppercase[city] if len(self) <= len(ascii_uppercase) else str(city + 1)
 
     @property
     def labels(self) -> list[str]:
@@ -99,9 +96,8 @@ class CityMap:
         found = self.named(name)
         if len(found) != 1:
             how_many = f"{len(found)} cities are" if found else "No city is"
-            raise InputError(
-                f"{how_many} called {name!r}. Give a name, or a number from 1 to {len(self)}."
-            )
+            advice = f"Give a name, or a number from 1 to {len(self)}."
+            raise InputError(f"{how_many} called {name!r}. {advice}")
         return found[0]
 
     @property
@@ -120,7 +116,8 @@ class CityMap:
             assert self.matrix is not None
             return self.matrix[origins, destinations]
         rows = self.coordinates.take
-        return self.metric.between(rows(origins, axis=0), rows(destinations, axis=0))
+        exact = self.metric.exact(rows(origins, axis=0), rows(destinations, axis=0))
+        return self.metric.rounding(exact) if self.metric.rounding else exact
 
     def tour_length(self, tour: Ints) -> float:
         return float(self.between(tour, np.roll(tour, -1)).sum())
@@ -199,7 +196,10 @@ class CityMap:
         """The unrounded n × n matrix, on the unit square's scale, that grids are built from."""
         if self.matrix is not None:
             roads = self.matrix < self.penalty
-            return with_surcharges(with_detours(self.matrix, roads), roads)
+            detours = with_detours(self.matrix, roads)
+            # A missing road is longer than its detour and than any road, but only a little,
+            # or a grid could not tell the real roads' lengths apart.
+            return np.where(roads, detours, np.maximum(detours + SURCHARGE, MIN_COST))
         if self.metric.angles:
             radians = self.metric.angles.to_radians(self._positions)
             return central_angle(radians[:, None], radians[None, :]) / self.placement.span

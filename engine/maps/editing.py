@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.checks import LARGEST, check_count
-from neurotour.engine.maps.city_map import CityMap, default_label
+from neurotour.engine.maps.city_map import CityMap
 
 EDITED = " (edited)"
 
@@ -80,9 +80,7 @@ def _unused_label(labels: Sequence[str]) -> str:
 
 
 def _edited(cities: CityMap, coordinates: Floats, labels: list[str]) -> CityMap:
-    n = len(coordinates)
-    check_count(n, lambda cause: InputError(f"{cities.name}: {cause}"))
-    automatic = all(label == default_label(city, n) for city, label in enumerate(labels))
+    check_count(len(coordinates), lambda cause: InputError(f"{cities.name}: {cause}"))
     name = cities.name.removesuffix(EDITED) + EDITED
-    names = None if automatic else tuple(labels)
-    return CityMap(name, coordinates, cities.metric, names, generated=cities.generated)
+    unnamed = CityMap(name, coordinates, cities.metric, generated=cities.generated)
+    return unnamed if unnamed.labels == labels else replace(unnamed, names=tuple(labels))

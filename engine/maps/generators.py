@@ -23,10 +23,6 @@ def _circle(n: int, _seed: int) -> Floats:
     return 0.5 + 0.25 * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def _random(n: int, seed: int) -> Floats:
-    return np.random.default_rng(seed).random((n, 2))
-
-
 def _clusters(n: int, seed: int) -> Floats:
     rng = np.random.default_rng(seed)
     count = max(2, round(math.sqrt(n) * 0.8))
@@ -41,7 +37,7 @@ def _grid(n: int, _seed: int) -> Floats:
 
 
 GENERATORS: dict[str, Callable[[int, int], Floats]] = {
-    "random": _random,
+    "random": lambda n, seed: np.random.default_rng(seed).random((n, 2)),
     "circle": _circle,
     "clusters": _clusters,
     "grid": _grid,

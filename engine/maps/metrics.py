@@ -12,8 +12,6 @@ EARTH_RADIUS = 6371.0
 GEO_RADIUS = 6378.388
 GEO_PI = 3.141592
 
-Distance = Callable[[Floats, Floats], Floats]
-
 
 @dataclass(frozen=True)
 class Angles:
@@ -28,8 +26,8 @@ class Metric:
     """A formula for the distance between two cities, from their coordinates."""
 
     name: str
-    exact: Distance
-    """The distances before any rounding."""
+    exact: Callable[[Floats, Floats], Floats]
+    """The distances between rows of coordinates, before any rounding."""
     rounding: Callable[[Floats], Floats] | None = None
     whole: bool = False
     """Whether every distance is a whole number."""
@@ -37,14 +35,9 @@ class Metric:
     angles: Angles | None = None
     """Set when a row of coordinates is (latitude, longitude)."""
 
-    def between(self, a: Floats, b: Floats) -> Floats:
-        """Distances between rows of coordinates; the two arguments broadcast."""
-        return self.rounding(self.exact(a, b)) if self.rounding else self.exact(a, b)
-
 
 def euclidean(a: Floats, b: Floats) -> Floats:
-    lengths: Floats = np.hypot(a[..., 0] - b[..., 0], a[..., 1] - b[..., 1])
-    return lengths
+    return np.hypot(a[..., 0] - b[..., 0], a[..., 1] - b[..., 1])
 
 
 def central_angle(a: Floats, b: Floats) -> Floats:
@@ -96,9 +89,8 @@ def _geo(a: Floats, b: Floats) -> Floats:
 
 
 PLAIN = Metric("Euclidean", euclidean)
-GREAT_CIRCLE = Metric(
-    "great-circle", _great_circle, unit="km", angles=Angles(np.radians, np.degrees)
-)
+_DEGREES = Angles(np.radians, np.degrees)
+GREAT_CIRCLE = Metric("great-circle", _great_circle, unit="km", angles=_DEGREES)
 EXPLICIT = Metric("EXPLICIT", euclidean)  # The map looks its distances up in its matrix instead.
 _GEO_ANGLES = Angles(_geo_to_radians, _geo_from_radians)
 TSPLIB_METRICS = {

@@ -1,11 +1,14 @@
-"""Converting between a map's own coordinates and the unit square."""
+"""Converting between a map's own coordinates, or its matrix of distances, and the unit square."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
+from neurotour.engine.arrays import Bools, Floats
 from neurotour.engine.maps.metrics import Angles
+
+MAX_STOPOVERS = 100
 
 
 def on_globe(radians: Floats) -> Floats:
@@ -79,3 +82,17 @@ def embed(distances: Floats) -> Floats:
     places = vectors[:, [-1, -2]] * np.sqrt(values[[-1, -2]].clip(min=0))
     # An eigenvector's sign is arbitrary; this keeps the first city towards the lower left.
     return places * np.where(places[0] > 0, -1, 1)
+
+
+def with_detours(distances: Floats, roads: Bools) -> Floats:
+    """The distances over the longest road, with each missing road replaced by a detour.
+
+    Detours come from the Floyd-Warshall algorithm, which on a large map passes only some cities.
+    """
+    scaled = np.where(roads, distances, np.inf) / (distances.max(where=roads, initial=0) or 1.0)
+    if roads.all():
+        return scaled
+    paths = scaled.copy()
+    for via in range(0, len(paths), math.ceil(len(paths) / MAX_STOPOVERS)):
+        np.minimum(paths, paths[:, via, None] + paths[via], out=paths)
+    return np.where(roads, scaled, paths.clip(max=paths.max(where=paths < np.inf, initial=1)))

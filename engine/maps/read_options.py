@@ -31,8 +31,15 @@ class ReadOptions:
         if isinstance(columns, str):
             columns = re.split(r"\s*,\s*|\s+", columns.strip()) if columns.strip() else ()
         words = tuple(SYNONYMS.get(word.lower(), word.lower()) or SKIP for word in columns or ())
-        if words:
-            _check(words)
+        used = [word for word in words if word != SKIP]
+        for word in used:
+            if word not in WORDS:
+                raise unknown_name("kind of column", word, [*WORDS, SKIP])
+        fits = any({*needed} <= {*used} <= {*needed, *more} for needed, more in KINDS.items())
+        if words and (not fits or len(set(used)) < len(used) or "matrix" in words[:-1]):
+            kinds = "x and y; lat and lon; from, to and distance; or matrix, last"
+            rule = f"Use each word once, and {SKIP} for a column to skip"
+            raise InputError(f"--columns needs one of: {kinds}. {rule}, as in name,{SKIP},lat,lon.")
         return cls(words, encoding or None, average)
 
     @property
@@ -42,16 +49,3 @@ class ReadOptions:
         encoding = ["--encoding", self.encoding] if self.encoding else []
         average = ["--average"] if self.average else []
         return columns + encoding + average
-
-
-def _check(words: tuple[str, ...]) -> None:
-    used = [word for word in words if word != SKIP]
-    for word in used:
-        if word not in WORDS:
-            raise unknown_name("kind of column", word, [*WORDS, SKIP])
-    fits = any({*needed} <= {*used} <= {*needed, *more} for needed, more in KINDS.items())
-    if not fits or len(set(used)) < len(used) or "matrix" in words[:-1]:
-        raise InputError(
-            "--columns needs one of: x and y; lat and lon; from, to and distance; or matrix, last."
-            f" Use each word once, and {SKIP} for a column to skip, as in name,{SKIP},lat,lon."
-        )
