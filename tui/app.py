@@ -9,7 +9,6 @@ from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
-from neurotour.engine.errors import InputError
 from neurotour.tui.screens.page import LivePage, Page
 from neurotour.tui.screens.watch import WatchPage
 from neurotour.tui.session import Session
@@ -48,11 +47,9 @@ class NeurotourApp(PacedApp):
         page = self.screen
         if not isinstance(page, Page):
             return await super().run_action(*arguments, **options)
-        try:
+        handled = True
+        with page.showing_errors():
             handled = await super().run_action(*arguments, **options)
-        except InputError as error:
-            page.refuse(error)
-            handled = True
         if handled and isinstance(page, LivePage) and page.is_active:
             page.draw()
         return handled

@@ -210,22 +210,21 @@ class Session:
 
     def tally(self) -> Tally:
         """Seeds of the present set-up, its own among them. They are counted in the background."""
+        from neurotour.engine.batch.seeds import run_seeds
+
         setup, old = self.setup, self._tally
         if old and setup.seed in old.seeds and old.setup.but(seed=setup.seed) == setup:
             return old
         first = min(setup.seed, MAX_SEED + 1 - SEEDS_COUNTED)
-        self._tally = Tally(setup, range(first, first + SEEDS_COUNTED))
-        self.spawn(partial(self._count, self._tally), "count")
-        return self._tally
-
-    async def _count(self, tally: Tally) -> None:
-        from neurotour.engine.batch.seeds import run_seeds
+        self._tally = tally = Tally(setup, range(first, first + SEEDS_COUNTED))
 
         def record(result: Result) -> None:
             tally.results[result.seed] = result
             self._request_frame()
 
-        await in_background(partial(run_seeds, tally.setup, tally.seeds, SEEDS_AT_ONCE), record)
+        job = partial(run_seeds, setup, tally.seeds, SEEDS_AT_ONCE)
+        self.spawn(partial(in_background, job, record), "count")
+        return tally
 
     def check_optimum(self, phase: Phase, lengths: Iterable[float | None]) -> None:
         """Start to prove this phase's optimum if need be, and drop one that a length beats."""

@@ -2,21 +2,19 @@
 
 import os
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.writing import check_writable, write_whole
 from neurotour.engine.maps.city_map import CityMap
 
 
 def unused_path(stem: str, suffix: str = "") -> Path:
     """A new file's path in the first writable folder of the working, home and temporary ones."""
-    import tempfile
-
-    from neurotour.engine.files.writing import check_writable
-
     stem = re.sub(r"[^\w.]+", "-", stem).strip("-.")[:80] or "map"
     for folder in (Path, Path.home, lambda: Path(tempfile.gettempdir())):
         with suppress(InputError, OSError, RuntimeError):
@@ -42,7 +40,6 @@ class UnsavedWork:
     def save(self, cities: CityMap, path: Path | None = None) -> Path:
         """Write the map to `path` or, unless it is saved already, to a new file."""
         from neurotour.engine.files.saving import format_map
-        from neurotour.engine.files.writing import write_whole
 
         suffix, text = format_map(cities)
         old = self.saved.get(cities)

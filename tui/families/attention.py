@@ -12,7 +12,7 @@ from neurotour.tui.drawing.canvas import SPACE, Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport
 from neurotour.tui.drawing.lines import draw_lines, in_sight
 from neurotour.tui.drawing.theme import BOLD, CURSOR, REVERSE, Colour
-from neurotour.tui.families.grid_panel import CityStopView, Winners, paint_grid, row_order
+from neurotour.tui.families.grid_panel import CityStopView, paint_grid, row_order
 from neurotour.tui.families.plain import Neuron
 from neurotour.tui.families.ring import pull_colours
 from neurotour.tui.scene import Scene
@@ -37,10 +37,9 @@ class AttentionView(CityStopView):
     def paint_neurons(self, canvas: Canvas, scene: AttentionScene) -> None:
         now = scene.snapshot
         grid = now.network.probability_grid(now.state, row_order(scene), MAX_CELLS)
-        chosen = None
-        if now.network.n <= MAX_CELLS:
-            chosen = Winners(np.arange(now.network.n)[:, None] == now.state.path, "chosen")
-        paint_grid(canvas, scene, "probabilities", grid, (0, 1), chosen)
+        n = now.network.n
+        chosen = np.arange(n)[:, None] == now.state.path if n <= MAX_CELLS else None
+        paint_grid(canvas, scene, "probabilities", grid, (0, 1), chosen, "chosen")
 
     def map_heading(self, scene: AttentionScene) -> tuple[str, Span]:
         now = scene.snapshot
@@ -54,7 +53,9 @@ class AttentionView(CityStopView):
         state = scene.snapshot.state
         super().draw_path(area, scene, viewport, dots)
         if not scene.neuron:
-            origin, ends = state.path[state.filled - 1], list(_likely(scene.snapshot))
+            choices = state.choices(state.filled) if scene.snapshot.tour is None else {}
+            origin = state.path[state.filled - 1]
+            ends = [city for city, probability in choices.items() if probability >= LINE_FROM]
         elif top := _top_attention(scene.snapshot, scene.neuron):
             origin, ends = top.query, np.unique(top.cities).tolist()
         else:
@@ -114,11 +115,6 @@ def _write_beside(area: Canvas, cell: Ints, text: str) -> None:
         if np.count_nonzero(room.chars == SPACE) == len(text):
             room.text(0, 0, text, Colour.ACCENT | BOLD)
             return
-
-
-def _likely(now: Snapshot[Attention]) -> dict[int, float]:
-    choices = {} if now.tour is not None else now.state.choices(now.state.filled)
-    return {city: probability for city, probability in choices.items() if probability >= LINE_FROM}
 
 
 def _standing(now: Snapshot[Attention], city: int, stop: int) -> str:

@@ -16,13 +16,14 @@ from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.heat import EIGHTHS
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
-from neurotour.tui.families.grid_panel import CityStopView, Winners, paint_grid, row_order
+from neurotour.tui.families.grid_panel import CityStopView, paint_grid, row_order
 from neurotour.tui.scene import Scene
 from neurotour.tui.text import spelt_out
 from neurotour.tui.widgets import chart_panel
 from neurotour.tui.widgets.equations import term_colours
 
 NAME, FIGURE, FORMULA = 9, 10, 19  # the widths of the columns
+BAR_COLUMN = NAME + FIGURE + FORMULA + 5
 SPARKS, PLAIN_SPARKS = EIGHTHS[1:], "_.-~*^"
 GridScene = Scene[Grid[Any]]
 
@@ -50,8 +51,8 @@ class GridView(CityStopView):
             return
         ends = network.bounds if "fixed" in scene.switches else heat.value_range(state.a)
         level = "the mean" if network.threshold is None else f"{network.threshold:g}"
-        winners = Winners(network.winners(state), f"above {level}")
-        paint_grid(canvas, scene, "activations", state.a[row_order(scene)], ends, winners)
+        values, winners = state.a[row_order(scene)], network.winners(state)
+        paint_grid(canvas, scene, "activations", values, ends, winners, f"above {level}")
 
     def map_heading(self, scene: GridScene) -> tuple[str, Span]:
         now, (title, length) = scene.snapshot, super().map_heading(scene)
@@ -61,12 +62,10 @@ class GridView(CityStopView):
     def yardsticks(self, snapshot: Snapshot[Grid[Any]]) -> Mapping[str, float]:
         return reference_lengths(snapshot.network.cities) if snapshot.network.wolfe_phases else {}
 
-    def energy_anchors(self, snapshot: Snapshot[Grid[Any]]) -> Sequence[float]:
-        return [_tour_energy(snapshot.network, None) or 0]
-
-    def optimal_energy(self, scene: GridScene) -> float | None:
-        known = scene.optimum and scene.optimum.tour is not None
-        return _tour_energy(scene.snapshot.network, scene.optimum) if known else None
+    def energy_guides(self, scene: GridScene) -> tuple[Sequence[float], float | None]:
+        network, optimum = scene.snapshot.network, scene.optimum
+        optimal = _tour_energy(network, optimum) if optimum and optimum.tour is not None else None
+        return [_tour_energy(network, None) or 0], optimal
 
     def detail_lines(self, snapshot: Snapshot[Grid[Any]]) -> int:
         with np.errstate(all="ignore"):
@@ -95,9 +94,7 @@ class GridView(CityStopView):
             line = f"{name:<{NAME}}{value:>+z{FIGURE}.4g} {formula}"
             area.text(0, y, shorten(line, area.width), colour)
             if 0 < largest < math.inf and math.isfinite(value):
-                _paint_bar(
-                    area.part(NAME + FIGURE + FORMULA + 5, y, 31, 1), value / largest, colour
-                )
+                _paint_bar(area.part(BAR_COLUMN, y, 31, 1), value / largest, colour)
         area.text(0, len(rows) + 1, _hint(scene, net, held is not None), Colour.MUTED)
 
 

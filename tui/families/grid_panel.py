@@ -1,7 +1,7 @@
 """A heat map with a row for each city and a column for each stop, such as a grid's activations."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 from rich.cells import cell_len
@@ -22,43 +22,26 @@ STRIDES = [digit * 10**power for power in range(5) for digit in (1, 2, 5)]
 MAX_MEASURED = 300  # labels; a larger map shows only a few of its own
 
 
-class Winners(NamedTuple):
-    cells: Bools
-    meaning: str
-
-
-@dataclass(frozen=True)
 class GridShape:
     """Where the cells lie on the panel. Heights are in rows of values, `per_line` to a line."""
 
-    n: int
-    left: int
-    top: int
-    width: int
-    height: int
-    per_line: int
-    label_width: int
-
-    @classmethod
-    def fit(cls, canvas: Canvas, scene: Scene) -> "GridShape":
-        cities, per_line = scene.snapshot.network.cities, canvas.theme.rows_per_cell
-        n, lines = len(cities), max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
+    def __init__(self, canvas: Canvas, scene: Scene) -> None:
+        cities = scene.snapshot.network.cities
+        self.n = n = len(cities)
+        self.per_line = per_line = canvas.theme.rows_per_cell
+        lines = max(1, canvas.height - (5 if canvas.height >= ROOMY else 2))
         longest = max(cell_len(cities.label(city)) for city in range(n)[-MAX_MEASURED:])
         longest = 2 * longest + 1 if lines < n <= 2 * lines else longest  # two names to a line
         spare = canvas.width - 1 - n * min(2, max(1, (canvas.width - 6) // n))
-        label_width = min(longest, max(5, min(12, spare)))
-        columns = max(1, canvas.width - label_width - 1)
+        self.label_width = min(longest, max(5, min(12, spare)))
+        columns = max(1, canvas.width - self.label_width - 1)
         width, height = whole_share(columns, n), whole_share(lines * per_line, n)
         # A cell is twice as tall as it is wide; keep the grid roughly square.
-        width = min(width, whole_share(max(n, 3 * height // per_line), n))
-        height = min(height, whole_share(max(width * per_line // 2, n * per_line), n))
-        left = label_width + 1 + (columns - width) // 2
-        top = (2 if canvas.height >= ROOMY else 1) + (lines - height // per_line) // 2
-        return cls(n, left, top, width, height, per_line, label_width)
-
-    @property
-    def lines(self) -> int:
-        return -(-self.height // self.per_line)
+        self.width = min(width, whole_share(max(n, 3 * height // per_line), n))
+        self.height = min(height, whole_share(max(self.width * per_line // 2, n * per_line), n))
+        self.lines = -(-self.height // per_line)
+        self.left = self.label_width + 1 + (columns - self.width) // 2
+        self.top = (2 if canvas.height >= ROOMY else 1) + (lines - self.height // per_line) // 2
 
     def x(self, stop: int) -> int:
         return self.left + stop * self.width // self.n + max(0, self.width // self.n - 1) // 2
@@ -88,7 +71,7 @@ class CityStopView(View):
         return order[(order.index(city) + down) % len(order)], (stop + across) % len(order)
 
     def neuron_at(self, canvas: Canvas, scene: Scene, x: int, y: int) -> Neuron | None:
-        found = GridShape.fit(canvas, scene).at(x, y)
+        found = GridShape(canvas, scene).at(x, y)
         return (int(row_order(scene)[found[0]]), found[1]) if found else None
 
 
@@ -105,10 +88,14 @@ def paint_grid(
     title: str,
     values: Floats,
     ends: tuple[float, float],
-    winners: Winners | None = None,
+    winners: Bools | None = None,
+    meaning: str = "",
 ) -> None:
-    """Paint values whose rows are in `row_order`. `ends` are those at the heat scale's two ends."""
-    order, shape, theme = row_order(scene), GridShape.fit(canvas, scene), canvas.theme
+    """Paint values whose rows are in `row_order`. `ends` are those at the heat scale's two ends.
+
+    The `winners` get a mark, and the legend gives its `meaning`.
+    """
+    order, shape, theme = row_order(scene), GridShape(canvas, scene), canvas.theme
     low, high = ends
     if low > high:  # reducing keeps the largest, which must be the values that stand out
         values, low, high = -values, -low, -high
@@ -119,19 +106,17 @@ def paint_grid(
     cities_a_line, row_of = -(-shape.n // shape.lines), order.argsort().tolist()
     # A mark fills a whole cell, and would hide which of its two halves has won.
     markable = cities_a_line == 1 or shape.per_line == 1
-    if winners and markable and winners.cells.sum() <= 3 * shape.n:
-        for city, stop in np.argwhere(winners.cells).tolist():
+    if winners is not None and markable and winners.sum() <= 3 * shape.n:
+        for city, stop in np.argwhere(winners).tolist():
             x, y = shape.x(stop), shape.y(row_of[city])
             beneath = levels[(y - shape.top) * shape.per_line :, x - shape.left][: shape.per_line]
             heat.write_on_heat(canvas, x, y, WINNER, int(beneath.max()))
-    marks = [
-        (*cell, HELD, Colour.GOOD | BOLD | REVERSE) for cell in scene.snapshot.phase.held.items()
-    ]
+    held = scene.snapshot.phase.held
+    marks = [(*cell, HELD, Colour.GOOD | BOLD | REVERSE) for cell in held.items()]
     if scene.neuron:
         city, stop = scene.neuron
         cursor = "[]" if shape.width >= 2 * shape.n else "+"
-        is_held = scene.snapshot.phase.held.get(city) == stop
-        marks.append((city, stop, HELD if is_held else cursor, CURSOR))
+        marks.append((city, stop, HELD if held.get(city) == stop else cursor, CURSOR))
     for city, stop, text, colour in marks:
         cell = canvas.part(shape.x(stop), shape.y(row_of[city]), len(text), 1)
         cell.text(0, 0, text, colour)
@@ -150,8 +135,8 @@ def paint_grid(
     canvas.heading(title, (", ".join(switches), Colour.MUTED))
     canvas.text(shape.left, shape.top - 1, reduced or "cities down, stops across", Colour.MUTED)
     legend = heat.legend(*ends, theme, width=12)
-    if winners and cities_a_line == 1:
-        legend.append((f"   {WINNER} {winners.meaning}", Colour.MUTED))
+    if winners is not None and cities_a_line == 1:
+        legend.append((f"   {WINNER} {meaning}", Colour.MUTED))
     canvas.spans(shape.left, shape.top + shape.lines + 2, legend)
 
 
@@ -167,11 +152,11 @@ def _label_rows(canvas: Canvas, shape: GridShape, scene: Scene, order: Ints) -> 
             pair = [name(each) for each in cities]
             if all(len(each) <= half or (half >= 3 and not each.isdecimal()) for each in pair):
                 label = shorten("/".join(each[:half] for each in pair), shape.label_width)
-        text, colour = (
-            (label + "›", Colour.ACCENT | BOLD) if city in marked else (label + " ", Colour.MUTED)
-        )
+        text, colour = label + " ", int(Colour.MUTED)
         if city in held:
             text, colour = label + HELD, Colour.GOOD | BOLD
+        elif city in marked:
+            text, colour = label + "›", Colour.ACCENT | BOLD
         canvas.text(shape.left - cell_len(text), y, text, colour)
 
 

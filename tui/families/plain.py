@@ -131,20 +131,17 @@ class View:
         chart_panel.paint_length(canvas, scene, self.yardsticks(scene.snapshot))
 
     def paint_first_chart(self, canvas: Canvas, scene: Scene) -> None:
-        anchors = self.energy_anchors(scene.snapshot)
+        anchors, optimal = self.energy_guides(scene)
         if "terms" in scene.switches and scene.recording.has_terms:
             chart_panel.paint_terms(canvas, scene, anchors)
         elif scene.neuron and scene.recording.has_activations:
             chart_panel.paint_activation(canvas, scene, f"its {self.activation_name}", scene.neuron)
         else:
-            chart_panel.paint_energy(canvas, scene, self.optimal_energy(scene), anchors)
+            chart_panel.paint_energy(canvas, scene, optimal, anchors)
 
-    def energy_anchors(self, snapshot: Snapshot) -> Sequence[float]:
-        """Energies that the run will come near, so that the chart has its scale from the start."""
-        return ()
-
-    def optimal_energy(self, scene: Scene) -> float | None:
-        return None
+    def energy_guides(self, scene: Scene) -> tuple[Sequence[float], float | None]:
+        """Energies that the run will come near, to scale the chart by, and the optimal tour's."""
+        return (), None
 
     def yardsticks(self, snapshot: Snapshot) -> Mapping[str, float]:
         """The named lengths of other tours, to chart this one's against."""

@@ -98,8 +98,8 @@ class RingView(View):
             caption_in_corner(area, caption, Colour.TOUR)
         draw_markers(area, viewport.cells(now.output[list(scene.neuron)]), "+", CURSOR)
 
-    def energy_anchors(self, snapshot: Snapshot) -> Sequence[float]:
-        return [0]
+    def energy_guides(self, scene: RingScene) -> tuple[Sequence[float], float | None]:
+        return [0], None
 
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         return (max(0, int(snapshot.state.winner)),)

@@ -47,9 +47,8 @@ class SearchView(View):
             return
         area.spans(0, area.height - 1, _legend(network, theme))
         area = area.part(0, 0, None, area.height - 1)
-        glow = network.recent_moves(scene.snapshot.state, np.s_[shown.start : shown.stop]).astype(
-            float
-        )
+        cities = slice(shown.start, shown.stop)
+        glow = network.recent_moves(scene.snapshot.state, cities).astype(float)
         for age in reversed(range(len(glow) - 1)):
             glow[age] = np.maximum(glow[age], network.afterglow * glow[age + 1])
         rows = (area.height - 1) * theme.rows_per_cell

@@ -4,8 +4,7 @@ import numpy as np
 from textual import on
 from textual.binding import Binding
 from textual.events import Click
-from textual.geometry import Region, Size
-from textual.widget import Widget
+from textual.geometry import Size
 
 from neurotour.engine.batch.summary import summarise
 from neurotour.engine.phrases import counted
@@ -17,7 +16,7 @@ from neurotour.tui.drawing.heat import draw_bars
 from neurotour.tui.drawing.lines import draw_loop
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.scene import Tally
-from neurotour.tui.screens.page import BACK, LivePage, arrow_keys, paint_title
+from neurotour.tui.screens.page import BACK, LivePage, Plan, arrow_keys, paint_title
 from neurotour.tui.session import Session
 from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_length, describe_network
 
@@ -40,7 +39,7 @@ class CountPage(LivePage):
         self.tally, self.chosen = session.tally(), session.setup.seed
         self.runs, self.lengths = self.board.add_picture("runs"), self.board.add_picture()
 
-    def plan(self, size: Size) -> dict[Widget, Region]:
+    def plan(self, size: Size) -> Plan:
         left, right = size.region.split_vertical(size.width // 2 + 1)
         return {self.runs: left.shrink((0, 1, 0, 0)), self.lengths: right}
 
@@ -67,29 +66,25 @@ class CountPage(LivePage):
 
     def action_open_run(self) -> None:
         self.session.start(self.tally.setup.but(seed=self.chosen))
-        self.session.stepper.play()
-        self.dismiss()
+        self.play_and_dismiss()
 
     @on(Click, "#runs")
     def choose_or_open(self, event: Click) -> None:
-        place = event.screen_offset - self.runs.region.offset
-        seed = run_at(self.runs.blank_canvas(), self.tally, *place)
-        if seed == self.chosen:
-            self.action_open_run()
-        elif seed is not None:
-            self.chosen = seed
-            self.draw()
+        x, y = event.screen_offset - self.runs.region.offset
+        across, down = _pitch(self.runs.blank_canvas())
+        row, column = (y - 1) // down, x // across
+        seed = self.tally.seeds.start + row * ACROSS + column
+        if column < ACROSS and seed in self.tally.seeds:
+            if seed == self.chosen:
+                self.action_open_run()
+            else:
+                self.chosen = seed
+                self.draw()
 
 
 def _pitch(canvas: Canvas) -> tuple[int, int]:
     """The columns and lines that each run's cell takes."""
     return max(1, canvas.width // ACROSS), max(1, (canvas.height - 11) // ACROSS)
-
-
-def run_at(canvas: Canvas, tally: Tally, x: int, y: int) -> int | None:
-    across, down = _pitch(canvas)
-    index = (y - 1) // down * ACROSS + x // across
-    return tally.seeds[index] if x // across < ACROSS and 0 <= index < len(tally.seeds) else None
 
 
 def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | None) -> None:
@@ -103,9 +98,8 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
             glyph, colour = glyphs[result.outcome], OUTCOME_COLOURS[result.outcome]
         text = glyph + (str(seed) if len(str(tally.seeds[-1])) < across - 1 else "")
         row, column = divmod(index, ACROSS)
-        area.text(
-            column * across, row * down, text, colour | BOLD | REVERSE if seed == chosen else colour
-        )
+        highlight = BOLD | REVERSE if seed == chosen else 0
+        area.text(column * across, row * down, text, colour | highlight)
     area = area.part(0, ACROSS * down + (1 if area.height > 18 else 0))
     if tally.results:
         summary = summarise(list(tally.results.values()))

@@ -10,7 +10,6 @@ from textual.content import Content
 from textual.geometry import Region
 from textual.screen import ModalScreen
 from textual.strip import Strip
-from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
@@ -25,7 +24,7 @@ class Dialog(Page, ModalScreen[None]):
     hint = "esc back"
     _backdrop: Sequence[Strip] = ()
 
-    def fields(self) -> Iterable[Widget]:
+    def fields(self) -> ComposeResult:
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -70,7 +69,7 @@ class ListDialog(Dialog):
     def choices(self) -> Iterable[Choice]:
         raise NotImplementedError
 
-    def fields(self) -> Iterable[Widget]:
+    def fields(self) -> ComposeResult:
         self._choices, listing = list(self.choices()), OptionList()
         for index, choice in enumerate(self._choices):
             label = Content.styled(safe(choice.label), "" if choice.action else "bold $accent")
@@ -83,11 +82,9 @@ class ListDialog(Dialog):
         self.say(safe(self._choices[event.option_index].about))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        try:
-            if action := self._choices[event.option_index].action:
+        if action := self._choices[event.option_index].action:
+            with self.showing_errors():
                 action()
-        except InputError as error:
-            self.refuse(error)
 
 
 class TextField(Input):

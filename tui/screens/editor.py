@@ -5,17 +5,16 @@ from collections import deque
 import numpy as np
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region, Size
-from textual.widget import Widget
+from textual.geometry import Size
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import add_city, coordinates_of, delete_city, move_city, point_of
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.screens.maps import SaveDialog
-from neurotour.tui.screens.page import LivePage, arrow_keys, paint_title
+from neurotour.tui.screens.page import LivePage, Plan, arrow_keys, paint_title
 from neurotour.tui.session import Session
 
 MAX_UNDO_CITIES = 1_000_000  # over all the steps that can be undone
@@ -49,7 +48,7 @@ class EditorPage(LivePage):
         """While the selected city is lifted, the map as it was."""
         self.sheet = self.board.add_picture("sheet")
 
-    def plan(self, size: Size) -> dict[Widget, Region]:
+    def plan(self, size: Size) -> Plan:
         return {self.sheet: size.region}
 
     def draw(self) -> None:
@@ -67,8 +66,9 @@ class EditorPage(LivePage):
             place = ", ".join(f"{value:.6g}" for value in coordinates_of(self.cities)[city])
             canvas.heading(f"{doing} {self.cities.label(city)}", (place, Colour.MUTED))
         area, viewport = canvas.part(0, 1), self._viewport()
-        draw_crowd(area, viewport.dots(self._points()))
-        draw_cities(area, self._cells(), self.cities.label, () if city is None else (city,))
+        points, marked = self._points(), () if city is None else (city,)
+        draw_crowd(area, viewport.dots(points))
+        draw_cities(area, viewport.cells(points), self.cities.label, marked)
         area.text(*self._cursor_cell(), "+" if city is None else "●", Colour.TOUR | BOLD | REVERSE)
 
     def _viewport(self) -> Viewport:
@@ -76,9 +76,6 @@ class EditorPage(LivePage):
 
     def _points(self) -> Floats:
         return point_of(self.frame, coordinates_of(self.cities))
-
-    def _cells(self) -> Ints:
-        return self._viewport().cells(self._points())
 
     def _cursor_cell(self) -> Cell:
         x, y = self._viewport().cells(self.cursor).tolist()
@@ -88,7 +85,7 @@ class EditorPage(LivePage):
         """The selected city if it is there, or else the nearest within a column."""
         if self.carrying:
             return self.selected
-        away = np.abs(self._cells() - self._cursor_cell()) @ (1, 2)
+        away = np.abs(self._viewport().cells(self._points()) - self._cursor_cell()) @ (1, 2)
         city = self.selected if away[self.selected] == 0 else int(away.argmin())
         return city if away[city] <= 1 else None
 

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from textual.binding import Binding
-from textual.geometry import Region, Size
-from textual.widget import Widget
+from textual.geometry import Size
 from textual.widgets import OptionList
 
 from neurotour.engine.networks.network import MAX_ITERATIONS
@@ -21,7 +20,7 @@ from neurotour.tui.lessons.lesson import CLASSES, FOLDER, Lesson, Step, load_les
 from neurotour.tui.scene import SWITCHES, WHOLE_MAP, Scene
 from neurotour.tui.screens.count import CountPage
 from neurotour.tui.screens.dialog import Choice, ListDialog
-from neurotour.tui.screens.page import LivePage
+from neurotour.tui.screens.page import LivePage, Plan
 from neurotour.tui.screens.race import RacePage
 from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
@@ -235,7 +234,7 @@ class Conclusion(LivePage):
         self.page, self.notes = page, self.board.add_picture("notes")
         self.skipping = False
 
-    def plan(self, size: Size) -> dict[Widget, Region]:
+    def plan(self, size: Size) -> Plan:
         lines = min(self.page.text_lines(size.width) + 1, max(5, size.height - COUNT_LINES))
         upper, notes = size.region.split_horizontal(max(0, size.height - lines))
         return super().plan(upper.size) | {self.notes: notes}

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from textual import work
+from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.suggester import Suggester
-from textual.widget import Widget
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
@@ -68,7 +67,7 @@ class MapDialog(Dialog):
     heading = "Load a map"
     hint = "up/down pick · type a size or a path · enter load · esc back"
 
-    def fields(self) -> Iterable[Widget]:
+    def fields(self) -> ComposeResult:
         cities = self.session.cities
         choices = {f"{kind}:{len(cities)}": about for kind, about in KINDS.items()}
         choices[HOPFIELD_TANK] = "the ten cities of Hopfield and Tank"
@@ -107,7 +106,7 @@ class MapDialog(Dialog):
     @work(exclusive=True)
     async def action_submit(self) -> None:
         source, options = split_options(self.field.value.strip())
-        try:
+        with self.showing_errors():
             if source in self.edited:
                 cities = self.edited[source]
             elif source in ("", "-"):
@@ -120,8 +119,6 @@ class MapDialog(Dialog):
             if self.is_active:
                 self.session.open_map(cities)
                 self.dismiss()
-        except InputError as error:
-            self.refuse(error)
 
 
 class SaveDialog(Dialog):
@@ -134,7 +131,7 @@ class SaveDialog(Dialog):
         self.suffix = format_map(cities)[0]
         self.may_replace: Path | None = None
 
-    def fields(self) -> Iterable[Widget]:
+    def fields(self) -> ComposeResult:
         name = ""
         with suppress(InputError):
             name = str(unused_path(self.cities.name, self.suffix))

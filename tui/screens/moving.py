@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 from textual import events
 from textual.binding import Binding
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.widget import Widget
 
-from neurotour.engine.errors import InputError
 from neurotour.engine.maps.editing import coordinates_of, locate
 from neurotour.engine.runs.events import Move
 from neurotour.tui.drawing.canvas import Canvas, paint_notes
@@ -17,7 +16,7 @@ from neurotour.tui.drawing.cities import Cell
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families.plain import map_area
 from neurotour.tui.scene import WHOLE_MAP, Scene, Zoom
-from neurotour.tui.screens.page import BACK, arrow_keys
+from neurotour.tui.screens.page import BACK, Plan, arrow_keys
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
 
@@ -30,14 +29,12 @@ PAN = 0.15  # of the width in sight
 class DraggingPage(RunPage):
     """A run whose cities can be dragged with the mouse."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.city = 0
-        self.dragged = False
-        """Whether the mouse has moved a city since it was pressed."""
-        self._pressed, self._moved_at = False, 0.0
-        self._target: Cell | None = None
-        """Where the chosen city is about to move."""
+    city = 0
+    dragged = False
+    """Whether the mouse has moved a city since it was pressed."""
+    _pressed, _moved_at = False, 0.0
+    _target: Cell | None = None
+    """Where the chosen city is about to move."""
 
     def scene(self) -> Scene:
         scene = super().scene()
@@ -64,10 +61,8 @@ class DraggingPage(RunPage):
         place, self._target = locate(self.session.cities, viewport.point_at((x, y))), None
         if (place != coordinates_of(self.session.network.cities)[self.city]).any():
             move = Move(self.session.recording.iteration, self.city, tuple(place.tolist()))
-            try:
+            with self.showing_errors():
                 self.session.add_events(move)
-            except InputError as error:
-                self.refuse(error)
         self._moved_at = time.monotonic()
         self.draw()
 
@@ -141,7 +136,7 @@ class MovePage(DraggingPage):
         self.finish_move()
         self.city = (self.city + step) % len(self.session.cities)
 
-    def plan(self, size: Size) -> dict[Widget, Region]:
+    def plan(self, size: Size) -> Plan:
         """The map gets the main panel."""
         plan = super().plan(size)
         if not self.view.map_leads and self.neurons in plan:

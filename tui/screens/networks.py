@@ -67,9 +67,8 @@ class ParameterDialog(Dialog):
         network = self.session.network
         declared = {name: each.meaning for name, each in network.parameters().items()}
         given = {*self.session.setup.settings, *self.session.recording.phase.settings}
-        self.folded = [
-            name for name in declared if name in network.rarely_set and name not in given
-        ]
+        rare = set(network.rarely_set) - given
+        self.folded = [name for name in declared if name in rare]
         usual = {name: text for name, text in declared.items() if name not in self.folded}
         self.meanings = usual | {"seed": SEED_MEANING} | declared
         values = network.params | {"seed": self.session.setup.seed}
@@ -125,7 +124,7 @@ class ParameterDialog(Dialog):
         setup = Setup.of(old.cities, old.net.name, settings, int(seed))
         kept = [event for event in old.events if not isinstance(event, Set)]
         self.session.start(setup.with_events(kept))
-        self._run()
+        self.play_and_dismiss()
 
     def action_from_here(self) -> None:
         typed, network = self._typed(), self.session.network
@@ -138,8 +137,4 @@ class ParameterDialog(Dialog):
             events.append(Set(self.session.recording.iteration, name, value))
         if events:
             self.session.add_events(*events)
-        self._run()
-
-    def _run(self) -> None:
-        self.session.stepper.play()
-        self.dismiss()
+        self.play_and_dismiss()

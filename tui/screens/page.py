@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from textual import on
@@ -32,6 +33,7 @@ FLAT_OUT_FRAMES = 1 / 29, 6
 BACK = Binding("escape", "dismiss", "back", key_display="esc")
 GAP = "  "
 MIN_PLACE_WIDTH = 11  # a map's name cut any shorter says too little
+Plan = dict[Widget, Region]
 
 
 def arrow_keys(
@@ -44,7 +46,7 @@ def arrow_keys(
 
 
 class Page(Screen[None]):
-    """Any screen. If one of its actions raises an InputError, the app hands that to `refuse`."""
+    """Any screen. The app runs each of its actions inside `showing_errors`."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -67,6 +69,17 @@ class Page(Screen[None]):
         """Close the screen, unless a key that came just before has closed it already."""
         return super().dismiss() if self.is_active else AwaitComplete()
 
+    def play_and_dismiss(self) -> None:
+        self.session.stepper.play()
+        self.dismiss()
+
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.refuse(error)
+
     def refuse(self, error: InputError) -> None:
         self.session.tell(error, severity="error")
 
@@ -85,7 +98,7 @@ class LivePage(Page):
         self._frame_wanted = False
         self._due = 0.0
 
-    def plan(self, size: Size) -> dict[Widget, Region]:
+    def plan(self, size: Size) -> Plan:
         """Where each of the board's pictures goes."""
         raise NotImplementedError
 

@@ -5,10 +5,8 @@ from itertools import chain
 
 from textual import work
 from textual.binding import Binding
-from textual.geometry import Region, Size
-from textual.widget import Widget
+from textual.geometry import Size
 
-from neurotour.engine.errors import InputError
 from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS, can_run, relatives
 from neurotour.engine.reference.baselines import baselines
@@ -21,7 +19,7 @@ from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families import view_of
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.networks import NetworkDialog
-from neurotour.tui.screens.page import BACK, LivePage, paint_title, progress_spans
+from neurotour.tui.screens.page import BACK, LivePage, Plan, paint_title, progress_spans
 from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_gap, describe_network
@@ -55,14 +53,11 @@ class RacePage(LivePage):
     def steppers(self) -> list[Stepper]:
         return self.lanes
 
-    def plan(self, size: Size) -> dict[Widget, Region]:
+    def plan(self, size: Size) -> Plan:
         upper, lower = size.region.split_horizontal(size.height - TABLE_LINES)
         left, right = upper.split_vertical(size.width // 2)
-        return {
-            self.tracks[0]: left.shrink((0, 1, 0, 0)),
-            self.tracks[1]: right.shrink((0, 0, 0, 1)),
-            self.table: lower,
-        }
+        left, right = left.shrink((0, 1, 0, 0)), right.shrink((0, 0, 0, 1))
+        return {self.tracks[0]: left, self.tracks[1]: right, self.table: lower}
 
     def on_mount(self) -> None:
         self._measure()
@@ -70,7 +65,7 @@ class RacePage(LivePage):
     @work(exclusive=True)
     async def _measure(self) -> None:
         cities, self.seconds = self.session.setup.final_cities, {}
-        try:
+        with self.showing_errors():
             if not self.baselines:
                 tours = await computed(partial(baselines, cities))
                 self.baselines = {name: cities.tour_length(tour) for name, tour in tours.items()}
@@ -78,8 +73,6 @@ class RacePage(LivePage):
             for lane in self.lanes:
                 self.seconds[lane] = await _time_run(lane.recording.setup)
                 self.want_frame()
-        except InputError as error:
-            self.refuse(error)
 
     def check_optimum(self) -> None:
         racing = (lane.recording.now.length for lane in self.lanes)

@@ -14,7 +14,7 @@ from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.families import view_of
 from neurotour.tui.families.plain import View
 from neurotour.tui.scene import LABELS, PANELS, Scene, term_switch
-from neurotour.tui.screens.page import LivePage, paint_title, run_title
+from neurotour.tui.screens.page import LivePage, Plan, paint_title, run_title
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.widgets.equations import equation_lines, paint_equations
@@ -107,7 +107,7 @@ class RunPage(LivePage):
         panels = dict(zip(PANELS, (self.tour, self.neurons, self.chart), strict=True))
         return next((panels[each] for each in PANELS if each in self.session.switches), None)
 
-    def plan(self, size: Size) -> dict[Widget, Region]:
+    def plan(self, size: Size) -> Plan:
         """Where each picture goes: the equations across the top, if shown, and the rest below."""
         top, rest = size.region.split_horizontal(self._equation_lines(size))
         if (lone := self.lone_panel()) is not None:

@@ -8,7 +8,6 @@ from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.page import BACK
 from neurotour.tui.screens.run_page import RunPage
-from neurotour.tui.session import Session
 from neurotour.tui.widgets.commentary import explanation_of, marking
 from neurotour.tui.wording import OUTCOME_COLOURS
 
@@ -24,10 +23,7 @@ class WhyPage(RunPage):
         Binding("w", "dismiss", show=False),
         BACK,
     ]
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.moves = 0
+    moves = 0
 
     def chosen(self, scene: Scene) -> int:
         return self.moves % max(1, len(explanation_of(scene).reasons))
@@ -49,9 +45,7 @@ class WhyPage(RunPage):
             for number, each in enumerate(explanation.advice[:MAX_ADVICE], 1)
         ]
         lines = max(2, area.height - len(wrap_notes(advice, area.width)))
-        notes: list[Span] = [
-            (f"› {reason}", Colour.TEXT | BOLD) for reason in reasons[chosen : chosen + 1]
-        ]
+        notes: list[Span] = [(f"› {reasons[chosen]}", Colour.TEXT | BOLD)] if reasons else []
         notes += [(f"  {reason}", Colour.MUTED) for reason in reasons[chosen + 1 :]]
         if explanation.landscape:
             notes.insert(1 if reasons else 0, (explanation.landscape, Colour.TEXT))
@@ -68,5 +62,4 @@ class WhyPage(RunPage):
         advice = explanation_of(self.scene()).advice
         if index < len(advice):
             self.session.start(advice[index].setup, chosen=True)
-            self.stepper.play()
-            self.dismiss()
+            self.play_and_dismiss()

@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 from neurotour.engine.networks.registry import tuned_form
-from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
@@ -17,11 +16,7 @@ from neurotour.tui.wording import OUTCOME_COLOURS, describe_gap, describe_length
 UNDO = " (z undoes)"
 PICKED = "This map and seed were picked: fuzzy is usually about 8% too long."
 ROOMY = 6  # lines, from which the notes get a heading
-
-
-@lru_cache(maxsize=1)
-def _explained(snapshot: Snapshot, optimum: Optimum | None) -> Explanation:
-    return explain(snapshot, optimum)
+_explained = lru_cache(maxsize=1)(explain)
 
 
 def explanation_of(scene: Scene) -> Explanation:
