@@ -14,7 +14,7 @@ import threading
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from queue import SimpleQueue
 from typing import IO, Any, TypeVar
@@ -32,7 +32,12 @@ class Worker:
     """A child process that does one job at a time."""
 
     def __init__(self) -> None:
-        with _terminal_signals_held():
+        # It starts with ctrl+c and hang-ups blocked, and so leaves them to its parent. Ctrl+z
+        # still stops them both. On Windows a process group of its own does the same.
+        with ExitStack() as stack:
+            if hasattr(signal, "pthread_sigmask"):
+                before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
+                stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
@@ -90,19 +95,6 @@ class ProcessPool(ThreadPoolExecutor):
             return value
         finally:
             self._idle.append(worker)
-
-
-@contextmanager
-def _terminal_signals_held() -> Iterator[None]:
-    """Block ctrl+c and hang-ups, so that a worker started meanwhile leaves them to its parent.
-
-    Ctrl+z still stops them both. On Windows a process group of its own does the same.
-    """
-    with ExitStack() as stack:
-        if hasattr(signal, "pthread_sigmask"):
-            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGHUP])
-            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
-        yield
 
 
 def _import_path() -> Iterator[str]:

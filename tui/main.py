@@ -1,6 +1,7 @@
 """The `neurotour` command: find the command asked for, load it alone, and report its errors."""
 
 import errno
+import io
 import os
 import re
 import sys
@@ -120,7 +121,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
-    output.spell_out_what_cannot_be_encoded(sys.stdout, sys.stderr)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell")  # output's handler, for encodings other than UTF-8
     with redirect_stderr(output.BestEffort(sys.stderr)):
         status = _run(arguments)
     if status and arguments is None:
@@ -132,9 +135,8 @@ def _run(arguments: Sequence[str] | None) -> int:
     # On Windows click stands in for the shell, and would take a[1].csv or %OS%.csv as a pattern.
     wild = any(re.search(r"[*?]|^~[/\\]", word) for word in sys.argv[1:])
     try:
-        return (
-            cli.main(arguments, "neurotour", standalone_mode=False, windows_expand_args=wild) or 0
-        )
+        status = cli.main(arguments, "neurotour", standalone_mode=False, windows_expand_args=wild)
+        return status or 0
     except (InputError, OSError) as error:
         output.warn(f"Error: {error}")
     except click.ClickException as error:

@@ -10,10 +10,9 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from neurotour.engine.phrases import percent
-from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, shortened, spelt_for_font
+from neurotour.engine.reference.wording import describe_length
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, Drawing, shortened, spelt_for_font
 from neurotour.engine.report.drawings.curves import draw_curves
-from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_tour
 from neurotour.engine.report.drawings.states import draw_state
 from neurotour.engine.runs.explanation import explain
@@ -33,15 +32,9 @@ OTHER_SIDES = [
 
 
 def length_caption(record: History, now: Snapshot) -> str:
-    if now.length is None:
-        return "no tour" if now.outcome else "no tour yet"
-    words = f"length {now.network.cities.format_length(now.length)}"
-    optimum, on_its_map = record.optimum, now.phase.moves == record.last.phase.moves
-    gap = optimum.gap(now.length) if optimum and on_its_map else None
-    if not gap:
-        return words if gap is None else f"{words}, the optimum"
-    size = percent(abs(gap), 1 if abs(gap) >= 0.01 else 2)
-    return f"{words}, {size} {'above' if gap > 0 else 'below'} the optimum"
+    optimum = record.optimum if now.phase.moves == record.last.phase.moves else None
+    words = describe_length(now.network.cities, now.length, optimum, digits=6)
+    return words if now.length is None else f"length {words}"
 
 
 def events_caption(record: History, iteration: int) -> str:

@@ -90,8 +90,7 @@ def write_animation(
     with canvas(*INCHES) as figure, whole_file(path) as file:
         slide = Slide(figure, record)
         palette = Palette(slide)
-        for piece in form(slide, palette, frames(slide, palette)):
-            file.write(piece)
+        file.writelines(form(slide, palette, frames(slide, palette)))
     return record.last
 
 

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from heapq import merge
 from itertools import islice, repeat
+from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,7 +19,7 @@ from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_dev
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import counted
-from neurotour.engine.reference.optimum import Optimum, find_optimum, needs_proof, unless_beaten
+from neurotour.engine.reference.optimum import find_optimum, needs_proof, unless_beaten
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 
@@ -172,10 +173,11 @@ class Batch:
         for instance in (each for each in self.instances if each in by_instance):
             cases = by_instance[instance]
             if self.prove and needs_proof(instance.optimum):
-                keep = partial(setattr, instance, "optimum")
-                yield Task(partial(_prove, instance.final_cities), keep)
+                prove = partial(map, find_optimum, [instance.final_cities])
+                yield Task(prove, partial(setattr, instance, "optimum"))
             if baselines:
-                yield Task(partial(_baselines, instance), partial(setattr, instance, "baselines"))
+                measure = partial(map, attrgetter("baselines"), [instance])
+                yield Task(measure, partial(setattr, instance, "baselines"))
             # Early seeds first, so that a batch stopped part-way still compares its combinations.
             stacks = [zip(self._stacks(case, workers), repeat(case)) for case in cases]
             for seeds, case in merge(*stacks, key=lambda pair: pair[0].start):
@@ -251,14 +253,6 @@ def _on(executor: Executor, tasks: Iterator[Task]) -> Generator[tuple[Task, Any]
 
 def _all_items(work: Callable[[], Iterable[Any]]) -> list[Any]:
     return list(work())
-
-
-def _prove(cities: CityMap) -> list[Optimum | None]:
-    return [find_optimum(cities)]
-
-
-def _baselines(instance: Instance) -> list[list[float | None]]:
-    return [instance.baselines]
 
 
 def _run(setup: Setup, events: Sequence[str], seeds: range) -> Iterator[Result]:

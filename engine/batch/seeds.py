@@ -21,9 +21,8 @@ def state_bytes(setup: Setup) -> int:
 
 def stack_size(setup: Setup) -> int:
     """How many seeds to update together. Slow ones go apart, so that results come steadily."""
-    return max(
-        1, int(STACK_BYTES / (state_bytes(setup) + STACK_BYTES * setup.network.seconds_a_seed))
-    )
+    cost = state_bytes(setup) + STACK_BYTES * setup.network.seconds_a_seed
+    return max(1, int(STACK_BYTES / cost))
 
 
 def rough_seconds(setup: Setup, runs: int) -> float:

@@ -127,11 +127,9 @@ def listed_optima(maps: Sequence[CityMap], optima: Mapping[str, float]) -> list[
 def labels_of(maps: Sequence[CityMap]) -> list[str]:
     """Each map's name or, where two share one, its path or its number."""
     names, sources = Counter(each.name for each in maps), Counter(each.source for each in maps)
-
-    def label(number: int, cities: CityMap) -> str:
-        if names[cities.name] == 1:
-            return cities.name
+    labels = []
+    for number, cities in enumerate(maps, 1):
         own_path = cities.source if sources[cities.source] == 1 else None
-        return own_path or f"{cities.name} #{number}"
-
-    return [label(number, cities) for number, cities in enumerate(maps, 1)]
+        unique = names[cities.name] == 1
+        labels.append(cities.name if unique else own_path or f"{cities.name} #{number}")
+    return labels

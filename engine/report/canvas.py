@@ -1,19 +1,23 @@
-"""What all the pictures share: their look, their labels and their way to a PNG."""
+"""What all the pictures share: their look, their labels, their moving parts and their PNG."""
 
 import io
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 from anyascii import anyascii
 from matplotlib import font_manager, style
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.runs.snapshot import Snapshot
 
+A = TypeVar("A", bound=Artist)
 TEXT, FAINT, RULE = "#1d2733", "#66717f", "#d9dee5"
 BLUE, ORANGE, GOLD = "#16609c", "#c4520a", "#f5dc9e"
 LONGEST_LABEL = 14
@@ -36,6 +40,25 @@ LOOK: dict[str, Any] = {
     **{f"{axis}tick.color": RULE for axis in "xy"},
     **{f"{axis}tick.labelcolor": FAINT for axis in "xy"},
 }
+
+
+@dataclass
+class Drawing:
+    """The parts of a figure that show a run's `last` moment, until `show` is given another."""
+
+    last: Snapshot
+    moving: dict[Artist, Callable[[Snapshot], object]] = field(default_factory=dict)
+
+    def follow(self, artist: A, update: Callable[[A, Snapshot], object]) -> None:
+        """Make `artist` a part that changes."""
+        self.moving[artist] = lambda now: update(artist, now)
+        update(artist, self.last)
+
+    def show(self, now: Snapshot) -> Sequence[Artist]:
+        """The parts that change, from the back to the front."""
+        for update in self.moving.values():
+            update(now)
+        return sorted(self.moving, key=lambda artist: artist.get_zorder())
 
 
 @contextmanager

@@ -5,9 +5,8 @@ from typing import Any
 
 from neurotour.engine.batch.runner import Batch
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.report.canvas import canvas, png, spelt_for_font
+from neurotour.engine.report.canvas import Drawing, canvas, png, spelt_for_font
 from neurotour.engine.report.comparison import draw_comparison
-from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_map, draw_tour
 from neurotour.engine.report.drawings.states import draw_state
 from neurotour.engine.runs.result import Result

@@ -1,24 +1,30 @@
 """The coursework pack, with a few runs in full and many in summary; and one run's own page."""
 
 import math
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import product
 from pathlib import Path
 
 from neurotour.engine.batch.plan import check_size
+from neurotour.engine.errors import InputError
+from neurotour.engine.files.saving import format_map
+from neurotour.engine.files.writing import check_writable, whole_file
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.registry import coursework_default, network_class
+from neurotour.engine.phrases import listed
 from neurotour.engine.reference.optimum import Optimum, find_optimum
-from neurotour.engine.report.folder import PAGE, filling, with_source
-from neurotour.engine.report.page import render, run_file_names, run_files
+from neurotour.engine.report.page import Files, render, run_file_names, run_files
 from neurotour.engine.report.study import MapSet, Study
 from neurotour.engine.report.tables import study_tables
 from neurotour.engine.runs.recording import record_run
 from neurotour.engine.runs.setup import Setup
 
 CITIES, RANDOM_MAPS, SHOWN_RUNS = 20, 5, 2
+PAGE = "index.html"
 STUDY_FILES = ("improvements.png", "summary.csv", "all-runs.csv")
 
 
@@ -38,7 +44,7 @@ def write_pack(
     progress: Callable[[float, float], None] = lambda done, total: None,
 ) -> Path:
     """Write the pack and return its page. With no `cities`, the maps are the assignment's."""
-    cities, saved = with_source(cities, folder) if cities else (None, {})
+    cities, saved = _with_source(cities, folder) if cities else (None, {})
     net = coursework_default(cities) if net is None and cities else net
     studies = [Study(each, net, settings or {}) for each in _map_sets(cities, net, seed, runs)]
     network, trials = studies[0].network, [trial for each in studies for trial in each.trials]
@@ -50,7 +56,7 @@ def write_pack(
         check_path(folder / name)
     check_size(sum(len(trial.on.maps) * len(trial.on.seeds) for trial in trials), network.n)
 
-    with filling(folder, names, overwrite=overwrite) as files:
+    with _filling(folder, names, overwrite=overwrite) as files:
         steps, records = len(trials) + len(shown), {}
         progress(0, steps)
         from neurotour.engine.report.pictures import study_picture
@@ -89,11 +95,56 @@ def _map_sets(cities: CityMap | None, net: str | None, seed: int, runs: int | No
 
 def export_run(setup: Setup, until: int, folder: Path, optimum: Optimum | None) -> Path:
     """Write the run, stopped at `until` if it has not ended by then, and return the page's path."""
-    cities, saved = with_source(setup.cities, folder)
+    cities, saved = _with_source(setup.cities, folder)
     setup = setup.but(cities=cities)
     names = [PAGE, *saved, *run_file_names(setup.network, "run")]
-    with filling(folder, names, overwrite=False) as files:
+    with _filling(folder, names, overwrite=False) as files:
         record = record_run(setup, optimum, until)
         files |= saved | run_files(record, "run")
         files[PAGE] = render("export.html", setup.network, files, record=record)
     return folder / PAGE
+
+
+def _with_source(cities: CityMap, folder: Path) -> tuple[CityMap, Files]:
+    """The map as a command can name it. One that exists only in memory needs a file for that."""
+    if cities.source is not None:
+        return cities, {}
+    suffix, text = format_map(cities)
+    name = f"map{suffix}"
+    return cities.saved_as(str(folder / name)), {name: text.encode()}
+
+
+@contextmanager
+def _filling(folder: Path, names: list[str], *, overwrite: bool) -> Iterator[Files]:
+    """Refuse before the work, or yield a dict to fill, which is written if the block ends well."""
+    created = [each for each in (folder, *folder.parents) if not os.path.lexists(each)]
+    try:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+        _check(folder, names, overwrite)
+        files: Files = {}
+        yield files
+        _check(folder, list(files), overwrite)  # the work may have taken minutes
+        # No file takes its place until all are on the disk, and the page goes last.
+        with ExitStack() as drafts:
+            for name in sorted(files, key=lambda name: name != PAGE):
+                draft = drafts.enter_context(whole_file(folder / name))
+                draft.write(files[name])
+                draft.flush()
+    except BaseException:
+        for each in created:
+            with suppress(OSError):
+                each.rmdir()
+        raise
+
+
+def _check(folder: Path, names: list[str], overwrite: bool) -> None:
+    if not overwrite and (taken := [name for name in names if os.path.lexists(folder / name)]):
+        raise InputError(
+            f"{folder} already holds {listed(taken, 'files')}. "
+            "Choose another folder, or overwrite with neurotour report --force."
+        )
+    for name in names:
+        check_writable(folder / name)

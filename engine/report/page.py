@@ -15,11 +15,11 @@ from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.report import tables
-from neurotour.engine.report.folder import Files
 from neurotour.engine.report.source import network_sources
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import History
 
+Files = dict[str, bytes]
 REMARKS = re.compile(r'("""[\s\S]*?"""|(?<= )# .*)')
 
 
@@ -50,7 +50,7 @@ def render(template: str, network: Network[Any], files: Files, **content: object
         "whole": "{:,.0f}".format,
         "counted": counted,
         "percent": lambda share, digits=1: percent(share, digits, unknown="–"),
-        "figure": lambda number: "–" if number is None else f"{number:z.6g}".replace("-", "−"),
+        "figure": lambda number: "–" if number is None else _typeset(number, ".6g"),
         "setting": format_value,
         "code_and_remarks": REMARKS.split,
     }
@@ -77,13 +77,8 @@ def _position_cells(places: Floats) -> list[list[str]]:
         return [[f"{value:.8g}" for value in row] for row in places]
     whole = (places == places.round()).all(axis=0)
     decimals = np.where(whole, 0, max(2, 4 - math.ceil(math.log10(span))))
-    return [
-        [
-            f"{value:z.{count}f}".replace("-", "−")
-            for value, count in zip(row, decimals, strict=True)
-        ]
-        for row in places
-    ]
+    formats = [f".{count}f" for count in decimals]
+    return [list(map(_typeset, row, formats)) for row in places]
 
 
 def _scaled_cells(values: Floats) -> tuple[int, list[list[tuple[str, int]]]]:
@@ -93,7 +88,9 @@ def _scaled_cells(values: Floats) -> tuple[int, list[list[tuple[str, int]]]]:
     with np.errstate(all="ignore"):
         shades = np.nan_to_num(4 * values / largest).clip(0, 4).round().astype(int)
         rows = zip((values / 10.0**power).tolist(), shades.tolist(), strict=True)
-    return power, [
-        [(f"{value:z.2f}".replace("-", "−"), shade) for value, shade in zip(*row, strict=True)]
-        for row in rows
-    ]
+    cells = (zip(*row, strict=True) for row in rows)
+    return power, [[(_typeset(value, ".2f"), shade) for value, shade in row] for row in cells]
+
+
+def _typeset(number: float, spec: str) -> str:
+    return f"{number:z{spec}}".replace("-", "−")

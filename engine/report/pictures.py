@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, canvas, plottable, png
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, Drawing, canvas, png
 from neurotour.engine.report.drawings.curves import draw_curves
-from neurotour.engine.report.drawings.drawing import Drawing
 from neurotour.engine.report.drawings.maps import draw_tour
 from neurotour.engine.report.drawings.states import draw_state
 from neurotour.engine.report.study import Study
@@ -40,7 +39,7 @@ def study_picture(studies: list[Study]) -> bytes:
             trials = study.paces + study.relatives
             gaps = all(optimum and optimum.length for optimum in study.on.optima)
             for row, trial in enumerate(trials):
-                found = plottable([run.gap if gaps else run.length for run in trial.results])
+                found = np.array([run.gap if gaps else run.length for run in trial.results], float)
                 if len(found := found[~np.isnan(found)] * (100 if gaps else 1)):
                     scatter = row + np.random.default_rng(0).uniform(-0.22, 0.22, len(found))
                     colour = ORANGE if trial in study.relatives else BLUE

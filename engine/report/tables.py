@@ -6,7 +6,7 @@ from operator import attrgetter
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.files.spreadsheet import format_csv
+from neurotour.engine.files.spreadsheet import for_excel, format_csv
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.study import Trial
@@ -63,6 +63,4 @@ def study_tables(trials: list[Trial]) -> list[bytes]:
 
 
 def _csv_file(rows: Iterable[Row]) -> bytes:
-    """Excel reads UTF-8 only after a byte-order mark."""
-    text = format_csv(rows)
-    return text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace")
+    return for_excel(format_csv(rows)).encode(errors="replace")

@@ -21,8 +21,7 @@ from neurotour.engine.animation.writing import write_animation
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import find_optimum
-from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, canvas
-from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, Drawing, canvas
 from neurotour.engine.report.drawings.maps import draw_tour
 from neurotour.engine.report.drawings.states import draw_state
 from neurotour.engine.runs.recording import record_run
@@ -134,8 +133,8 @@ def test_an_earlier_frame_has_its_own_map_and_tour_and_no_optimum():
         assert axes.dataLim.contains(2, 2)
     assert GOLD not in lines
     assert (lines[BLUE].get_xydata()[:-1] == setup.cities.points[early.tour]).all()
-    assert "optimum" not in length_caption(record, early)
-    assert "optimum" in length_caption(record, record.last)
+    assert "gap" not in length_caption(record, early)
+    assert "gap" in length_caption(record, record.last)
 
 
 def test_a_reduced_grid_keeps_every_winner_and_says_so():

@@ -39,7 +39,7 @@ def test_the_page_shows_the_run_that_its_command_repeats(neurotour):
     assert result | {"seconds": 0} == neurotour("run", "random:7", *options, "--json").json | {
         "seconds": 0
     }
-    assert f"length {result['length']:.6g}, {result['gap']:.1%} above the optimum" in text
+    assert f"length {result['length']:.6g}, gap {result['gap']:.1%}" in text
     assert "At 2: move B to 0.9,0.1" in text
 
 

@@ -23,7 +23,6 @@ from neurotour.engine.networks.grid import readout, weights
 from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS, make_network
 from neurotour.engine.reference.optimum import Optimum, find_optimum
-from neurotour.engine.report import folder as folder_module
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.canvas import drawn_labels
 from neurotour.engine.report.pack import export_run
@@ -311,7 +310,7 @@ def test_force_replaces_only_the_reports_own_files(tmp_path, no_drawing):
 @pytest.mark.parametrize("fault", [InputError("The disk is full."), KeyboardInterrupt()])
 def test_a_failed_write_changes_nothing(tmp_path, no_drawing, monkeypatch, fault):
     small_pack(tmp_path)
-    before, whole_file = contents(tmp_path), folder_module.whole_file
+    before, whole_file = contents(tmp_path), pack.whole_file
 
     @contextmanager
     def failing(path):
@@ -320,7 +319,7 @@ def test_a_failed_write_changes_nothing(tmp_path, no_drawing, monkeypatch, fault
                 raise fault
             yield file
 
-    monkeypatch.setattr(folder_module, "whole_file", failing)
+    monkeypatch.setattr(pack, "whole_file", failing)
     for folder in (tmp_path, tmp_path / "new" / "pack"):
         with pytest.raises(type(fault)):
             small_pack(folder, seed=9, overwrite=True)

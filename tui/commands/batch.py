@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
 from dataclasses import replace
@@ -14,20 +15,23 @@ from neurotour.engine.batch.runner import Batch, grouped, results_of, usable_cor
 from neurotour.engine.batch.sources import gather, is_folder, listed_optima
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.optima import read_optima
+from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.files.text import quote
+from neurotour.engine.files.writing import write_whole
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.registry import with_advice
 from neurotour.engine.processes import ProcessPool
 from neurotour.tui.commands import options, output
-from neurotour.tui.commands.batch_files import write_files
 from neurotour.tui.commands.batch_text import describe
 from neurotour.tui.commands.paths import check_one_stdin, check_outputs
 from neurotour.tui.commands.run_text import warn_if_beaten
+from neurotour.tui.text import safe
 
 SECONDS_WORTH_WORKERS = 0.5
 MAX_JOBS = 256
 MAX_JOBS_UNASKED = 8  # the machine may be a server that a whole class shares
+RUN_FIGURES = ("outcome", "iterations", "energy", "length", "optimum", "gap", "seconds")
 
 
 def _items(text: str) -> list[str]:
@@ -161,7 +165,7 @@ def command(
     _warn_about_maps(batch)
     try:
         if batch.runs:
-            write_files(batch, csv, table, plot)
+            _write_files(batch, csv, table, plot)
     finally:  # a full disk must not cost the table as well
         if as_json:
             output.say(json.dumps(batch.to_json(), allow_nan=False))
@@ -207,3 +211,43 @@ def _warn_about_maps(batch: Batch) -> None:
         for misfit in filter(None, misfits):
             output.note(f"{instance.label}: {with_advice(misfit, instance.cities)}")
         warn_if_beaten(instance.label, instance.optimum, [run.length for run in results_of(cases)])
+
+
+def _write_files(batch: Batch, csv: Path | None, table: Path | None, plot: Path | None) -> None:
+    if csv:
+        write_whole(csv, format_csv(_run_rows(batch)))
+    if table:
+        write_whole(table, format_csv(_study_rows(batch)))
+    if plot:
+        from neurotour.engine.report.comparison import comparison_picture
+
+        write_whole(plot, comparison_picture(batch.study, plot.suffix[1:].lower()))
+
+
+def _parameters(batch: Batch) -> list[str]:
+    nets = dict.fromkeys(case.setup.net for case in batch.cases)
+    return list(dict.fromkeys(name for net in nets for name in net.parameters()))
+
+
+def _run_rows(batch: Batch) -> Iterator[list[object]]:
+    names, figures = _parameters(batch), list(RUN_FIGURES)
+    if any(cities.has_missing_roads for cities in batch.maps):
+        figures.append("missing_roads")
+    yield ["map", "cities", "net", "seed", *figures, *names, "command"]
+    for case in batch.finished:
+        setup = batch.setup_of(case)
+        for run in case.results:
+            yield [
+                *(safe(run.map), run.cities, run.net, run.seed),
+                *(getattr(run, figure) for figure in figures),
+                *map(run.params.get, names),
+                safe(setup.but(seed=run.seed).command("run", optimum=case.instance.optimum)),
+            ]
+
+
+def _study_rows(batch: Batch) -> Iterator[list[object]]:
+    rows, names = batch.study, _parameters(batch)
+    figures = [name for name in vars(rows[0]) if name not in ("map", "settings", "params")]
+    yield ["map", *figures, *names]
+    for row in rows:
+        yield [safe(row.map), *map(vars(row).get, figures), *map(row.params.get, names)]

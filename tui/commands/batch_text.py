@@ -1,7 +1,7 @@
 """A batch's rows, as people read them. Only gaps, never lengths, are averaged across a study."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from neurotour.engine.batch.runner import Batch, grouped
 from neurotour.engine.batch.summary import StudyRow, mean
@@ -10,8 +10,7 @@ from neurotour.engine.networks.parameters import format_settings, format_value
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import OUTCOMES
-from neurotour.tui.commands.batch_chart import sweep_chart
-from neurotour.tui.commands.output import min_width, table, width, wrap
+from neurotour.tui.commands.output import min_width, prose_width, table, width, wrap
 from neurotour.tui.text import safe
 
 Cells = dict[str, str]
@@ -22,6 +21,15 @@ OUTCOME_COLUMNS = ["runs", *OUTCOMES]
 LENGTH_COLUMNS = ["tours", "mean", "best", "mean gap", "best gap", "iters", "ms/run"]
 STUDY_COLUMNS = ["conv", "tours", "mean", "mean gap", "sd", "ms/run"]
 UNKNOWN = "-"
+CHART_HEIGHT = 11
+MARKERS = "ox*#@%&$"
+CONVERGED = "converged %"
+FIGURES: dict[str, Callable[[StudyRow], float | None]] = {
+    CONVERGED: lambda row: 100 * row.share("converged"),
+    "ms/run": lambda row: 1000 * row.mean_seconds,
+    "mean gap %": lambda row: row.mean_gap and 100 * row.mean_gap,
+    "mean length": lambda row: row.mean_length,
+}
 
 
 def describe(batch: Batch) -> str:
@@ -42,7 +50,7 @@ def describe(batch: Batch) -> str:
     if batch.is_study:
         blocks += [_table(lines, ["map", *labels], STUDY_COLUMNS), _overall(rows, labels)]
     else:
-        blocks += [sweep_chart(rows, swept)] if swept else []
+        blocks += [_sweep_chart(rows, swept)] if swept else []
         blocks += [_table(lines, labels, OUTCOME_COLUMNS), _table(lines, labels, LENGTH_COLUMNS)]
     blocks += ["\n".join(_skipped(batch)), "\n".join(_notes(batch, rows))]
     return "\n\n".join(filter(None, blocks))
@@ -135,6 +143,50 @@ def _overall(rows: Sequence[StudyRow], labels: list[str]) -> str:
         ]
         lines.append(_combination(group[0]) | dict(zip(titles, figures, strict=True)))
     return _table(lines, labels, titles)
+
+
+def _sweep_chart(rows: Sequence[StudyRow], swept: Mapping[str, list[float]]) -> str:
+    """Two charts against the parameter with the most values, with a curve for each other choice."""
+    import plotext
+
+    across = max(swept, key=lambda name: len(swept[name]))
+    rows = [row for row in rows if across in row.settings]
+
+    def curve_name(row: StudyRow) -> str:
+        rest = {k: v for k, v in row.settings.items() if k in swept and k != across}
+        return f"{row.net} {format_settings(rest)}".strip()
+
+    def panel(title: str) -> list[str]:
+        heights = [y for y in map(FIGURES[title], rows) if y is not None]
+        if not heights:
+            return [""] * CHART_HEIGHT
+        plotext.clear_figure()
+        plotext.limit_size(False, False)
+        plotext.plot_size((prose_width() - 2) // 2, CHART_HEIGHT)
+        for marker, curve in zip(MARKERS, curves.values(), strict=False):
+            by_x = {swept[across].index(row.settings[across]): FIGURES[title](row) for row in curve}
+            xs = sorted(x for x in by_x if by_x[x] is not None)
+            plotext.plot(xs, [by_x[x] for x in xs], marker=".")
+            plotext.scatter(xs, [by_x[x] for x in xs], marker=marker)
+        low, high = (0, 100) if title == CONVERGED else (min(heights), max(heights))
+        high = max(high, low + (abs(low) or 1) / 100)
+        plotext.title(f"{title} by {across}")
+        plotext.xlim(-0.3, len(swept[across]) - 0.7)
+        plotext.xticks(range(len(swept[across])), list(map(format_value, swept[across])))
+        plotext.ylim(low, high)
+        levels = [low, (low + high) / 2, high]
+        digits = max(0, 1 - math.floor(math.log10(high - low)))
+        plotext.yticks(levels, [f"{y:.{digits}f}" if digits < 7 else f"{y:.6g}" for y in levels])
+        return plotext.uncolorize(plotext.build()).splitlines()
+
+    curves = grouped(rows, curve_name)
+    if not 0 < len(curves) <= len(MARKERS):
+        return ""
+    left = panel("ms/run" if all(row.converged == row.runs for row in rows) else CONVERGED)
+    right = panel("mean gap %" if any(row.gaps for row in rows) else "mean length")
+    picture = [f"{a}  {b}".rstrip() for a, b in zip(left, right, strict=True)]
+    key = "   ".join(f"{marker} {name}" for marker, name in zip(MARKERS, curves, strict=False))
+    return "\n".join([*picture, wrap(key, "  ")])
 
 
 def _skipped(batch: Batch) -> Iterator[str]:

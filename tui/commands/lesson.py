@@ -6,8 +6,8 @@ from neurotour.engine.files.text import read_text
 from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.commands import output
-from neurotour.tui.commands.launch import launch, prepare_for_app, screen_options
-from neurotour.tui.commands.options import plugin_option
+from neurotour.tui.commands.options import plugin_option, screen_options
+from neurotour.tui.commands.watch import launch, prepare_for_app
 from neurotour.tui.lessons.lesson import BUILT_IN, CLASSES, lesson_path, load_lesson, load_summary
 
 

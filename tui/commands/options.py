@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -50,28 +50,29 @@ def _for_map(context: click.Context, option: click.Parameter, given: object) -> 
     context.meta.setdefault(__name__, {})[option.name] = given
 
 
-def reading_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options for reading a map's file. They reach `load_map` through `given_for_map`."""
-    option = partial(click.option, expose_value=False, callback=_for_map)
-    columns = "A word for each column of the map's table, such as name,lat,lon; - skips one."
-    for add in (
-        option("--average", is_flag=True, help="Take the mean of a matrix's two directions."),
-        option("--encoding", metavar="NAME", help="The code page of the map's file, such as gbk."),
-        option("--columns", metavar="LIST", help=columns),
-    ):
-        command = add(command)
-    return command
-
-
 def given_for_map() -> dict[str, Any]:
     """The values of the reading options, as keyword arguments for `load_map`."""
     return dict(click.get_current_context().meta.get(__name__, {}))
 
 
-def map_argument(command: Callable[..., Any]) -> Callable[..., Any]:
-    return click.argument("source", metavar="MAP")(reading_options(command))
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """One decorator that adds all these options, in this order."""
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
 
 
+# These reach `load_map` through `given_for_map`, and not as the command's arguments.
+_reading = partial(click.option, expose_value=False, callback=_for_map)
+_COLUMNS = "A word for each column of the map's table, such as name,lat,lon; - skips one."
+reading_options = together(
+    _reading("--columns", metavar="LIST", help=_COLUMNS),
+    _reading("--encoding", metavar="NAME", help="The code page of the map's file, such as gbk."),
+    _reading("--average", is_flag=True, help="Take the mean of a matrix's two directions."),
+)
+map_argument = together(click.argument("source", metavar="MAP"), reading_options)
+screen_options = together(
+    click.option("--ascii", "ascii_only", is_flag=True, help="Draw in plain ASCII."),
+    click.option("--light", is_flag=True, help="A light theme, for projectors."),
+)
 net_option = click.option(
     "--net",
     metavar="NAME",
@@ -121,13 +122,9 @@ prove_option = click.option(
     default=True,
     help="Save the time that proving the optimum takes.",
 )
-
-
-def setup_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options that name a single run, and its optimum."""
-    for option in (optimum_option, do_option, set_option, seed_option, plugin_option, net_option):
-        command = option(command)
-    return command
+setup_options = together(
+    net_option, plugin_option, seed_option, set_option, do_option, optimum_option
+)
 
 
 def output_option(name: str, written: str, help: str) -> Callable[[Any], Any]:

@@ -168,13 +168,6 @@ def solver_silenced() -> Iterator[None]:
         os.close(kept)
 
 
-def spell_out_what_cannot_be_encoded(*streams: TextIO) -> None:
-    """Keep text legible where the encoding is not UTF-8."""
-    for stream in streams:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="spell")
-
-
 def _spell(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     return spelt_out(error.object[error.start : error.end]), error.end

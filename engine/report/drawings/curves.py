@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, RULE, TEXT, plottable
-from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, RULE, TEXT, Drawing, plottable
 from neurotour.engine.runs.recording import Curve, History
 from neurotour.engine.runs.snapshot import Snapshot
 
@@ -20,9 +19,8 @@ LONGEST_IN_FULL = 10_000
 def draw_curves(drawing: Drawing, panels: Sequence[Axes], record: History) -> None:
     """The energy on the first panel, and the length on the second, if there is one."""
     last, name = record.last, record.last.network.energy_name
-    _draw_curve(
-        drawing, panels[0], name[:1].upper() + name[1:], record.energy, TEXT, lambda now: now.energy
-    )
+    title = name[:1].upper() + name[1:]
+    _draw_curve(drawing, panels[0], title, record.energy, TEXT, lambda now: now.energy)
     if panels[0].get_ylim()[1] > (ceiling := last.network.energy_ceiling):
         panels[0].set_ylim(0, ceiling)
     for axes in panels[1:]:

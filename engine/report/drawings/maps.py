@@ -11,8 +11,7 @@ from matplotlib.text import Annotation
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, TEXT, drawn_labels
-from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, TEXT, Drawing, drawn_labels
 from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.snapshot import Snapshot
 
@@ -30,14 +29,14 @@ def draw_map(axes: Axes, cities: CityMap, tour: Ints | None, optimum: Optimum | 
 
 def draw_tour(drawing: Drawing, axes: Axes, optimum: Optimum | None) -> None:
     """The same picture of a run, whose tour changes and whose cities may move."""
-    last, cities = drawing.last, drawing.last.network.cities
+    cities, moves = drawing.last.network.cities, drawing.last.phase.moves
     draw_cities(drawing, axes)
     best = _draw_optimal(axes, cities, optimum)
-    if best and last.phase.moves:
-        drawing.follow(best, lambda line, now: line.set_visible(drawing.on_last_map(now)))
+    if best and moves:  # the optimum applies once every city is where it ends
+        drawing.follow(best, lambda line, now: line.set_visible(now.phase.moves == moves))
     drawing.follow(_tour_line(axes, cities), lambda line, now: line.set_data(_route(now)))
-    for city, name in enumerate(_draw_names(axes, cities, last.tour)):
-        if last.phase.moves:
+    for city, name in enumerate(_draw_names(axes, cities, drawing.last.tour)):
+        if moves:
             drawing.follow(name, partial(_keep_beside, city))
 
 

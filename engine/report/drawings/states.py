@@ -16,11 +16,12 @@ from neurotour.engine.networks.construction import Construction
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
-from neurotour.engine.report.canvas import FAINT, ORANGE, drawn_labels, plottable
-from neurotour.engine.report.drawings.drawing import Drawing
+from neurotour.engine.report.canvas import FAINT, ORANGE, Drawing, drawn_labels, plottable
 from neurotour.engine.report.drawings.maps import closed, draw_cities, line_weight
 from neurotour.engine.runs.snapshot import Snapshot
 
+Values = Callable[[Snapshot], Floats]
+Shaded = AxesImage | PathCollection
 MAX_TICKS, MAX_CELLS, MAX_DOTS = 30, 150, 2000
 
 
@@ -47,12 +48,7 @@ def _draw_probabilities(network: Construction, drawing: Drawing, axes: Axes) -> 
 
 
 def _draw_heat_map(
-    drawing: Drawing,
-    axes: Axes,
-    cells: Callable[[Snapshot], Floats],
-    shape: tuple[int, ...],
-    row: str,
-    across: str,
+    drawing: Drawing, axes: Axes, cells: Values, shape: tuple[int, ...], row: str, across: str
 ) -> None:
     """Rows that are cities are in the order of the last tour, if there is one."""
     n, columns = shape
@@ -112,12 +108,7 @@ def _draw_search(network: Search, drawing: Drawing, axes: Axes) -> None:
     _shade(drawing, axes, dots, lambda now: network.recent_moves(now.state).sum(axis=0))
 
 
-def _shade(
-    drawing: Drawing,
-    axes: Axes,
-    shaded: AxesImage | PathCollection,
-    values: Callable[[Snapshot], Floats],
-) -> None:
+def _shade(drawing: Drawing, axes: Axes, shaded: Shaded, values: Values) -> None:
     """The colours span each moment's own range, whose ends are written beside their bar."""
     shaded.set_clim(0, 1)
     bar = axes.figure.colorbar(shaded, ax=axes, fraction=0.04, aspect=24, pad=0.03, ticks=[])
@@ -125,7 +116,7 @@ def _shade(
     style: dict[str, Any] = {"color": FAINT, "rotation": 90, "transform": bar.ax.transAxes}
     ends = [bar.ax.text(1.4, y, "", va=side, **style) for y, side in enumerate(("bottom", "top"))]
 
-    def update(shaded: AxesImage | PathCollection, now: Snapshot) -> None:
+    def update(shaded: Shaded, now: Snapshot) -> None:
         numbers = values(now)
         low, high = np.fmin.reduce(numbers, axis=None), np.fmax.reduce(numbers, axis=None)
         shaded.set_array((numbers - low) / (high - low or 1))
