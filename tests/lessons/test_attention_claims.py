@@ -94,7 +94,7 @@ def test_it_passes_a_city_by_and_fetches_it_at_the_end():
     early = long_endings(runs, shortest, 2)
     late = long_endings(run(changed(FETCHED.setup, training=3)), shortest, 2)
     assert FETCHED.setup.seed in early and f"{len(early)} seeds of 100" in words(FETCHED)
-    assert f"full training {len(late)}." in words(FETCHED)
+    assert f"full training {len(late)} of 100" in words(FETCHED)
 
 
 def test_the_window_hides_some_cities_and_large_maps_end_with_long_trips():
