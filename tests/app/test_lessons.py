@@ -43,6 +43,17 @@ async def test_a_what_if_leaves_the_script_and_enter_returns_to_it():
         assert "seed 1" in app.status and "Wolfe's fuzzy network" in app.text
 
 
+@pytest.mark.parametrize("detour", [["i"], ["w"], ["v", "enter"]])
+async def test_enter_comes_back_from_a_detour_and_changes_nothing(detour):
+    async with open_app() as app:
+        await app.press("L", *["down"] * BUILT_IN.index("order"), "enter")
+        page = app.app.screen
+        await app.press(*detour)
+        assert app.app.screen is not page
+        await app.press("enter")
+        assert app.app.screen is page and page.index == 0 and not app.session.setup.events
+
+
 def test_a_printed_lesson_is_a_file_to_edit(capsys, tmp_path):
     assert main(["lesson", "ring", "--print"]) == 0
     (tmp_path / "talk").mkdir()

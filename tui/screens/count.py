@@ -104,10 +104,13 @@ def paint_runs(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | Non
     if tally.results:
         summary = summarise(list(tally.results.values()))
         below = area.heading("outcomes", ("95% interval", Colour.MUTED))
+        names = list[str](OUTCOMES)
+        if summary.ambiguous and summary.tours == summary.converged:
+            names[1] = "no tour"  # some may be invalid, and none has a read-out
         for y, outcome in enumerate(OUTCOMES):
             low, high = summary.interval(outcome)
             interval = f"{low:.0%} to {high:.0%}"
-            count = f"{glyphs[outcome]} {outcome:<10}{summary.count(outcome):>4}"
+            count = f"{glyphs[outcome]} {names[y]:<10}{summary.count(outcome):>4}"
             below.text(0, y, f"{count}{summary.share(outcome):>7.0%}", OUTCOME_COLOURS[outcome])
             below.text(below.width - len(interval), y, interval, Colour.MUTED)
     standing, length = "unfinished", ""

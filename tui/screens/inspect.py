@@ -22,9 +22,9 @@ class InspectPage(RunPage):
         *arrow_keys("move", "move"),
         *arrow_keys("move", x=LONG_MOVE, y=LONG_MOVE, prefix="shift+"),
         Binding("w", "weights", "weights", tooltip="Show this neuron's weights to all the others"),
-        Binding("h,enter", "hold", "hold", tooltip="Clamp this city at this stop, or release it"),
+        Binding("h", "hold", "hold", tooltip="Clamp this city at this stop, or release it"),
         Binding("full_stop", "step(1)", "step", key_display=", ."),
-        Binding("i", "dismiss", show=False),
+        Binding("i,enter", "dismiss", show=False),
         BACK,
     ]
 

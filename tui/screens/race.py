@@ -35,6 +35,7 @@ class RacePage(LivePage):
         Binding("minus", "speed(-1)", "slower", key_display="-"),
         Binding("end,G", f"jump({MAX_ITERATIONS})", "finish"),
         Binding("r", "next_seed", "next seed"),
+        Binding("enter", "dismiss", show=False),
         BACK,
     ]
 
