@@ -107,9 +107,9 @@ def _several(one_or_more: object) -> list[Any]:
 
 
 def _notebook_picture(value: object) -> tuple[bytes, dict[str, Any]] | None:
-    from neurotour.engine.report.notebook import shown  # matplotlib is slow to load
+    from neurotour.engine.report.pictures import notebook_picture  # matplotlib is slow to load
 
-    return shown(value)
+    return notebook_picture(value)
 
 
 # Jupyter asks a value for its own picture. These learn how here, so that none imports the report.

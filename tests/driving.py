@@ -71,7 +71,7 @@ async def open_app(
     """Paused at iteration `at`. No proof is started unless asked for."""
     cities = load_map(source) if isinstance(source, str) else source
     session = Session(Setup.of(cities, net, settings, seed), chosen=bool(net), paused=True, **more)
-    session.optima.now.proving &= prove
+    session.proof.proving &= prove
     session.recording.seek(at)
     app = NeurotourApp(session, ascii_only=ascii_only)
     async with app.run_test(size=size, notifications=True) as pilot:

@@ -10,3 +10,7 @@ def setup_of(network, seed=0, initial=None):
 
 def run_of(network, seed=0, initial=None):
     return setup_of(network, seed, initial).run()
+
+
+def make_network(cities, name=None, settings=None):
+    return Setup.of(cities, name, settings).network

@@ -1,4 +1,4 @@
-"""Slow work in a child process, where it cannot delay a frame, a key or quitting.
+"""Slow work, such as a proof, in a child process, where it cannot delay a frame, a key or quitting.
 
 A job must be a lambda or come from a module without Textual, or the child would load that too.
 """
@@ -8,11 +8,18 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
 from typing import TypeVar, cast
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.reference.optimum import find_optimum, needs_proof
 
 T = TypeVar("T")
+MAX_CITIES_TO_PROVE = 100
+PROOF_SECONDS = 120
+SETTLE_SECONDS = 0.3  # so that leafing through maps, or dragging a city, starts no proofs
 
 
 async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], object]) -> None:
@@ -57,3 +64,19 @@ async def in_thread(work: Callable[[], object]) -> None:
 
     threading.Thread(target=attempt, daemon=True).start()
     await asyncio.wrap_future(done)
+
+
+class Proof:
+    """What is known of one map's optimum. `proving` is true while a proof is still to come."""
+
+    def __init__(self, cities: CityMap, given: float | None = None) -> None:
+        self.optimum = find_optimum(cities, given, prove=False)
+        self.proving = needs_proof(self.optimum) and len(cities) <= MAX_CITIES_TO_PROVE
+
+    async def run(self, cities: CityMap) -> None:
+        await asyncio.sleep(SETTLE_SECONDS)
+        job = partial(find_optimum, cities, most_cities=MAX_CITIES_TO_PROVE, seconds=PROOF_SECONDS)
+        with suppress(InputError):
+            if not needs_proof(found := await computed(job)):
+                self.optimum = found
+        self.proving = False

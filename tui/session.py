@@ -8,14 +8,13 @@ from typing import Any
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
-from neurotour.engine.reference.optimum import Optimum, unless_beaten
+from neurotour.engine.reference.optimum import unless_beaten
 from neurotour.engine.runs.events import Event, Move
 from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.recording import History, Recording
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import MAX_SEED, Setup
-from neurotour.tui.background import in_background
-from neurotour.tui.optima import Optima, Proof
+from neurotour.tui.background import Proof, in_background
 from neurotour.tui.scene import WHOLE_MAP, Scene, Tally, Zoom
 from neurotour.tui.stepper import Changed, Stepper
 from neurotour.tui.terminal.paced_app import PacedApp
@@ -51,7 +50,8 @@ class Session:
         self.earlier: History | None = None
         self._tally: Tally | None = None
         self._settings: dict[str, Mapping[str, float]] = {}
-        self.optima, self.zoom = Optima(self.stepper, optimum), WHOLE_MAP
+        self.zoom = WHOLE_MAP
+        self._proofs = {setup.phases[-1].moves: Proof(setup.final_cities, optimum)}
         self._proof_started: Proof | None = None
         self.shake_size = SHAKE_SIZES[0]
         self._undo: list[tuple[tuple[Event, ...], int]] = []
@@ -75,8 +75,18 @@ class Session:
         return self.setup.cities
 
     @property
-    def optimum(self) -> Optimum | None:
-        return self.optima.now.optimum
+    def proof(self) -> Proof:
+        return self.proof_at(self.recording.phase)
+
+    @property
+    def final_proof(self) -> Proof:
+        return self.proof_at(self.setup.phases[-1])
+
+    def proof_at(self, phase: Phase) -> Proof:
+        """Moving a city makes another map, with its own optimum. Asking for it starts no work."""
+        if phase.moves not in self._proofs:
+            self._proofs[phase.moves] = Proof(phase.map_from(self.cities))
+        return self._proofs[phase.moves]
 
     def spawn(self, work: Callable[[], Awaitable[None]], group: str) -> None:
         """Start work that outlives the screen in front. It cancels any other in its group."""
@@ -133,7 +143,7 @@ class Session:
         if new_network:  # otherwise a new pace would hide a parameter's effect
             self.stepper.set_pace()
         if new_map:
-            self.optima, self.zoom, self._settings = Optima(self.stepper), WHOLE_MAP, {}
+            self._proofs, self.zoom, self._settings = {}, WHOLE_MAP, {}
             self.announce_map()
 
     def choose(self, net: str) -> None:
@@ -206,7 +216,7 @@ class Session:
 
     def scene(self) -> Scene:
         run = self.recording
-        return Scene(run, run.now, self.optimum, self.switches, self.earlier, zoom=self.zoom)
+        return Scene(run, run.now, self.proof.optimum, self.switches, self.earlier, zoom=self.zoom)
 
     def tally(self) -> Tally:
         """Seeds of the present set-up, its own among them. They are counted in the background."""
@@ -228,7 +238,7 @@ class Session:
 
     def check_optimum(self, phase: Phase, lengths: Iterable[float | None]) -> None:
         """Start to prove this phase's optimum if need be, and drop one that a length beats."""
-        proof = self.optima.at(phase)
+        proof = self.proof_at(phase)
         if proof.proving and proof is not self._proof_started:
             self._proof_started = proof
             self.spawn(partial(proof.run, phase.map_from(self.cities)), "proof")

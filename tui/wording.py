@@ -2,15 +2,13 @@
 
 from collections.abc import Set
 
-from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.phrases import counted, percent, short_number
-from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.phrases import counted, short_number
+from neurotour.engine.reference.optimum import DIGITS
 from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.setup import Setup
 from neurotour.tui.drawing.theme import Colour
 
-DIGITS = 4  # of a length or an energy: enough to compare, and few enough to read from afar
 OUTCOME_COLOURS = {
     "running": Colour.TOUR,
     "preparing": Colour.ACCENT,
@@ -64,17 +62,3 @@ def describe_energy(energy: float | None, digits: int = DIGITS) -> str:
     if 10**digits <= abs(energy) < 1e7:
         return f"{energy:.0f}"
     return f"{energy:.{digits}g}" if abs(energy) > 1e-3 else short_number(energy)
-
-
-def describe_gap(length: float | None, optimum: Optimum | None) -> str:
-    gap = optimum.gap(length) if optimum and length is not None else None
-    return percent(gap, digits=2 if gap and abs(gap) <= 5e-4 else 1)
-
-
-def describe_length(cities: CityMap, length: float | None, optimum: Optimum | None = None) -> str:
-    if length is None:
-        return "no tour"
-    if optimum and optimum.is_beaten_by(length):
-        return f"{cities.format_length(length, DIGITS)}, beats --optimum"
-    gap = describe_gap(length, optimum)
-    return cities.format_length(length, DIGITS) + (f", gap {gap}" if gap else "")

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from neurotour.engine.reference.wording import describe_length
+from neurotour.engine.reference.optimum import describe_length
 from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, Drawing, shortened, spelt_for_font
 from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.maps import draw_tour

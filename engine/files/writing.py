@@ -1,4 +1,4 @@
-"""Writing a file so that it is either whole or not there."""
+"""Writing a file so that it is either whole or not there, under a name that suits it."""
 
 import gzip
 import os
@@ -12,6 +12,19 @@ from typing import BinaryIO, cast
 from neurotour.engine.errors import InputError
 
 STDIN, STDOUT, STDERR = 0, 1, 2
+WRITTEN = {"CSV": ("csv",), "TSPLIB": ("tour", "tsp")}
+# Any other ending, such as .txt or .monday, promises nothing.
+FORMAT_ENDINGS = {
+    *("csv", "tsv", "tab", "tour", "tsp", "sol"),
+    *("xlsx", "xlsm", "xlsb", "xls", "ods", "numbers"),
+    *("gpx", "kml", "kmz", "geojson", "topojson", "gml", "gpkg", "shp", "osm", "tcx", "fit", "wkt"),
+    *("json", "jsonl", "ndjson", "xml", "yaml", "yml", "toml", "ipynb", "dot", "graphml", "ics"),
+    *("npy", "npz", "mat", "pkl", "pickle", "h5", "hdf5", "nc", "rds", "rdata", "dta", "sav"),
+    *("parquet", "feather", "arrow", "db", "sqlite", "sql"),
+    *("html", "htm", "md", "tex", "pdf", "rtf", "doc", "docx", "odt", "ppt", "pptx"),
+    *("png", "jpg", "jpeg", "gif", "svg", "webp", "bmp", "tif", "tiff", "eps", "mp4", "webm"),
+    *("zip", "tar", "tgz", "bz2", "xz", "zst", "7z", "rar"),
+}
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -120,3 +133,13 @@ def _plain_errors(path: Path) -> Iterator[None]:
         raise
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def check_ending(option: str, path: Path | None, written: str) -> None:
+    """`written` is the option's format, CSV or TSPLIB. A last ending of .gz only asks for gzip."""
+    if path is None:
+        return
+    ending = Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+    if ending in FORMAT_ENDINGS and ending not in WRITTEN[written]:
+        advice = f"Give a name that ends in .{WRITTEN[written][0]} instead of {path}."
+        raise InputError(f"{option} writes {written}, not .{ending}. {advice}")

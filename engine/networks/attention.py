@@ -14,11 +14,7 @@ from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Bools, Floats, Ints, Points
 from neurotour.engine.errors import InputError
-from neurotour.engine.networks.construction import (
-    Construction,
-    PathState,
-    softmax,
-)
+from neurotour.engine.networks.construction import Construction, PathState, softmax
 from neurotour.engine.networks.parameters import Whole
 
 Singles = NDArray[np.float32]

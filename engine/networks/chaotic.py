@@ -85,6 +85,9 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
     def prepare(self) -> None:
         W1, self.d = self.W1, np.ascontiguousarray(self.cities.unit_distances)
         self.weights = Weights(self.d, row=-W1, column=-W1, itself=2 * W1, distance=-self.W2)
+        self.frozen_from = 0.8 * self.eventful_iterations / self.max_iterations
+        # Half of the neurons start on, and that energy would flatten all that follows.
+        self.energy_ceiling = max(1, W1, self.W2) * self.n
 
     def start(self, seeds: Sequence[int], initial: Floats | None = None) -> ChaoticState:
         y = 2 * self.noise(seeds) - 1 if initial is None else initial
@@ -156,15 +159,6 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
 
     def reheat_to(self, size: float) -> float:
         return self.frozen_from * (1 - size)
-
-    @property
-    def frozen_from(self) -> float:
-        return 0.8 * self.eventful_iterations / self.max_iterations
-
-    @property
-    def energy_ceiling(self) -> float:
-        """Half of the neurons start on, and that energy would flatten all that follows."""
-        return max(1, self.W1, self.W2) * self.n
 
     def activations(self, state: ChaoticState) -> Floats:
         coarse: Floats = state.a.astype(np.float16)

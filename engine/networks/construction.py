@@ -78,28 +78,22 @@ class ConstructionFamily(Family["Construction"]):
         return "builds the tour one city at a time, from a first city that the seed picks."
 
     def progress(self, network: "Construction", state: Any, iteration: int) -> str:
-        stop = state.filled
-        if stop == network.n:
+        if state.filled == network.n:
             return "Every city has its stop."
-        return f"Stop {stop + 1:,}: {_choice(network, state, stop)}."
+        choices, label = state.choices(state.filled), network.cities.label
+        (city, p), *others = choices.items()
+        stop = f"Stop {state.filled + 1:,}"
+        if not others:
+            return f"{stop}: it can only be {label(city)}."
+        if p == min(choices.values()):
+            return f"{stop}: all {len(choices)} cities in the window are equally likely."
+        if p >= SURE:
+            return f"{stop}: it is {p:.0%} sure of {label(city)}."
+        rival, q = others[0]
+        return f"{stop}: it gives {label(city)} {p:.0%} and {label(rival)} {q:.0%}."
 
     def table(self, network: "Construction", state: Any) -> Table:
         return Table(network.output(state), "stop", columns=("city", "probability"))
-
-
-def _choice(network: "Construction", state: Any, stop: int) -> str:
-    choices, label = state.choices(stop), network.cities.label
-    (city, p), *others = choices.items()
-    if city == state.held_city[stop]:
-        return f"{label(city)} is held for it"
-    if not others:
-        return f"only {label(city)} is left for it"
-    if p == min(choices.values()):
-        return f"all {len(choices)} cities in the window are equally likely"
-    if p >= SURE:
-        return f"it is {p:.0%} sure of {label(city)}"
-    rival, q = others[0]
-    return f"it gives {label(city)} {p:.0%} and {label(rival)} {q:.0%}"
 
 
 class Construction(Network[PathState]):
@@ -107,6 +101,7 @@ class Construction(Network[PathState]):
     energy_name = "choice's entropy, bits"
     energy_is_cheap = True
     needs_coordinates = True
+    frozen_from = 0
     family = ConstructionFamily()
     max_candidates: ClassVar[int]
 
@@ -222,10 +217,6 @@ class Construction(Network[PathState]):
 
     def reheat_to(self, size: float) -> float:
         """A path that is taken back may need a whole run's iterations again."""
-        return 0
-
-    @property
-    def frozen_from(self) -> float:
         return 0
 
     def converged(self, stack: PathState, iteration: int) -> list[int]:

@@ -57,6 +57,10 @@ class Network(ABC, Generic[S]):
     energy_name: ClassVar[str] = "energy"
     energy_is_cheap: bool = False
     """Whether the energy costs less than an update, so that every iteration's is kept."""
+    energy_ceiling: float = np.inf
+    """How far from 0 a chart need follow the energy and its terms."""
+    frozen_from: float = 1
+    """The share of `max_iterations` after which a clamp or a move needs reheating too."""
     parent: ClassVar[str | None] = None
     """The textbook network that this one improves on."""
     baseline: ClassVar[str | None] = None
@@ -203,21 +207,11 @@ class Network(ABC, Generic[S]):
         `max_iterations`. None for a network with no schedule."""
         return None
 
-    @property
-    def frozen_from(self) -> float:
-        """The share of `max_iterations` after which a clamp or a move needs reheating too."""
-        return 1
-
     # What the charts and the map can show.
 
     def energy_terms(self, state: S) -> dict[str, float]:
         """The named parts that add up to the energy, if it has any."""
         return {}
-
-    @property
-    def energy_ceiling(self) -> float:
-        """How far from 0 a chart need follow the energy and its terms."""
-        return np.inf
 
     def tour_energy(self, tour: Ints) -> float | None:
         """The energy of the state that spells this tour and no more, if that is a fixed number."""

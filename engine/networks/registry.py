@@ -1,6 +1,6 @@
 """The networks by name, which of them can run a map, and which one it gets by default."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from neurotour.engine.errors import InputError, unknown_name
@@ -59,12 +59,6 @@ def named_network(name: str) -> type[Network[Any]]:
     return NETWORKS[name.lower()]
 
 
-def make_network(
-    cities: CityMap, name: str | None = None, settings: Mapping[str, object] | None = None
-) -> Network[Any]:
-    return network_class(name, cities)(cities, settings)
-
-
 def relatives(network: type[Network[Any]]) -> list[str]:
     """Its textbook parent or its baseline, and the networks whose parent or baseline it is."""
     return [
@@ -73,12 +67,6 @@ def relatives(network: type[Network[Any]]) -> list[str]:
         if name in (network.parent, network.baseline)
         or network.name in (other.parent, other.baseline)
     ]
-
-
-def counterpart(name: str) -> str:
-    if others := relatives(NETWORKS[name]):
-        return others[0]
-    raise InputError(f"{name} has no tuned or textbook counterpart.")
 
 
 def tuned_form(network: Network[Any]) -> type[Network[Any]] | None:

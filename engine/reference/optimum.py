@@ -1,4 +1,4 @@
-"""The shortest tour's length, when it is known or can be proved in time."""
+"""The shortest tour's length, when it is known or can be proved in time, and a tour's gap to it."""
 
 import math
 from collections.abc import Iterable
@@ -9,11 +9,14 @@ from weakref import WeakKeyDictionary
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.phrases import percent
 
-# Summing a tour from another city, or backwards, changes its last digits.
-SAME_LENGTH = 1e-12
+MAX_CITIES_UNROUNDED, UNROUNDED_SECONDS = 2_000, 5  # the effort spent on what rounding may hide
+MIN_SAVING = 0.005  # on TSPLIB's own maps, such as eil51, the rounding hides less
+SAME_LENGTH = 1e-12  # summing a tour from another city, or backwards, changes its last digits
 ROUNDING = 5e-6  # a given optimum is often copied to six digits
 MAX_CITIES_PROVED = 60
+DIGITS = 4  # of a length or an energy: enough to compare, and few enough to read from afar
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +92,35 @@ def _proved(cities: CityMap, seconds: float) -> Optimum | None:
             optimum = Optimum(cities.tour_length(tour), tour, "proven", penalty=cities.penalty)
         _attempts[cities] = optimum, seconds
     return optimum
+
+
+def tour_hidden_by_rounding(cities: CityMap, tour: Ints, *, prove: bool) -> Ints | None:
+    """A tour that is shorter than `tour` before rounding but not after it, if one is found."""
+    from neurotour.engine.reference.baselines import polish
+
+    exact = cities.unrounded
+    if exact is None or len(cities) > MAX_CITIES_UNROUNDED:
+        return None
+    saving = MIN_SAVING * exact.tour_length(tour)
+    if saving > len(cities):  # rounding shifts two tours against each other by at most 1 an edge
+        return None
+    best = find_optimum(exact, prove=prove, seconds=UNROUNDED_SECONDS)
+    other = best.tour if best and best.tour is not None else polish(exact, tour)
+    shorter = exact.tour_length(other) < exact.tour_length(tour) - saving
+    return other if shorter and cities.tour_length(other) >= cities.tour_length(tour) else None
+
+
+def describe_gap(length: float | None, optimum: Optimum | None) -> str:
+    gap = optimum.gap(length) if optimum and length is not None else None
+    return percent(gap, digits=2 if gap and abs(gap) <= 5e-4 else 1)
+
+
+def describe_length(
+    cities: CityMap, length: float | None, optimum: Optimum | None = None, digits: int = DIGITS
+) -> str:
+    if length is None:
+        return "no tour"
+    words, gap = cities.format_length(length, digits), describe_gap(length, optimum)
+    if optimum and optimum.is_beaten_by(length):
+        return f"{words}, beats --optimum"
+    return f"{words}, gap {gap}" if gap else words

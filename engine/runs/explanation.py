@@ -17,6 +17,7 @@ from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
 LARGE_SHAKE = 0.8
+LOCAL_MINIMUM = "A local minimum: its energy is {:.4g}, the optimal tour's {:.4g}."
 
 
 class Advice(NamedTuple):
@@ -70,18 +71,14 @@ def _landscape(snapshot: Snapshot, optimum: Optimum) -> tuple[str, bool]:
     if best is None or (converged and not optimum.gap(snapshot.length or 0)):
         return "", False
     if converged and tour is not None:  # the run stopped before its neurons reached their bounds
-        own = network.tour_energy(tour)
-        return (
-            f"A local minimum: this tour's energy is {own:.4g}, the optimal one's {best:.4g}.",
-            True,
-        )
+        return LOCAL_MINIMUM.format(network.tour_energy(tour), best), True
     stack = snapshot.state[np.newaxis]
     with np.errstate(all="ignore"):
         network.update(stack, snapshot.clock)
     if not abs(network.energy(stack[0]) - energy) < 1e-4 * abs(energy - best):
         return "", False  # too long a step keeps it swinging
     if energy > best:
-        return f"A local minimum: the energy is {energy:.4g}, the optimal tour's {best:.4g}.", True
+        return LOCAL_MINIMUM.format(energy, best), True
     below = f"The energy, {energy:.4g}, is below the optimal tour's {best:.4g}"
     return f"{below}, so nothing makes each city choose one stop.", False
 

@@ -123,10 +123,6 @@ class Result:
             events=list(map(str, snapshot.setup.events)),
         )
 
-    def against(self, optimum: Optimum | None) -> Self:
-        """The same run, measured against this optimum."""
-        return replace(self, reference=optimum)
-
     def gap_of(self, length: float | None) -> float | None:
         return self.reference.gap(length) if self.reference and length is not None else None
 

@@ -42,7 +42,7 @@ async def test_every_screen_copes_with_missing_roads(tmp_path):
     (tmp_path / "a.csv").write_text("from,to,km\nA,B,1\nA,C,2\nA,D,3\nB,C,4\n")
     async with open_app("a.csv", "softassign", prove=True) as app:
         await app.finish()
-        await app.until(lambda: app.session.optimum)
+        await app.until(lambda: app.session.proof.optimum)
         app.app.clear_notifications()
         await app.until("The tour needs 1 missing")
         await app.press("w")
@@ -60,11 +60,11 @@ async def test_a_poor_tour_beside_the_map_gives_way(tmp_path, prove):
     np.savetxt("a.opt.tour", poor + 1, "%d")
     async with open_app("a.txt", "kohonen-tuned", prove=prove) as app:
         if prove:
-            await app.until(lambda: app.session.optimum.origin == "proven")
-            assert app.session.optimum.length == find_optimum(cities).length
+            await app.until(lambda: app.session.proof.optimum.origin == "proven")
+            assert app.session.proof.optimum.length == find_optimum(cities).length
         else:
             await app.finish()
-            await app.until(lambda: app.session.optimum is None)
+            await app.until(lambda: app.session.proof.optimum is None)
             assert "beats" not in app.text
 
 

@@ -4,10 +4,10 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from setups import run_of, setup_of
+from setups import make_network, run_of, setup_of
 
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.runs import recording as module
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup

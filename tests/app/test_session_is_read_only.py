@@ -23,5 +23,5 @@ async def test_drawing_starts_no_proof_and_makes_no_event():
         events, workers = session.setup.events, set(app.app.workers)
         page.draw()
         assert (session.setup.events, set(app.app.workers)) == (events, workers)
-        assert len(events) == 1 and session.optima.now.proving
-        await app.until(lambda: session.setup.events != events and session.optimum)
+        assert len(events) == 1 and session.proof.proving
+        await app.until(lambda: session.setup.events != events and session.proof.optimum)

@@ -69,14 +69,19 @@ async def test_a_parameter_changes_from_here_on_or_says_why_not():
 
 async def test_a_city_moved_by_keys_gets_its_optimum_proved_again():
     async with open_app("circle:8", "kohonen", at=100, prove=True) as app:
-        await app.until(lambda: app.session.optimum)
-        round_trip = app.session.optimum.length
+        await app.until(lambda: app.session.proof.optimum)
+        round_trip = app.session.proof.optimum.length
         await app.press("d", *["left"] * 6, "escape")
         assert len(spelt(app)) == 1 and spelt(app)[0].startswith("100:move:1:")
-        await app.until(lambda: app.session.optimum and app.session.optimum.length != round_trip)
-        assert app.session.optimum.length == solve("circle:8", "kohonen", events=spelt(app)).optimum
+        await app.until(
+            lambda: app.session.proof.optimum and app.session.proof.optimum.length != round_trip
+        )
+        assert (
+            app.session.proof.optimum.length
+            == solve("circle:8", "kohonen", events=spelt(app)).optimum
+        )
         await app.press(",")
-        assert app.session.optimum.length == round_trip
+        assert app.session.proof.optimum.length == round_trip
         await app.press("u")
         assert spelt(app)[0].startswith("0:move:1:")
 

@@ -1,6 +1,6 @@
 import io
 import pickle
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -53,7 +53,7 @@ def test_a_data_frames_columns_hold_the_gap_and_not_the_map():
 def test_a_polished_tour_has_a_gap():
     result = solve("random:12", "kohonen", settings={"max_iterations": 1}, optimum=2, polish=True)
     assert result.polished.gap == result.polished.length / 2 - 1 < result.gap
-    assert result.against(None).polished.gap is None
+    assert replace(result, reference=None).polished.gap is None
 
 
 def test_a_result_is_sent_without_its_map():

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
-from setups import run_of, setup_of
+from setups import make_network, run_of, setup_of
 
 from neurotour.engine import load_map, solve
 from neurotour.engine.batch import seeds as batch
 from neurotour.engine.batch.seeds import run_seeds, stack_size
 from neurotour.engine.batch.summary import summarise, wilson_interval
-from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.run import Stack
@@ -52,7 +52,7 @@ def test_the_interval_is_wilsons(share):
 
 
 def test_lengths_cover_the_runs_with_a_tour():
-    run = solve("circle:4", "kohonen", prove=False).against(Optimum(10, None, "given"))
+    run = replace(solve("circle:4", "kohonen", prove=False), reference=Optimum(10, None, "given"))
     summary = summarise(
         [
             replace(run, length=10, iterations=1),

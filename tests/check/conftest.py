@@ -1,9 +1,9 @@
 import pytest
+from setups import make_network
 from students import MAP
 
 from neurotour.engine.check.check import check_trace
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import make_network
 
 
 @pytest.fixture(scope="module")

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from setups import make_network
 from students import BUGS, MAP, lines, student
 
 from neurotour.engine.check.check import check_trace
 from neurotour.engine.check.wording import describe, mistakes
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import make_network
 
 LONG_ENOUGH = {"fuzzy": 900, "hopfield": 60}
 SHAPES = ["no wrap", "no self", "squared", "in place", "in place by stop"]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from neurotour.engine import load_map
-from neurotour.engine.reference.rounding import tour_hidden_by_rounding
+from neurotour.engine.reference.optimum import tour_hidden_by_rounding
 
 TOURS = np.array([(0, *rest) for rest in itertools.permutations(range(1, 6))])
 SEARCH = ("--net", "chaotic-search")

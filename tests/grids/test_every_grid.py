@@ -4,10 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from setups import run_of, setup_of
+from setups import make_network, run_of, setup_of
 
 from neurotour.engine.files.load import load_map
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from setups import setup_of
+from setups import make_network, setup_of
 
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.grid.grid import GridState
-from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.baselines import reference_tours
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.explanation import explain

@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from setups import run_of
+from setups import make_network, run_of
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map
 from neurotour.engine.networks.grid.grid import is_permutation
 from neurotour.engine.networks.grid.readout import centres_of_mass, fuzzy_tour
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
 

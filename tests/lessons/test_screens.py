@@ -36,7 +36,7 @@ async def resting_screens(app, name):
 
 
 async def come_to_rest(app, arrived):
-    await app.until(lambda: arrived() and not app.session.optima.now.proving, seconds=60)
+    await app.until(lambda: arrived() and not app.session.proof.proving, seconds=60)
     await app.until(lambda: not any(stepper.running for stepper in app.app.screen.steppers()))
     app.app.screen.draw()
     await app.pilot.pause(0)

@@ -14,14 +14,14 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from setups import run_of, setup_of
+from setups import make_network, run_of, setup_of
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks import fuzzy
 from neurotour.engine.networks.grid import readout, weights
 from neurotour.engine.networks.network import MAX_ITERATIONS
-from neurotour.engine.networks.registry import NETWORKS, make_network
+from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.canvas import drawn_labels

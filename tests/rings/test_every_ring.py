@@ -3,12 +3,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from setups import run_of, setup_of
+from setups import make_network, run_of, setup_of
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup

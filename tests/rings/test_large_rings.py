@@ -3,10 +3,9 @@ import sys
 
 import numpy as np
 import pytest
-from setups import run_of
+from setups import make_network, run_of
 
 from neurotour.engine.files.load import load_map, make_map
-from neurotour.engine.networks.registry import make_network
 from neurotour.engine.reference.baselines import baselines
 from neurotour.engine.runs.setup import Setup
 

@@ -4,7 +4,7 @@ import click
 
 from neurotour.engine.check.check import CHECKED_NETWORKS, check_trace
 from neurotour.engine.check.wording import describe
-from neurotour.engine.networks.registry import make_network
+from neurotour.engine.networks.registry import network_class
 from neurotour.tui.commands import output
 from neurotour.tui.commands.options import map_argument, plugin_option, set_option
 from neurotour.tui.commands.paths import open_map
@@ -32,7 +32,8 @@ def command(source: str, trace: str, net: str, settings: dict[str, str]) -> None
 
     The exit status is 0 if they agree, 1 if they differ, and 2 if the trace cannot be checked.
     """
-    verdict = check_trace(make_network(open_map(source, trace), net, settings), trace, settings)
+    cities = open_map(source, trace)
+    verdict = check_trace(network_class(net, cities)(cities, settings), trace, settings)
     for line in describe(verdict):
         output.say(output.wrap(line, rest="  " if line.startswith(" ") else ""))
     if verdict.difference:

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from neurotour.engine.files.endings import check_ending
+from neurotour.engine.files.writing import check_ending
 
 
 def split_setting(text: str) -> tuple[str, str]:

@@ -2,13 +2,19 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import percent
-from neurotour.engine.reference.optimum import SAME_LENGTH, Optimum, find_optimum, unless_beaten
-from neurotour.engine.reference.rounding import tour_hidden_by_rounding
+from neurotour.engine.reference.optimum import (
+    SAME_LENGTH,
+    Optimum,
+    find_optimum,
+    tour_hidden_by_rounding,
+    unless_beaten,
+)
 from neurotour.engine.runs.comparison import optimum_name, shortest_of
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.result import Result
@@ -28,7 +34,7 @@ def describe(
     cities, why, tours = last.network.cities, explain(last, result.reference), dict(at_hand)
     optimal = tours.pop(optimum_name(result.reference), None)
     lengths = {name: cities.tour_length(tour) for name, tour in tours.items()}
-    result = result.against(unless_beaten(result.reference, lengths.values()))
+    result = replace(result, reference=unless_beaten(result.reference, lengths.values()))
     warn_if_beaten(cities.name, result.reference, lengths.values())
     blocks: list[Iterable[str]] = [
         [cities.reading],

@@ -1,14 +1,13 @@
 """The view of the trained network. As in a grid, the cursor is on a city at a stop."""
 
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.attention import Attention, TopAttention
 from neurotour.engine.runs.snapshot import Snapshot
-from neurotour.tui.drawing.canvas import SPACE, Canvas, Span, shorten
+from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport
 from neurotour.tui.drawing.lines import draw_lines, in_sight
 from neurotour.tui.drawing.theme import BOLD, CURSOR, REVERSE, Colour
@@ -20,7 +19,7 @@ from neurotour.tui.widgets import chart_panel
 
 AttentionScene = Scene[Attention]
 MAX_CELLS = 400  # along each side of the grid; no terminal shows more
-LINE_FROM, FIGURE_FROM = 0.05, 0.15  # the probabilities from which a candidate gets each
+LINE_FROM = 0.05  # the probability from which a candidate gets a line
 
 
 class AttentionView(CityStopView):
@@ -76,9 +75,6 @@ class AttentionView(CityStopView):
             if in_sight(area, cells[city]):
                 glyph = chr(area.chars[y, x])
                 area.text(x, y, glyph if glyph.isalpha() else "●", colour | BOLD)
-        for city, probability in choices.items():
-            if probability >= FIGURE_FROM and in_sight(area, cells[city]):
-                _write_beside(area, cells[city], f"{probability:.0%}")
 
     def paint_charts(self, canvas: Canvas, scene: AttentionScene) -> None:
         """There is no length to chart until the end, so the entropy gets all the room."""
@@ -105,16 +101,6 @@ class AttentionView(CityStopView):
             entry = f"{name} {top.weights[layer, head]:.0%}"
             area.text(0, 2 + layer, f"layer {layer + 1}", Colour.MUTED)
             area.text(8 + head * pitch, 2 + layer, entry, Colour.TEXT)
-
-
-def _write_beside(area: Canvas, cell: Ints, text: str) -> None:
-    """In the first place next to this cell that is blank, if there is one."""
-    x, y = cell.tolist()
-    for top, left in product((y, y + 1, y - 1), (x + 2, x - len(text) - 1)):
-        room = area.part(max(0, left), max(0, top), len(text), 1)
-        if np.count_nonzero(room.chars == SPACE) == len(text):
-            room.text(0, 0, text, Colour.ACCENT | BOLD)
-            return
 
 
 def _standing(now: Snapshot[Attention], city: int, stop: int) -> str:

@@ -10,17 +10,17 @@ from neurotour.engine.arrays import Floats
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.family import Table
 from neurotour.engine.networks.network import Network
+from neurotour.engine.reference.optimum import describe_length
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
+from neurotour.tui.background import Proof
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_cities, draw_crowd
 from neurotour.tui.drawing.lines import draw_band, draw_lines, draw_loop, paint_band
 from neurotour.tui.drawing.theme import BOLD, CURSOR, Colour
-from neurotour.tui.optima import Proof
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets import chart_panel
-from neurotour.tui.wording import describe_length
 
 Neuron = tuple[int, ...]
 WIDTH_FOR_TWO_CHARTS = 76

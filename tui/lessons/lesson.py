@@ -115,8 +115,8 @@ def load_lesson(name: str) -> Lesson:
 
 
 def _warnings(step: Step) -> Iterator[str]:
+    from neurotour.tui.background import Proof
     from neurotour.tui.families import view_of
-    from neurotour.tui.optima import Proof
 
     text = Template(f"{step.ask} {step.caption} {step.result}")
     for name in text.get_identifiers():

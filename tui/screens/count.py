@@ -8,7 +8,7 @@ from textual.geometry import Size
 
 from neurotour.engine.batch.summary import summarise
 from neurotour.engine.phrases import counted
-from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.reference.optimum import DIGITS, Optimum, describe_length
 from neurotour.engine.runs.snapshot import OUTCOMES
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Viewport, draw_cities
@@ -18,7 +18,7 @@ from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.scene import Tally
 from neurotour.tui.screens.page import BACK, LivePage, Plan, arrow_keys, paint_title
 from neurotour.tui.session import Session
-from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_length, describe_network
+from neurotour.tui.wording import OUTCOME_COLOURS, describe_network
 
 ACROSS = 10
 GLYPHS = {"converged": "●", "ambiguous": "?", "diverged": "x"}
@@ -48,7 +48,7 @@ class CountPage(LivePage):
         self.session.check_optimum(self.tally.setup.phases[-1], lengths)
 
     def draw(self) -> None:
-        tally, setup, optimum = self.tally, self.tally.setup, self.session.optima.final.optimum
+        tally, setup, optimum = self.tally, self.tally.setup, self.session.final_proof.optimum
         done = [(f"{len(tally.results)} of {len(tally.seeds)} seeds", Colour.TEXT)]
         self.title_line.show(paint_title, describe_network(setup), setup.cities.name, done)
         self.runs.show(paint_runs, tally, self.chosen, optimum)

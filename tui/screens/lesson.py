@@ -12,6 +12,7 @@ from textual.geometry import Size
 from textual.widgets import OptionList
 
 from neurotour.engine.networks.network import MAX_ITERATIONS
+from neurotour.engine.reference.optimum import DIGITS, describe_gap
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing.canvas import Canvas, Span, paint_notes, wrap_notes
@@ -26,7 +27,7 @@ from neurotour.tui.screens.watch import INSPECT_KEY, SETUP_KEYS, WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.stepper import Stepper
 from neurotour.tui.text import safe
-from neurotour.tui.wording import DIGITS, describe_energy, describe_gap
+from neurotour.tui.wording import describe_energy
 
 NEXT = Binding("enter,pagedown", "onward", "next", key_display="enter")
 COUNT_LINES = 15  # what a count needs to show its outcomes
@@ -212,7 +213,7 @@ class LessonPage(WatchPage):
 
     def _lines(self, text: str, colour: int, scene: Scene, width: int) -> list[Span]:
         """The text, wrapped, with the scene's figures in place of $gap and its like."""
-        now, proving = scene.snapshot, self.session.optima.now.proving
+        now, proving = scene.snapshot, self.session.proof.proving
         length, cities = now.length, now.network.cities
         filled = Template(text.expandtabs(4)).safe_substitute(
             iteration=f"{now.iteration:,}",
@@ -242,7 +243,7 @@ class Conclusion(LivePage):
     def draw(self) -> None:
         super().draw()
         run = self.steppers()[0].recording
-        scene = Scene(run, run.now, self.session.optima.final.optimum)
+        scene = Scene(run, run.now, self.session.final_proof.optimum)
         self.notes.show(self._paint_notes, scene, self.finished)
 
     def _paint_notes(self, canvas: Canvas, scene: Scene, finished: bool) -> None:

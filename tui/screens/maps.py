@@ -19,10 +19,9 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.endings import check_ending
 from neurotour.engine.files.load import load_map
 from neurotour.engine.files.saving import format_map
-from neurotour.engine.files.writing import same_file
+from neurotour.engine.files.writing import check_ending, same_file
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import HOPFIELD_TANK, Recipe
 from neurotour.tui.background import computed

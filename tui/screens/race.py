@@ -10,6 +10,7 @@ from textual.geometry import Size
 from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS, can_run, relatives
 from neurotour.engine.reference.baselines import baselines
+from neurotour.engine.reference.optimum import DIGITS, describe_gap
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
@@ -22,7 +23,7 @@ from neurotour.tui.screens.networks import NetworkDialog
 from neurotour.tui.screens.page import BACK, LivePage, Plan, paint_title, progress_spans
 from neurotour.tui.session import Session, next_seed
 from neurotour.tui.stepper import Stepper
-from neurotour.tui.wording import DIGITS, OUTCOME_COLOURS, describe_gap, describe_network
+from neurotour.tui.wording import OUTCOME_COLOURS, describe_network
 
 TABLE_LINES = 6
 MAX_TIMINGS, TIMING_SECONDS = 5, 0.5  # a short run is timed again, as a busy machine upsets it
@@ -83,14 +84,14 @@ class RacePage(LivePage):
     def draw(self) -> None:
         leader = max(self.lanes, key=lambda lane: (lane.running, lane.status == "paused"))
         self.title_line.show(paint_title, "race", self.session.cities.name, progress_spans(leader))
-        optimum = self.session.optima.final.optimum
+        optimum = self.session.final_proof.optimum
         for track, lane in zip(self.tracks, self.lanes, strict=True):
             scene = Scene(lane.recording, lane.recording.now, optimum, self.session.switches)
             track.show(_paint_lane, scene)
         self.table.show(self._paint_table)
 
     def _paint_table(self, canvas: Canvas) -> None:
-        optimum, proving = self.session.optima.final.optimum, self.session.optima.final.proving
+        optimum, proving = self.session.final_proof.optimum, self.session.final_proof.proving
         rows: list[tuple[str, float | None, str, int]] = []
         for lane in self.lanes:
             run = lane.recording

@@ -168,7 +168,7 @@ class RunPage(LivePage):
 
     def action_switch(self, switch: str) -> None:
         self.session.cycle([switch])
-        proof = self.session.optima.now
+        proof = self.session.proof
         reason = self.view.why_not_shown(switch, self.session.recording, proof)
         if switch == "optimal" and proof.proving:
             reason = "The optimal tour will appear once it is proved."

@@ -29,7 +29,7 @@ FORMATS = (  # key, suffix, title, description
 
 def share_command(session: Session) -> str:
     """The command that opens the app on what is on screen. A map with no file is saved first."""
-    setup, optimum = session.setup, session.optima.final.optimum
+    setup, optimum = session.setup, session.final_proof.optimum
     if not setup.cities.source:
         path = session.unsaved.save(setup.cities)
         setup = setup.but(cities=setup.cities.saved_as(str(path)))
@@ -86,7 +86,7 @@ async def export(session: Session, suffix: str) -> None:
     until = session.recording.iteration if as_it_stands else MAX_ITERATIONS
     path = unused_path(f"neurotour-{setup.net.name}-{setup.cities.name}-seed-{setup.seed}", suffix)
     phase = setup.until(until).phases[-1]
-    path, known = path.absolute(), session.optima.at(phase).optimum
+    path, known = path.absolute(), session.proof_at(phase).optimum
 
     def job() -> Path:
         from neurotour.engine.animation.writing import write_animation

@@ -8,8 +8,9 @@ from textual.binding import Binding
 from textual.events import Click
 from textual.geometry import Size
 
+from neurotour.engine.errors import InputError
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.registry import counterpart
+from neurotour.engine.networks.registry import relatives
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.scene import Scene
 from neurotour.tui.screens.moving import DraggingPage
@@ -86,5 +87,7 @@ class WatchPage(DraggingPage):
         self.session.open_map(recipe.make())
 
     def action_swap_network(self) -> None:
-        self.session.choose(counterpart(self.session.network.name))
+        if not (others := relatives(self.session.setup.net)):
+            raise InputError(f"{self.session.network.name} has no tuned or textbook counterpart.")
+        self.session.choose(others[0])
         self.stepper.play()

@@ -86,7 +86,8 @@ class PacedDriver(SuspendingDriver):
         if not self.ready and not self.pacing.wait(time.monotonic()):
             piece = self.mirror.take_changes(self.pacing.budget)
             if piece:
-                self._write_piece(SYNC_START + piece + SYNC_END if self._synced else piece)
+                synced = self._app._sync_available
+                self._write_piece(SYNC_START + piece + SYNC_END if synced else piece)
         if self.ready:
             if self.pacing.strained:
                 self._retry = self._loop.call_later(REST_SECONDS, self._rest)
@@ -97,10 +98,6 @@ class PacedDriver(SuspendingDriver):
     def _rest(self) -> None:
         self.pacing.rest()
         self.send()
-
-    @property
-    def _synced(self) -> bool:
-        return bool(self._app._sync_available)
 
     def _write_piece(self, piece: str) -> None:
         asking = self.pacing.sent(len(piece), time.monotonic(), ends_frame=self.ready)

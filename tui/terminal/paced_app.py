@@ -17,8 +17,7 @@ from textual.screen import Screen
 from textual.strip import Strip
 
 from neurotour.tui.drawing.glyphs import AsciiFilter
-from neurotour.tui.drawing.textual_theme import textual_theme
-from neurotour.tui.drawing.theme import Depth, Theme
+from neurotour.tui.drawing.theme import Depth, Theme, textual_theme
 from neurotour.tui.terminal.mirror import Mirror
 from neurotour.tui.terminal.typeahead import Typeahead
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from neurotour.engine.reference.optimum import DIGITS
 from neurotour.engine.runs.events import Clamp, Move, Release, Set, Shake
 from neurotour.engine.runs.recording import Curve
 from neurotour.tui.drawing.canvas import Canvas, Span
@@ -12,7 +13,7 @@ from neurotour.tui.drawing.chart import Level, Series, draw_chart, round_up
 from neurotour.tui.drawing.theme import Colour
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.equations import term_colours
-from neurotour.tui.wording import DIGITS, describe_energy
+from neurotour.tui.wording import describe_energy
 
 HEADROOM = 1.15  # a run's first scribbles would flatten the lengths that matter
 EVENT_LETTERS = {Shake: "k", Clamp: "h", Release: "r", Set: "p", Move: "d"}

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from neurotour.engine.networks.registry import tuned_form
+from neurotour.engine.reference.optimum import describe_gap, describe_length
 from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
@@ -11,7 +12,7 @@ from neurotour.tui.drawing.canvas import Canvas, Span, paint_notes, shorten, who
 from neurotour.tui.drawing.chart import BEFORE, BEFORE_COLOUR
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.scene import FIRST_MAP, Scene
-from neurotour.tui.wording import OUTCOME_COLOURS, describe_gap, describe_length, describe_setup
+from neurotour.tui.wording import OUTCOME_COLOURS, describe_setup
 
 UNDO = " (z undoes)"
 PICKED = "This map and seed were picked: fuzzy is usually about 8% too long."

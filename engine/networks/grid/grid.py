@@ -74,9 +74,6 @@ class Grid(Network[G]):
     def output(self, state: G) -> Floats:
         return state.a
 
-    def activations(self, state: G) -> Floats:
-        return state.a
-
     def winners(self, state: G) -> Bools:
         return state.a > self.winning_level(state)
 
