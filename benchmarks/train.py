@@ -25,6 +25,7 @@ from benchmarks.training.practice import EXAMPLE, Examples, practise
 from neurotour.engine.arrays import Floats, as_points
 from neurotour.engine.networks import attention
 from neurotour.engine.networks.attention import CANDIDATES, Singles, Weights
+from neurotour.engine.networks.construction import softmax
 
 BATCH = 256
 REUSE = 4  # each example is learnt from this many times, on average
@@ -141,7 +142,7 @@ def numpy_difference(weights: Weights) -> float:
         unvisited = np.broadcast_to(np.arange(points.shape[1]), points.shape)
         unvisited = unvisited >= rng.integers(2, points.shape[1])
         window = attention.make_window(points, unvisited, np.full(8, 0), np.full(8, 1))
-        ours = attention.softmax(attention.forward(weights, window.features)[0])
+        ours = softmax(attention.forward(weights, window.features)[0])
         differences.append(abs(ours - probabilities(model, window.features, torch.float32)).max())
     return float(np.max(differences))
 
