@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-SECTIONS = ("grids", "rings", "search", "own_maps", "animations", "terminal")
+SECTIONS = ("grids", "rings", "search", "attention", "own_maps", "animations", "terminal")
 
 
 @click.command()

@@ -28,7 +28,7 @@ SHOTS = {
     "chaotic-search-light": (SMALL, "random:40 --net chaotic-search --at 8 --light", ["gap"]),
     "kohonen-tuned": (LARGE, "clusters:3000 --net kohonen-tuned --at 450", ["iter 450"]),
     "chaotic-search": (MEDIUM, "random:50:3 --net chaotic-search --at 72", ["iter 72", "", "gap"]),
-    "attention": (MEDIUM, "random:26:3 --net attention --at 14", ["iter 14"]),
+    "attention": (MEDIUM, "random:26:3 --net attention --at 13", ["iter 13"]),
     "attention-heads": (SMALL, "random:20:3 --net attention --at 7 --light", ["iter 7", "i"]),
     "equations": (SMALL, f"{HOPFIELD} --at 60 --show terms --show equations", ["iter 60", "T"]),
     "light": (MEDIUM, "random:20:3 --at 1650 --show sorted --show optimal --light", ["gap"]),

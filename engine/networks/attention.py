@@ -208,7 +208,8 @@ class Attention(Construction):
         window = make_window(self.places, free[None], state.path[[stop - 1]], state.path[:1])
         scores, attentions = forward(self.weights, window.features)
         cities, then, now = window.cities[0], state.choices(stop), self.probabilities(scores[0])
-        if not np.allclose([then.get(each, -1) for each in cities[CANDIDATES]], now, atol=1e-6):
+        recorded = [then.get(each, -1) for each in cities[CANDIDATES]]
+        if len(then) != len(now) or not np.allclose(recorded, now, rtol=1e-3, atol=1e-30):
             return None
         token = cities.tolist().index(city) if city in cities else CURRENT
         rows = np.array(attentions)[:, 0, :, token]

@@ -83,7 +83,7 @@ def test_it_pauses_where_it_is_least_sure_and_then_takes_its_second_choice():
     assert HEADS.neuron == (first, stop)
     other, usual = (each.setup.run().finish() for each in (WHAT_IF, TRAINED))
     assert other.tour[: stop + 1].tolist() == [*usual.tour[:stop], second]
-    assert f"{gap(usual):.1%}" in words(WHAT_IF)
+    assert f"{gap(usual):.1%}" in words(WHAT_IF) and gap(usual) < gap(other) < 0.01
 
 
 def test_it_passes_a_city_by_and_fetches_it_at_the_end():
@@ -97,28 +97,27 @@ def test_it_passes_a_city_by_and_fetches_it_at_the_end():
     assert f"full training {len(late)} of 100" in words(FETCHED)
 
 
-def test_the_window_hides_some_cities_and_large_maps_end_with_long_trips():
+def test_the_window_hides_some_cities_and_large_maps_bring_long_trips():
     (now,) = run_step(WINDOW, 1)
     assert len(now.state.choices(now.state.filled)) == 16 + 22 < 60 - now.state.filled
     count = 0
-    for cities in (load_map(f"random:300:{k}") for k in range(10)):
+    for cities in (load_map(f"random:1000:{k}") for k in range(10)):
         shortest = solve(cities, "chaotic-search", prove=False).tour
-        count += len(long_endings(run(Setup.of(cities, "attention"), 1), shortest, 15))
+        count += len(long_endings(run(Setup.of(cities, "attention"), 1), shortest, len(cities)))
     assert f"{count} of 10 runs" in words(WINDOW)
 
 
 def test_the_best_of_a_hundred_first_cities():
     found = gaps(run_step(COUNTED))
-    assert f"{found.min():.1%}" in words(COUNTED) and f"{found.mean():.1%}" in words(COUNTED)
+    assert found.min() == 0 and f"{found.mean():.1%}" in words(COUNTED)
 
 
-def test_the_race_against_the_ring_over_ten_maps():
-    maps = [load_map(f"random:60:{k}") for k in range(10)]
+def test_the_race_against_the_ring_is_close():
+    maps = [load_map(f"random:60:{k}") for k in range(60)]
     ours, rings = (
-        np.array([gaps(run(Setup.of(each, net), 5)).mean() for each in maps])
+        np.array([solve(each, net, prove=False).length for each in maps]).round(9)
         for net in ("attention", "kohonen-tuned")
     )
-    assert f"{rings.mean():.1%}, and the transformer's {ours.mean():.1%}" in words(RACE)
-    ring_wins = RACE.result.startswith("The ring")
-    assert (np.count_nonzero(rings < ours) > 5) == (rings.mean() < ours.mean()) == ring_wins
-    assert (gap(RACE.rival.run().finish()) < gap(RACE.setup.run().finish())) == ring_wins
+    wins, losses = np.count_nonzero(ours < rings), np.count_nonzero(rings < ours)
+    assert f"wins {wins}, and the untrained ring {losses}" in words(RACE)
+    assert abs(wins - losses) < 2 * (wins + losses) ** 0.5  # as tosses of a fair coin might

@@ -19,7 +19,7 @@ from neurotour.tui.widgets import chart_panel
 
 AttentionScene = Scene[Attention]
 MAX_CELLS = 400  # along each side of the grid; no terminal shows more
-LINE_FROM = 0.05  # the probability from which a candidate gets a line
+LINE_FROM = 0.15  # the probability from which a candidate gets a line
 
 
 class AttentionView(CityStopView):
