@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -62,6 +61,10 @@ def _root_of_squares(a: Floats, b: Floats, divisor: float = 1) -> Floats:
     return roots
 
 
+def _att(a: Floats, b: Floats) -> Floats:
+    return _root_of_squares(a, b, divisor=10)
+
+
 def _nearest_whole(lengths: Floats) -> Floats:
     return np.floor(lengths + 0.5)
 
@@ -93,7 +96,7 @@ _GEO_ANGLES = Angles(_geo_to_radians, _geo_from_radians)
 TSPLIB_METRICS = {
     "EUC_2D": Metric("EUC_2D", _root_of_squares, _nearest_whole, whole=True),
     "CEIL_2D": Metric("CEIL_2D", _root_of_squares, np.ceil, whole=True),
-    "ATT": Metric("ATT", partial(_root_of_squares, divisor=10), np.ceil, whole=True),
+    "ATT": Metric("ATT", _att, np.ceil, whole=True),
     "GEO": Metric("GEO", _geo, _next_whole, whole=True, unit="km", angles=_GEO_ANGLES),
     "EXPLICIT": EXPLICIT,
 }

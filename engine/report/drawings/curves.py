@@ -23,8 +23,9 @@ def draw_curves(drawing: Drawing, panels: Sequence[Axes], record: History) -> No
     _draw_curve(drawing, panels[0], title, record.energy, TEXT, lambda now: now.energy)
     if panels[0].get_ylim()[1] > (ceiling := last.network.energy_ceiling):
         panels[0].set_ylim(0, ceiling)
+    real = last.network.cities.real_length  # a tour that needs a missing road has none
     for axes in panels[1:]:
-        _draw_curve(drawing, axes, "Tour length", record.length, BLUE, _real_length)
+        _draw_curve(drawing, axes, "Tour length", record.length, BLUE, lambda now: real(now.length))
         if record.optimum:
             axes.axhline(record.optimum.length, color=GOLD, linewidth=3, zorder=1.9)
     marked: list[int] = []
@@ -33,10 +34,6 @@ def draw_curves(drawing: Drawing, panels: Sequence[Axes], record: History) -> No
             marked.append(event.iteration)
     for axes, iteration in product(panels, marked):
         axes.axvline(iteration, color=ORANGE, linewidth=0.7, linestyle="--", zorder=1.9)
-
-
-def _real_length(now: Snapshot) -> float | None:
-    return now.network.cities.real_length(now.length)
 
 
 def _draw_curve(
