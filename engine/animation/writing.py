@@ -17,7 +17,7 @@ from PIL.GifImagePlugin import getdata, getheader
 from neurotour.engine.animation.keyframes import chief_events, keyframes
 from neurotour.engine.animation.slide import INCHES, Pixels, Slide, events_caption, length_caption
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.writing import whole_file
+from neurotour.engine.files.writing import ending_of, whole_file
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, RULE, TEXT, canvas
 from neurotour.engine.runs.explanation import explain
@@ -96,10 +96,10 @@ def write_animation(
 
 def form_of(path: Path) -> Callable[[Slide, Palette, Iterable[Frame]], Iterator[bytes]]:
     """The encoder for a file of this name."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix not in (".gif", ".html", ".htm"):
+    ending = ending_of(path)
+    if ending not in ("gif", "html", "htm"):
         raise InputError(f"An animation's name ends in .gif or .html, and {path} does not.")
-    return _gif if suffix == ".gif" else _page
+    return _gif if ending == "gif" else _page
 
 
 def _gif(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[bytes]:

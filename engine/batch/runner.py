@@ -19,7 +19,7 @@ from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_dev
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import counted
-from neurotour.engine.reference.optimum import find_optimum, needs_proof, unless_beaten
+from neurotour.engine.reference.optimum import find_optimum, known_gap, needs_proof, unless_beaten
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 
@@ -214,7 +214,7 @@ def _row(label: str, cases: Sequence[Case]) -> StudyRow:
     for index, name in enumerate(("nearest", "two_opt")):
         pairs = [(case.results[0], case.instance.baselines[index]) for case in cases]
         baselines[f"{name}_length"] = mean(length for _, length in pairs)
-        baselines[f"{name}_gap"] = mean(run.gap_of(length) for run, length in pairs)
+        baselines[f"{name}_gap"] = mean(known_gap(length, run.reference) for run, length in pairs)
     optima = [case.results[0].optimum for case in cases]
     return StudyRow(
         map=label,

@@ -135,11 +135,14 @@ def _plain_errors(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
+def ending_of(path: Path) -> str:
+    """Such as "csv", in lower case. A last ending of .gz only asks for gzip."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+
+
 def check_ending(option: str, path: Path | None, written: str) -> None:
-    """`written` is the option's format, CSV or TSPLIB. A last ending of .gz only asks for gzip."""
-    if path is None:
-        return
-    ending = Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+    """`written` is the option's format, CSV or TSPLIB."""
+    ending = ending_of(path) if path else ""
     if ending in FORMAT_ENDINGS and ending not in WRITTEN[written]:
         advice = f"Give a name that ends in .{WRITTEN[written][0]} instead of {path}."
         raise InputError(f"{option} writes {written}, not .{ending}. {advice}")

@@ -11,7 +11,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.metrics import PLAIN, Metric, central_angle, euclidean
-from neurotour.engine.maps.placement import Placement, embed, with_detours
+from neurotour.engine.maps.placement import Placement, embed, on_globe, with_detours
 from neurotour.engine.maps.read_options import ReadOptions
 from neurotour.engine.phrases import clean, counted, listed
 
@@ -99,6 +99,12 @@ class CityMap:
             advice = f"Give a name, or a number from 1 to {len(self)}."
             raise InputError(f"{how_many} called {name!r}. {advice}")
         return found[0]
+
+    @property
+    def cartesian(self) -> Floats:
+        """Places whose straight-line distances rank as the map's do, even on the globe."""
+        angles = self.metric.angles
+        return on_globe(angles.to_radians(self._positions)) if angles else self.points
 
     @property
     def axis_names(self) -> list[str]:

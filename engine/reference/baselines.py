@@ -8,7 +8,6 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.placement import on_globe
 
 MAX_CITIES_SORTED = 1000
 # Pairs of cities tried, over the whole map: all of them up to 1,000 and 100 cities.
@@ -95,9 +94,7 @@ def _nearest_others(cities: CityMap, count: int) -> Ints:
 
 def _search_space(cities: CityMap) -> Floats:
     """A distinct point for each city, whose straight-line distances rank as the map's do."""
-    assert cities.coordinates is not None
-    angles = cities.metric.angles
-    places = on_globe(angles.to_radians(cities.coordinates)) if angles else cities.points
+    places = cities.cartesian
     # A k-d tree cannot split cities at one spot, and would compare them all with each other.
     return places + np.random.default_rng(0).random(places.shape) * 1e-11
 

@@ -110,8 +110,12 @@ def tour_hidden_by_rounding(cities: CityMap, tour: Ints, *, prove: bool) -> Ints
     return other if shorter and cities.tour_length(other) >= cities.tour_length(tour) else None
 
 
+def known_gap(length: float | None, optimum: Optimum | None) -> float | None:
+    return optimum.gap(length) if optimum and length is not None else None
+
+
 def describe_gap(length: float | None, optimum: Optimum | None) -> str:
-    gap = optimum.gap(length) if optimum and length is not None else None
+    gap = known_gap(length, optimum)
     return percent(gap, digits=2 if gap and abs(gap) <= 5e-4 else 1)
 
 

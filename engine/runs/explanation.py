@@ -11,7 +11,7 @@ from neurotour.engine.errors import InputError
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.networks.registry import tuned_form
 from neurotour.engine.phrases import listed
-from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.reference.optimum import Optimum, known_gap
 from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
@@ -105,7 +105,7 @@ def _advice(snapshot: Snapshot, optimum: Optimum | None) -> Iterator[Advice]:
         plain = setup.but(settings={})
         defaults = format_settings({name: plain.network.params[name] for name in setup.settings})
         yield Advice(f"Go back to {listed(defaults.split(), 'defaults')}", plain)
-    if optimum and snapshot.length is not None and optimum.gap(snapshot.length) == 0:
+    if known_gap(snapshot.length, optimum) == 0:
         return
     if other := tuned_form(network):
         tuned = Setup(setup.cities, other, seed=setup.seed, events=setup.moves_at_start())

@@ -14,7 +14,7 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.network import MAX_ITERATIONS
-from neurotour.engine.reference.optimum import Optimum, unless_beaten
+from neurotour.engine.reference.optimum import Optimum, known_gap, unless_beaten
 from neurotour.engine.runs.run import Run
 from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
@@ -50,8 +50,7 @@ class History:
 
     @property
     def gap(self) -> float | None:
-        length = self.last.length
-        return self.optimum.gap(length) if self.optimum and length is not None else None
+        return known_gap(self.last.length, self.optimum)
 
     @property
     def had_a_tour(self) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.phrases import percent
-from neurotour.engine.reference.optimum import Optimum, unless_beaten
+from neurotour.engine.reference.optimum import Optimum, known_gap, unless_beaten
 from neurotour.engine.runs.snapshot import Outcome, Snapshot
 
 # An attribute that is no field, so that `asdict` does not copy it and pandas makes no column of it.
@@ -65,9 +65,10 @@ class Result:
         own = vars(self)
         own["reference"], own["standing"], own["drawn_from"] = unlisted
         own["optimum"] = self.reference.real_length if self.reference else None
-        own["gap"] = self.gap_of(self.length)
+        own["gap"] = known_gap(self.length, self.reference)
         if self.polished:
-            own["polished"] = replace(self.polished, gap=self.gap_of(self.polished.length))
+            gap = known_gap(self.polished.length, self.reference)
+            own["polished"] = replace(self.polished, gap=gap)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"drawn_from": None}
@@ -122,9 +123,6 @@ class Result:
             missing_roads=missing,
             events=list(map(str, snapshot.setup.events)),
         )
-
-    def gap_of(self, length: float | None) -> float | None:
-        return self.reference.gap(length) if self.reference and length is not None else None
 
     def to_json(self) -> dict[str, Any]:
         """Plain values with no NaN, and cities numbered from 1."""

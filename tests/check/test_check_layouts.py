@@ -69,27 +69,22 @@ def printed(layout, net="fuzzy", every=1, bugs=()):
     return opening + [layout(k, grids[k]) for k in range(0, 31, every)] + closing
 
 
+def agreement(verdict):
+    first, last = verdict.opening[0].iteration, verdict.latest.iteration
+    return verdict.difference, first, last, verdict.checked
+
+
 @pytest.mark.parametrize("net", ["fuzzy", "hopfield"])
 @pytest.mark.parametrize("layout", NUMBERED)
 def test_numbered_grids(check, layout, net):
     verdict = check(printed(NUMBERED[layout], net, every=3), net)
-    assert (
-        verdict.difference,
-        verdict.opening[0].iteration,
-        verdict.latest.iteration,
-        verdict.checked,
-    ) == (None, 0, 30, 30)
+    assert agreement(verdict) == (None, 0, 30, 30)
 
 
 @pytest.mark.parametrize("layout", UNNUMBERED)
 def test_grids_with_no_numbers_are_taken_in_turn(check, layout):
     verdict = check(printed(UNNUMBERED[layout]))
-    assert (
-        verdict.difference,
-        verdict.opening[0].iteration,
-        verdict.latest.iteration,
-        verdict.checked,
-    ) == (None, 0, 30, 30)
+    assert agreement(verdict) == (None, 0, 30, 30)
     assert any("no numbers" in line for line in describe(verdict))
 
 

@@ -12,6 +12,7 @@ from neurotour.engine.reference.optimum import (
     SAME_LENGTH,
     Optimum,
     find_optimum,
+    known_gap,
     tour_hidden_by_rounding,
     unless_beaten,
 )
@@ -77,13 +78,12 @@ def _opening(last: Snapshot, why: Explanation) -> Iterator[str]:
 
 
 def _lengths(cities: CityMap, result: Result, tours: Mapping[str, Ints]) -> str:
-    rows = [("", "length", "gap" if result.optimum else "")]
+    rows, best = [("", "length", "gap" if result.optimum else "")], result.reference
     if result.tour is None:
         rows.append((result.net, "no tour", ""))
     for name, tour in tours.items():
         length = cities.tour_length(tour)
-        rows.append((name, cities.format_length(length), percent(result.gap_of(length))))
-    best = result.reference
+        rows.append((name, cities.format_length(length), percent(known_gap(length, best))))
     rows.append((optimum_name(best), cities.format_length(best.length) if best else "unknown", ""))
     return table(rows, "<>>")
 

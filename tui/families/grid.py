@@ -14,7 +14,6 @@ from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
-from neurotour.tui.drawing.heat import EIGHTHS
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
 from neurotour.tui.families.grid_panel import CityStopView, paint_grid, row_order
 from neurotour.tui.scene import Scene
@@ -24,7 +23,7 @@ from neurotour.tui.widgets.equations import term_colours
 
 NAME, FIGURE, FORMULA = 9, 10, 19  # the widths of the columns
 BAR_COLUMN = NAME + FIGURE + FORMULA + 5
-SPARKS, PLAIN_SPARKS = EIGHTHS[1:], "_.-~*^"
+SPARKS, PLAIN_SPARKS = heat.EIGHTHS[1:], "_.-~*^"
 GridScene = Scene[Grid[Any]]
 
 

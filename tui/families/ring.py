@@ -15,7 +15,6 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import SPACE, Canvas
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner, draw_markers
-from neurotour.tui.drawing.heat import draw_bars
 from neurotour.tui.drawing.lines import draw_lines, draw_loop, in_sight
 from neurotour.tui.drawing.theme import BOLD, CURSOR, Colour, Theme
 from neurotour.tui.families.plain import Neuron, View, counted_from_one, paint_facts
@@ -195,7 +194,7 @@ def _paint_neuron_bars(
     heights, bottom = heat.resample(heights, width), max(1, area.height - 1)
     if pitch > 1:
         heights[pitch - 1 :: pitch] = 0
-    draw_bars(area.part(0, 0, None, bottom), heights, heat.resample(colours, width))
+    heat.draw_bars(area.part(0, 0, None, bottom), heights, heat.resample(colours, width))
     order, winner = neurons.tolist(), int(scene.snapshot.state.winner)
     labels = [(scene.neuron[0], "+", CURSOR)] if scene.neuron else []
     if winner >= 0:

@@ -12,7 +12,7 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import add_city, coordinates_of, delete_city, move_city, point_of
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
-from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
+from neurotour.tui.drawing.theme import CURSOR, Colour
 from neurotour.tui.screens.maps import SaveDialog
 from neurotour.tui.screens.page import LivePage, Plan, arrow_keys, paint_title
 from neurotour.tui.session import Session
@@ -69,7 +69,7 @@ class EditorPage(LivePage):
         points, marked = self._points(), () if city is None else (city,)
         draw_crowd(area, viewport.dots(points))
         draw_cities(area, viewport.cells(points), self.cities.label, marked)
-        area.text(*self._cursor_cell(), "+" if city is None else "●", Colour.TOUR | BOLD | REVERSE)
+        area.text(*self._cursor_cell(), "+" if city is None else "●", CURSOR)
 
     def _viewport(self) -> Viewport:
         return Viewport.around(self.frame.points, self.sheet.blank_canvas().part(0, 1), margin=4)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from neurotour.engine.networks.registry import tuned_form
-from neurotour.engine.reference.optimum import describe_gap, describe_length
+from neurotour.engine.reference.optimum import describe_gap, describe_length, known_gap
 from neurotour.engine.runs.events import Shake
 from neurotour.engine.runs.explanation import Explanation, explain
 from neurotour.engine.runs.snapshot import Snapshot
@@ -90,7 +90,7 @@ def _ending(scene: Scene, width: int) -> list[Span]:
         return [(why.headline, OUTCOME_COLOURS[str(snapshot.outcome)] | BOLD), *reasons]
     if missing := snapshot.network.cities.describe_missing_roads(snapshot.tour):
         return [(f"{missing}.", Colour.ACCENT | BOLD), (why.headline, Colour.TEXT)]
-    gap = scene.optimum.gap(snapshot.length) if scene.optimum else None
+    gap = known_gap(snapshot.length, scene.optimum)
     if gap == 0:
         lead = "It found the shortest tour.", Colour.GOOD | BOLD
     elif gap is None or gap < 0:

@@ -16,7 +16,6 @@ import numpy as np
 
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.placement import on_globe
 from neurotour.engine.networks.compiling import inline, kernel, unsigned
 from neurotour.engine.networks.search.graph import CandidateGraph, Distances
 from neurotour.engine.networks.search.tours import starting_tour
@@ -87,10 +86,7 @@ def _sparse_edges(cities: CityMap) -> tuple[Ints, Ints]:
         """A k-d tree fails on cities at one spot, and a triangulation also on cities in line."""
         return places + by * np.random.default_rng(0).standard_normal(places.shape)
 
-    assert cities.coordinates is not None
-    n, angles = len(cities), cities.metric.angles
-    places = on_globe(angles.to_radians(cities.coordinates)) if angles else cities.points
-    places = jittered(places, 1e-11)
+    n, places = len(cities), jittered(cities.cartesian, 1e-11)
     nearest = KDTree(places).query(places, range(2, NEAREST + 2))[1]
     corners = Delaunay(jittered(cities.points, 1e-5)).simplices
     sides = np.column_stack([corners.ravel(), np.roll(corners, 1, axis=1).ravel()])

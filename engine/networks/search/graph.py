@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.metrics import EARTH_RADIUS, GEO_RADIUS
-from neurotour.engine.maps.placement import on_globe
 from neurotour.engine.networks.compiling import inline, kernel, unsigned
 
 Cities = NDArray[np.uint32]
@@ -35,7 +34,7 @@ class Distances(NamedTuple):
             longest = cities.matrix.max(where=cities.matrix < cities.penalty, initial=0) or 1.0
             formula, places = MATRIX, cities.matrix.clip(max=len(cities) * longest)
         elif cities.metric.angles:
-            places = on_globe(cities.metric.angles.to_radians(cities.coordinates))
+            places = cities.cartesian
         elif formula == PLANE or cities.placement.span > MAX_ROUNDED_SPAN:
             formula, places = PLANE, cities.points  # whose squares cannot overflow
         else:

@@ -109,7 +109,7 @@ class SearchFamily(Family["Search"]):
         )
 
     def table(self, network: "Search", state: SearchState) -> Table:
-        labels = [network.cities.label(city) for city in range(network.n)]
+        labels = network.cities.labels
         return Table(network.output(state), "city", labels=labels, columns=("stop", "zeta"))
 
 
