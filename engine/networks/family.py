@@ -52,6 +52,8 @@ class Family(Generic[N]):
     unconverged = "the network has not met its rule"
     unconverged_tour = "read from its last state"
     can_be_ambiguous = True
+    bifurcates = False
+    """Whether its figures chart one neuron, on its way from chaos to rest."""
     pace: str | None = None
     """The parameter that a report varies, if it is not the step size or `max_iterations`."""
 

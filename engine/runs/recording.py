@@ -47,6 +47,8 @@ class History:
     energy: Curve
     length: Curve
     optimum: Optimum | None
+    neuron: tuple[tuple[int, ...], Curve] | None = None
+    """The index and activations of the liveliest neuron, if the network bifurcates."""
 
     @property
     def gap(self) -> float | None:
@@ -166,7 +168,9 @@ class Recording(Run):
             self._sample()
         last = self.final or self.now
         optimum = optimum and unless_beaten(optimum, [last.length])
-        return History(last, self.energy_curve(), self.length_curve(), optimum)
+        index = self.liveliest_neuron() if self.network.family.bifurcates else None
+        neuron = (index, self.activation_curve(index)) if index else None
+        return History(last, self.energy_curve(), self.length_curve(), optimum, neuron)
 
     def energy_curve(self) -> Curve:
         if self.energies is None:

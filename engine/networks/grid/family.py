@@ -107,6 +107,7 @@ class ChaoticFamily(GridFamily):
     converged = "it has come to rest on a tour"
     unconverged_tour = "only that of its winners so far"
     pace = "beta"
+    bifurcates = True
 
     def progress(self, network: Any, state: Any, iteration: int) -> str:
         z, moved = network.z * state.unfaded, network.movement(state)
