@@ -90,15 +90,13 @@ def make_map(
             check_latlon(rows, lambda city, cause: error(f"for city {city + 1}, {cause}"))
         return CityMap(name, rows, GREAT_CIRCLE if latlon else PLAIN, tidy)
 
-    def bad_entry(_a: int, _b: int, cause: str) -> InputError:
-        return error(cause.replace("Give --average", "Give average=True"))
-
     np.fill_diagonal(rows, 0)
     rows = np.where(np.isnan(rows), rows.T, rows)  # NaN is a file's empty cell
     if len(unusable := np.argwhere(~(abs(rows) <= LARGEST) & ~np.isinf(rows))):
         road = checks.road_name(tidy, *unusable[0])
         raise error(f"{road} needs a distance of up to {LARGEST:g}, or inf if there is no road.")
-    return replace(checks.table_map(rows, bad_entry, tidy, average), name=name)
+    cities = checks.table_map(rows, lambda _a, _b, why: error(why), tidy, average, "average=True")
+    return replace(cities, name=name)
 
 
 def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap:

@@ -80,15 +80,15 @@ def parse_numbers(
 
     A cell such as 1,234 reads either way. The other cells decide, and failing them the separator.
     """
+    with suppress(ValueError):
+        numbers = np.array(cells, dtype=np.float64)
+        if separator != ";" and "_" not in "".join(cells) and (abs(numbers) <= limit).all():
+            return numbers
     words = {cell for cell in cells if not cell[-1:].isdigit()} if infinite else set()
     if spellings := set(filter(_INFINITY.fullmatch, words)):
         endless = np.array([cell in spellings for cell in cells])
         finite = ["0" if cell in spellings else cell for cell in cells]
         return np.where(endless, np.inf, parse_numbers(finite, error, separator))
-    with suppress(ValueError):
-        numbers = np.array(cells, dtype=np.float64)
-        if separator != ";" and "_" not in "".join(cells) and (abs(numbers) <= limit).all():
-            return numbers
     readings = {}  # each cell's value under each decimal mark that can have written it
     for cell in dict.fromkeys(cells):
         text = normalise(cell)

@@ -1,5 +1,6 @@
 """Symmetric problems in TSPLIB's format."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -30,6 +31,7 @@ MAX_KEYWORDS = checks.MAX_CITIES + 1000
 _NEEDS_NO_COLON = r"(?<=_SECTION)|(?<=\bDIMENSION)|(?<=\bTYPE)|(?<=_TYPE)|(?<=_FORMAT)"
 _KEYWORD = rf"(?i)^[ \t]*([a-z]\w*)\b(?:[ \t]*[:=]|{_NEEDS_NO_COLON}|(?<=\bEOF)[ \t]*$)(.*)"
 _LINE_OF_NUMBERS = r"(?<=\n)[ \t]*[-+.\d][-+.\deE \t]*$"
+_PIECE = re.compile(r"\S.{0,50000}\S*", re.DOTALL)
 
 
 class Sections(dict[str, Document]):
@@ -148,25 +150,31 @@ def _matrix(document: Document, sections: Sections, average: bool) -> CityMap:
     everyone = np.arange(n, dtype=np.int16)
     listed: Bools = LAYOUTS[layout](everyone[:, None], everyone)  # type: ignore[operator]
     count = int(listed.sum())
-    cells = data.text.split(maxsplit=count)
-    if len(cells) != count:
-        found = "more" if len(cells) > count else f"{len(cells):,}"
-        cause = f"{layout} with DIMENSION {n:,} takes {count:,} numbers, but there are {found}."
-        raise sections.error(WEIGHTS, cause)
+    weights, done = np.empty(count), 0
 
-    def bad_number(index: int, cause: str) -> InputError:
-        line, _ = next(islice(data.find(r"\S+"), index, None))
+    def bad_number(index: int, cause: str, offset: int = 0) -> InputError:
+        line, _ = next(islice(data.find(r"\S+"), offset + index, None))
         return data.error(cause, line)
 
     def bad_entry(a: int, b: int, cause: str) -> InputError:
         a, b = (a, b) if listed[a, b] else (b, a)
         return bad_number(int(listed.flat[: a * n + b].sum()), cause)
 
-    weights = parse_numbers(cells, bad_number, infinite=True)
+    # Pieces save memory, but it takes all the numbers to tell what a comma in one of them means.
+    for piece in [data.text] if "," in data.text else _PIECE.findall(data.text):
+        cells = piece.split(maxsplit=count)
+        start, done = done, done + len(cells)
+        if done > count:
+            break
+        weights[start:done] = parse_numbers(cells, partial(bad_number, offset=start), infinite=True)
+    if done != count:
+        found = "more" if done > count else f"{done:,}"
+        cause = f"{layout} with DIMENSION {n:,} takes {count:,} numbers, but there are {found}."
+        raise sections.error(WEIGHTS, cause)
     distances = np.zeros((n, n))
     distances.T[listed] = weights
     distances[listed] = weights
-    return checks.matrix_map("", distances, bad_entry, _names(document, n), average=average)
+    return checks.matrix_map("", distances, bad_entry, _names(document, n), average)
 
 
 def _names(document: Document, n: int) -> checks.Names:

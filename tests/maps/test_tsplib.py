@@ -68,6 +68,17 @@ def test_every_matrix_layout(load, layout, numbers):
     assert (cities.coordinates, cities.drawing_note) == (None, "approximate embedding")
 
 
+def test_a_long_matrix_is_read_whole_and_its_faults_are_found_by_line(load):
+    upper = np.triu(np.random.default_rng(0).integers(1, 9000, (200, 200)), 1)
+    rows = [" ".join(map(str, row)) for row in upper + upper.T]
+    header = MATRIX.replace("4", "200").format("FULL_MATRIX", "{}")
+    assert np.array_equal(load(header.format("\n".join(rows))).matrix, upper + upper.T)
+    with pytest.raises(InputError, match="line 204: 'x' is not a number"):
+        load(header.format("\n".join(rows).removesuffix("0") + "x"))
+    with pytest.raises(InputError, match="takes 40,000 numbers, but there are more"):
+        load(header.format("\n".join([*rows, "0"])))
+
+
 def test_display_coordinates_only_draw(load):
     shown = "\nDISPLAY_DATA_SECTION\n1 0 0\n2 8 0\n3 8 4\n4 0 4\n"
     cities = load(MATRIX.format("UPPER_ROW", "1 2 3 4 5 6") + shown)
