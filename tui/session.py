@@ -132,7 +132,7 @@ class Session:
         adds_events = setup != old and setup.but(events=setup.events[: len(old.events)]) == old
         if adds_events and not afresh:
             first_new = setup.events[len(old.events)]
-            self._fork(setup, min(self.recording.iteration, first_new.iteration))
+            self._fork(setup, min(self.stepper.catch_up().iteration, first_new.iteration))
             return
         comparable = not (afresh or new_map or setup.but(seed=old.seed) == old)
         self._load(Recording(setup), compare=comparable and self.recording.frontier > 0)
@@ -154,7 +154,8 @@ class Session:
     def add_events(self, *events: Event) -> None:
         """Add events at the present iteration, in place of any that were still to come.
 
-        The run is replayed from its last checkpoint, and applies them when it gets here.
+        The run is replayed from its last checkpoint, and applies them when it gets here. So the
+        events' iteration must come from `Stepper.catch_up`.
         """
         if self.recording.outcome == "diverged":
             raise InputError("The numbers have blown up. Step back first.")
@@ -177,7 +178,7 @@ class Session:
         if not (events := self.setup.events):
             raise InputError("There is no event to undo.")
         before, at = self._undo.pop() if self._undo else (events[:-1], events[-1].iteration)
-        self._fork(self.setup.but(events=before), min(at, self.recording.iteration))
+        self._fork(self.setup.but(events=before), min(at, self.stepper.catch_up().iteration))
 
     def next_shake_size(self) -> None:
         self.shake_size = SHAKE_SIZES[(SHAKE_SIZES.index(self.shake_size) + 1) % len(SHAKE_SIZES)]

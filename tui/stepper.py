@@ -57,7 +57,7 @@ class Stepper:
             self.changed = {name for name, _ in new.settings.items() ^ old.settings.items()}
         self.recording = recording
         self.pause_at = MAX_ITERATIONS
-        self._target = at
+        self._target, self._resumes_at = at, at or 0
         self._approach_target(JUMP_SECONDS)
         self._wake()
 
@@ -109,7 +109,19 @@ class Stepper:
         self.paused = False
         self._wake()
 
+    def catch_up(self) -> Recording:
+        """The recording, once any replay from a checkpoint has reached its target.
+
+        Until then its iteration is too early, and it lacks the latest events. Of a jump, only the
+        part that has been run before is waited for.
+        """
+        if self._target is not None:
+            self.recording.seek(min(self._target, max(self.recording.frontier, self._resumes_at)))
+            self._approach_target(0)
+        return self.recording
+
     def pause(self) -> None:
+        self.catch_up()
         self.paused, self._target = True, None
 
     def replay(self) -> None:

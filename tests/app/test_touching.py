@@ -1,5 +1,6 @@
 """Events, by the app's keys and mouse."""
 
+import asyncio
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from driving import open_app
 from textual import events
 
 from neurotour.engine import solve
+from neurotour.tui.stepper import Stepper
 
 HOPFIELD = {"source": "hopfield-tank-10", "net": "hopfield", "seed": 7}
 
@@ -155,3 +157,31 @@ async def test_a_lone_length_is_charted_and_a_minimum_is_that_of_the_tour_itself
         assert "drawn while" not in app.text
         await app.press("w")
         assert f"{2500 + 500 * app.now.length:.0f}" in app.prose(app.app.screen.notes)
+
+
+@pytest.fixture
+def slow_replays(monkeypatch):
+    """A replay starts from iteration 0 and is still under way when the next key comes."""
+    monkeypatch.setattr("neurotour.engine.runs.recording.CHECKPOINT_SECONDS", np.inf)
+    monkeypatch.setattr("neurotour.tui.stepper.JUMP_SECONDS", 0)
+    monkeypatch.setattr(Stepper, "drive", lambda *_: asyncio.Event().wait())
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("i h down right h", ["60:clamp", "60:clamp"]),
+        ("i h h", ["60:clamp", "60:release"]),
+        ("i h . k", ["60:clamp", "61:shake"]),
+        ("i h space space k", ["60:clamp", "60:shake"]),
+        ("k end k", ["60:shake", "shake"]),
+        (", k", ["59:shake"]),
+        ("k k z k", ["60:shake", "60:shake"]),
+        ("k p ctrl+u 9 0 0 ctrl+n", ["60:shake", "60:set"]),
+        ("k d left", ["60:shake", "60:move"]),
+    ],
+)
+async def test_a_key_that_comes_during_a_replay_drops_no_event(slow_replays, keys, expected):
+    async with open_app(**HOPFIELD, at=60) as app:
+        await app.press(*keys.split())
+        assert all(part in event for part, event in zip(expected, spelt(app), strict=True))

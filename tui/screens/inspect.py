@@ -57,7 +57,7 @@ class InspectPage(RunPage):
 
     def action_hold(self) -> None:
         city, stop = self.neuron
-        run = self.session.recording
+        run = self.stepper.catch_up()
         held = run.phase.held.get(city) == stop
         event = Release(run.iteration, city) if held else Clamp(run.iteration, city, stop)
         self.session.add_events(event)

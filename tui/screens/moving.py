@@ -56,11 +56,12 @@ class DraggingPage(RunPage):
         """Make the event for the move that is waiting, if there is one."""
         if self._target is None:
             return
+        run = self.stepper.catch_up()
         area, viewport = map_area(self.tour.blank_canvas(), self.session.scene())
         x, y = np.clip(self._target, 0, (area.width - 1, area.height - 1)).tolist()
         place, self._target = locate(self.session.cities, viewport.point_at((x, y))), None
-        if (place != coordinates_of(self.session.network.cities)[self.city]).any():
-            move = Move(self.session.recording.iteration, self.city, tuple(place.tolist()))
+        if (place != coordinates_of(run.network.cities)[self.city]).any():
+            move = Move(run.iteration, self.city, tuple(place.tolist()))
             with self.showing_errors():
                 self.session.add_events(move)
         self._moved_at = time.monotonic()
@@ -129,6 +130,7 @@ class MovePage(DraggingPage):
 
     def action_carry(self, across: int, down: int) -> None:
         if self.tour.size.height > 1:
+            self.stepper.catch_up()
             x, y = self._target or self.cells()[self.city].tolist()
             self.move_to(x + across, y + down)
 

@@ -163,6 +163,8 @@ class LivePage(Page):
             self.call_next(self.draw)
 
     def action_toggle_pause(self) -> None:
+        for stepper in self.steppers():
+            stepper.catch_up()
         running = any(stepper.running for stepper in self.steppers())
         finished = self.finished
         for stepper in self.steppers():

@@ -183,7 +183,7 @@ class RunPage(LivePage):
         self.session.cycle(switches)
 
     def action_shake(self) -> None:
-        self.session.add_events(Shake(self.session.recording.iteration, self.session.shake_size))
+        self.session.add_events(Shake(self.stepper.catch_up().iteration, self.session.shake_size))
 
     def action_shake_size(self) -> None:
         self.session.next_shake_size()

@@ -72,6 +72,7 @@ class WatchPage(DraggingPage):
 
     def action_open(self, name: str) -> None:
         """Each screen's module is loaded on first use."""
+        self.stepper.catch_up()
         self.app.push_screen(resolve_name(f"{__package__}.{name}")(self.session))
 
     def action_next_seed(self) -> None:
