@@ -6,7 +6,19 @@ from pathlib import Path
 
 import click
 
-SECTIONS = ("grids", "rings", "search", "attention", "own_maps", "animations", "terminal")
+# `commands` is first, because a child's peak memory counts what its parent held when it started.
+SECTIONS = (
+    "commands",
+    "quality",
+    "public_maps",
+    "search",
+    "attention",
+    "own_maps",
+    "grids",
+    "rings",
+    "proofs",
+    "terminal",
+)
 
 
 @click.command()

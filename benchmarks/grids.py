@@ -1,4 +1,4 @@
-"""The grid networks: speed against a dense weight table, and tour quality."""
+"""The textbook grids' speed, against a program that keeps the whole weight table."""
 
 import json
 import resource
@@ -10,24 +10,16 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.common import Table, generated_maps, proved, quality, timed, tsplib_maps
+from benchmarks.common import Table, timed
 from benchmarks.dense_grid import DenseFuzzy, DenseHopfield
 from neurotour.engine.files.load import load_map
-from neurotour.engine.maps.generators import HOPFIELD_TANK
 from neurotour.engine.runs.setup import Setup
 
-TUNED = ("fuzzy-tuned", "hopfield-tuned", "softassign")
 DENSE: dict[str, Any] = {"fuzzy": DenseFuzzy, "hopfield": DenseHopfield}
-MAPS_BY_SIZE = {10: 100, 20: 50, 50: 20, 100: 6}
-MATRICES = ("brazil58", "gr120", "si175", "brg180", "si535", "pa561")
 
 
 def tables(quick: bool) -> Iterator[Table]:
     yield _speed(quick)
-    yield _tuned_quality(quick)
-    yield _matrices(quick)
-    yield _hopfield_by_size(quick)
-    yield _chaotic(quick)
 
 
 def _iteration_seconds(net: str, n: int, turns: int) -> tuple[float, float]:
@@ -75,54 +67,3 @@ def _speed(quick: bool) -> Table:
         ],
         "Medians of alternating stretches of the same run. A batch keeps only the final energy.",
     )
-
-
-def _tuned_quality(quick: bool) -> Table:
-    rows = []
-    for kind in ("random", "clusters"):
-        for size, count in ({10: 1} if quick else MAPS_BY_SIZE).items():
-            # Proving clustered optima is slow.
-            if kind == "clusters" and size > 50:
-                continue
-            maps = generated_maps(kind, size, count if kind == "random" else (count + 1) // 2)
-            found = [quality(net, maps, range(1 + (size >= 50))) for net in TUNED]
-            cells = [f"{q.gap:.2%}, {q.converged:.0%}, {q.seconds:.2f} s" for q in found]
-            rows.append([f"{kind} {size}", found[0].runs, *cells])
-    return Table(
-        "Tuned grids: mean gap, share converged, and time for one run",
-        ["Maps", "Runs", *(f"`{net}`" for net in TUNED)],
-        rows,
-        "Map seeds from 0, against proven optima. The defaults were tuned on seeds from 1000.",
-    )
-
-
-def _matrices(quick: bool) -> Table:
-    rows = []
-    for cities in tsplib_maps(MATRICES[:1] if quick else MATRICES):
-        found = quality("softassign", [cities])
-        outcome = "converged" if found.converged else "read-out"
-        rows.append([cities.name, f"{found.gap:.1%}", outcome, f"{found.seconds:.1f}"])
-    note = "These maps were used while making `softassign` stable, so they are not held out."
-    return Table("`softassign` on bare matrices", ["Map", "Gap", "Tour", "Seconds"], rows, note)
-
-
-def _hopfield_by_size(quick: bool) -> Table:
-    rows = []
-    for size in (10,) if quick else (10, 20, 30, 50):
-        found = quality("hopfield", generated_maps("random", size, 1 if quick else 10), range(5))
-        gap = f"{found.gap:.0%}" if found.converged else "no tour"
-        rows.append([size, found.runs, f"{found.converged:.0%}", gap])
-    return Table("`hopfield` at its defaults", ["Cities", "Runs", "Converged", "Gap"], rows)
-
-
-def _chaotic(quick: bool) -> Table:
-    paper = proved(load_map(HOPFIELD_TANK))
-    found = {f"`{HOPFIELD_TANK}`": quality("chaotic", [paper], range(2 if quick else 100))}
-    for kind in () if quick else ("random", "clusters"):
-        for size, count in {10: 50, 20: 50, 30: 20, 50: 20}.items():
-            found[f"{kind} {size}"] = quality("chaotic", generated_maps(kind, size, count))
-    rows = [
-        [maps, q.runs, f"{q.converged:.0%}", f"{q.gap:.1%}", f"{q.seconds:.2f}"]
-        for maps, q in found.items()
-    ]
-    return Table("`chaotic` at its defaults", ["Maps", "Runs", "Converged", "Gap", "Seconds"], rows)
