@@ -17,36 +17,29 @@ HERE = Path(__file__).parent
 SMALL, MEDIUM, LARGE = (80, 24), (120, 34), (200, 50)
 LEFT, RIGHT = "\x1b[D", "\x1b[C"
 HOPFIELD = "hopfield-tank-10 --net hopfield --seed 7"
+FIRST_RUN = "random:20:6 --paused"
 # The size, the arguments, and in turn text to wait for and keys to press.
 SHOTS = {
-    "fuzzy-80x24": (SMALL, "random:20:3 --at 1650 --show sorted", ["gap"]),
-    "fuzzy-200x50": (LARGE, "random:20:3 --at 1750 --show sorted", ["gap"]),
+    "first-start": (SMALL, FIRST_RUN, ["gap"]),
+    "first-wave": (SMALL, FIRST_RUN, ["gap", "s>>>>>>", "iter 1800"]),
+    "first-end": (SMALL, FIRST_RUN, ["gap", "soG", "ambiguous"]),
+    "first-ring": (SMALL, "random:20:6 --net kohonen --at 600", ["gap"]),
     "hopfield": (SMALL, f"{HOPFIELD} --do 300:shake:0.5 --at 999 --show terms", ["too long"]),
-    "kohonen": (MEDIUM, "random:20:3 --net kohonen --at 700", ["gap"]),
-    "kohonen-light": (SMALL, "random:20:3 --net kohonen --at 700 --light", ["gap"]),
     "chaotic": (MEDIUM, "hopfield-tank-10 --net chaotic --at 9999", ["shortest tour"]),
-    "chaotic-search-light": (SMALL, "random:40 --net chaotic-search --at 8 --light", ["gap"]),
-    "kohonen-tuned": (LARGE, "clusters:3000 --net kohonen-tuned --at 450", ["iter 450"]),
     "chaotic-search": (MEDIUM, "random:50:3 --net chaotic-search --at 72", ["iter 72", "", "gap"]),
     "attention": (MEDIUM, "random:26:3 --net attention --at 13", ["iter 13"]),
-    "attention-heads": (SMALL, "random:20:3 --net attention --at 7 --light", ["iter 7", "i"]),
     "equations": (SMALL, f"{HOPFIELD} --at 60 --show terms --show equations", ["iter 60", "T"]),
-    "light": (MEDIUM, "random:20:3 --at 1650 --show sorted --show optimal --light", ["gap"]),
-    "ascii": (SMALL, "random:20:3 --at 1650 --show sorted --ascii", ["gap"]),
-    "help": (SMALL, "--paused", ["iter 0", "?"]),
-    "1-rewind": (MEDIUM, "circle:20 --at 9999 --show sorted", ["gap", "<<<"]),
-    "2-inspect": (SMALL, "random:20:3 --at 1750", ["gap", "i", "net input", "w"]),
-    "3-explain": (SMALL, "random:20:3 --at 10000 --show sorted", ["ambiguous", "", "gap", "w"]),
-    "4-change": (MEDIUM, "circle:20 --at 9999", ["converged", "p", "step: ", "3\r", "was", "G"]),
-    "5-edit": (SMALL, "circle:12", ["iter", "e", "Arrows", "\t " + RIGHT * 9]),
-    "6-count": (
+    "inspect": (SMALL, "random:20:3 --at 1750", ["gap", "i", "net input", "w"]),
+    "explain": (SMALL, "random:20:3 --at 10000 --show sorted", ["ambiguous", "", "gap", "w"]),
+    "change": (MEDIUM, "circle:20 --at 9999", ["converged", "p", "step: ", "3\r", "was", "G"]),
+    "edit": (SMALL, "circle:12", ["iter", "e", "Arrows", "\t " + RIGHT * 9]),
+    "count": (
         MEDIUM,
         "hopfield-tank-10 --net hopfield --at 9999",
         ["invalid", "b", "100 of", RIGHT],
     ),
-    "7-race": (MEDIUM, "random:30 --net hopfield", ["iter", "v", "Race", "\r", "proven", "G"]),
-    "8-share": (SMALL, "random:20:3 --set step=2 --at 800", ["gap", "y"]),
-    "9-lesson": (SMALL, "lesson valid-or-short", ["1/5", "\r", "enter: next", "\r", "Predict"]),
+    "race": (MEDIUM, "random:30 --net hopfield", ["iter", "v", "Race", "\r", "proven", "G"]),
+    "lesson": (SMALL, "lesson valid-or-short", ["1/5", "\r", "enter: next", "\r", "Predict"]),
 }
 FRAME_SECONDS, FILM_SIZE = 0.2, (100, 26)
 

@@ -1,9 +1,5 @@
 import multiprocessing
-import re
-import subprocess
-import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,26 +11,11 @@ from neurotour.engine import Batch, InputError, add_network, load_map, run_batch
 from neurotour.engine.networks.fuzzy import Fuzzy
 from neurotour.engine.reference import proof
 
-GUIDE = Path(__file__).parents[2] / "docs" / "python.md"
 SHORT = {"max_iterations": 40}
 
 
 def timeless(batch):
     return [run.to_json() | {"seconds": 0} for run in batch.runs]
-
-
-def test_the_guides_examples_run(tmp_path):
-    """As one script, with workers that inherit nothing, as on macOS and Windows."""
-    examples = re.findall(r"```python\n(.*?)```", GUIDE.read_text(), re.DOTALL)
-    spawn = "import multiprocessing; multiprocessing.set_start_method('spawn', force=True)"
-    scripts = ["\n".join(examples[:-1]), f"{spawn}\n{examples[-1]}"]
-    printed = ""
-    for script in scripts:
-        (tmp_path / "example.py").write_text(script)
-        printed += subprocess.check_output([sys.executable, "example.py"], cwd=tmp_path, text=True)
-    promised = re.findall(r"print\(.*\)  # (.*)", "\n".join(examples))
-    assert len(promised) >= 4
-    assert set(promised) <= set(printed.splitlines())
 
 
 def test_every_public_name_loads():

@@ -15,7 +15,7 @@ from neurotour.tui.main import main
 
 DOCS = Path(__file__).parents[2] / "docs"
 SHEET = (DOCS / "lab.md").read_text("utf-8")
-EXERCISES = re.findall(r"```\n(.*?)```", SHEET, re.DOTALL)
+EXERCISES = re.findall(r"```sh\n(.*?)```", SHEET, re.DOTALL)
 ANSWERS = re.split(r"\n\d\. ", (DOCS / "lab-answers.md").read_text("utf-8"))[1:]
 
 
