@@ -4,18 +4,19 @@ import numpy as np
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.report.canvas import plottable
+from neurotour.engine.runs.events import Event, Move
 from neurotour.engine.runs.recording import Curve, History
 
 MAX_FRAMES, LARGE_MAP = 100, 500
 MIN_SPREAD, MAX_PAUSES = 12, 8
-LULL = 0.02  # of the eventful iterations: a move sooner than this after another is one drag
+DRAG_PAUSE = 0.02  # of the eventful iterations: a city that moves again sooner is being dragged
 PLAYING_MS, FRAME_MS = 10_000, (100, 500)
 FIRST_MS, EVENT_MS, LAST_MS = 800, 1200, 3000
 
 
 def keyframes(record: History) -> dict[int, int]:
     """Milliseconds by iteration: both ends, both sides of events, and where most happens."""
-    end, events = record.last.iteration, chief_events(record)
+    end, events = record.last.iteration, _chief_iterations(record)
     fixed = {0, end, *events, *(max(0, each - 1) for each in events)}
     # A large map's frames are slow to draw and heavy to keep.
     wanted = round(MAX_FRAMES * min(1, LARGE_MAP / record.last.network.n) ** 0.3)
@@ -25,16 +26,26 @@ def keyframes(record: History) -> dict[int, int]:
     return {each: pauses.get(each, usual) for each in iterations}
 
 
-def chief_events(record: History) -> list[int]:
-    """The iterations at which events begin. If there are many, those after the longest lulls."""
-    setup, lulls, before = record.last.setup.until(record.last.iteration), dict[int, float](), None
+def separate_events(record: History) -> list[Event]:
+    """The events that happened. A drag, which is many moves of one city, counts as its first."""
+    setup, moved_at, found = record.last.setup.until(record.last.iteration), dict[int, int](), []
+    pause = DRAG_PAUSE * setup.network.eventful_iterations
     for event in setup.events:
-        lull = event.iteration - before.iteration if before else np.inf
-        dragged = before and before.action == event.action == "move"
-        if not dragged or lull > LULL * setup.network.eventful_iterations:
-            lulls.setdefault(event.iteration, lull)
-        before = event
-    return sorted(sorted(lulls, key=lambda when: -lulls[when])[:MAX_PAUSES])
+        if (
+            not isinstance(event, Move)
+            or event.iteration - moved_at.get(event.city, -np.inf) > pause
+        ):
+            found.append(event)
+        if isinstance(event, Move):
+            moved_at[event.city] = event.iteration
+    return found
+
+
+def _chief_iterations(record: History) -> list[int]:
+    """The iterations at which events begin. If there are many, those after the longest lulls."""
+    starts = sorted({event.iteration for event in separate_events(record)})
+    longest = np.argsort(-np.diff(starts, prepend=-np.inf), kind="stable")
+    return [starts[index] for index in longest[:MAX_PAUSES]]
 
 
 def _interest(record: History) -> Floats:

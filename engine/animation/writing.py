@@ -2,24 +2,35 @@
 
 import io
 from base64 import b64encode
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import combinations
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from jinja2 import StrictUndefined, Template
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_rgb
 from PIL import Image
 from PIL.GifImagePlugin import getdata, getheader
 
-from neurotour.engine.animation.keyframes import chief_events, keyframes
-from neurotour.engine.animation.slide import INCHES, Pixels, Slide, events_caption, length_caption
+from neurotour.engine.animation.keyframes import keyframes, separate_events
+from neurotour.engine.animation.slide import (
+    INCHES,
+    PIXELS,
+    Pixels,
+    Slide,
+    event_caption,
+    length_caption,
+)
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.writing import ending_of, whole_file
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, RULE, TEXT, canvas
+from neurotour.engine.report.labels import names_in
+from neurotour.engine.report.page import render
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
@@ -87,7 +98,7 @@ def write_animation(
             recording.seek(iteration)
             yield Frame(recording.now, milliseconds, palette.indexed(slide.at(recording.now)))
 
-    with canvas(*INCHES) as figure, whole_file(path) as file:
+    with canvas(*INCHES, *names_in(setup)) as figure, whole_file(path) as file:
         slide = Slide(figure, record)
         palette = Palette(slide)
         file.writelines(form(slide, palette, frames(slide, palette)))
@@ -113,29 +124,38 @@ def _gif(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[by
 
 
 def _page(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[bytes]:
-    """Encode a page. Each frame lies over one backdrop, so the slider can go straight to any."""
-    record, backdrop = slide.record, palette.indexed(slide.backdrop)
+    """Encode a page. Only the slide's panels are pictures, so that its words can be of any size.
+
+    Each frame lies over one backdrop, so the slider can go straight to any.
+    """
+    record, setup = slide.record, slide.record.last.setup
+    band = slide.panels[0].bbox
+    rows = slice(round(PIXELS[1] - band.y1), round(PIXELS[1] - band.y0))
+    backdrop = palette.indexed(slide.backdrop)[rows]
     shown = [
         {
             "iteration": now.iteration,
             "milliseconds": milliseconds,
-            "standing": f"iteration {now.iteration:,}, {length_caption(record, now)}",
+            "standing": now.standing if now.outcome else f"iteration {now.iteration:,}",
+            "length": length_caption(record, now),
+            "event": event_caption(now, setup.cities),
             "story": _story(now),
-            "picture": _data_url(palette.image(pixels, over=backdrop)),
+            "picture": _data_url(palette.image(pixels[rows], over=backdrop)),
         }
         for now, milliseconds, pixels in frames
     ]
-    indices = {frame["iteration"]: index for index, frame in enumerate(shown)}
-    template = Path(__file__).with_name("player.html").read_text("utf-8")
-    text = Template(template, autoescape=True, undefined=StrictUndefined).render(
-        setup=record.last.setup,
+    frame_at = partial(bisect_left, shown, key=itemgetter("iteration"))
+    yield render(
+        Path(__file__).with_name("player.html"),
+        setup,
         frames=shown,
         backdrop=_data_url(palette.image(backdrop)),
-        size=backdrop.shape[::-1],
-        events=[(indices[when], events_caption(record, when)) for when in chief_events(record)],
-        command=record.command if record.last.setup.cities.source else "",
+        height=len(backdrop),
+        panels=[(round(each.bbox.x0), round(each.bbox.width)) for each in slide.panels],
+        captions=slide.captions,
+        events=[(frame_at(each.iteration), each) for each in separate_events(record)],
+        command=record.command if setup.cities.source else "",
     )
-    yield text.encode(errors="replace")
 
 
 def _story(now: Snapshot) -> str:

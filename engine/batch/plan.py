@@ -1,7 +1,7 @@
 """What a batch runs: every combination of network and parameter values, on each map it can."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
@@ -12,9 +12,10 @@ from neurotour.engine.batch.sources import Skipped
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
+from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.networks.registry import default_network, named_network, with_advice
 from neurotour.engine.reference.baselines import baselines
-from neurotour.engine.reference.optimum import Optimum
+from neurotour.engine.reference.optimum import Optimum, known_gap
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 
@@ -31,6 +32,15 @@ class Instance:
     final_cities: CityMap
     """The map after the events' moves. Lengths are on this one."""
     optimum: Optimum | None = None
+    shortest_run: float | None = None
+
+    @property
+    def yardstick(self) -> Optimum | None:
+        """The optimum or, in its place, the shortest tour that a run or a baseline found."""
+        if self.optimum:
+            return self.optimum
+        shortest = min(filter(None, [self.shortest_run, *self.baselines]), default=None)
+        return Optimum(shortest, None, "given") if shortest else None
 
     @cached_property
     def baselines(self) -> list[float | None]:
@@ -50,9 +60,19 @@ class Case:
     rough_seconds: float
     results: list[Result] = field(default_factory=list)
 
-    @property
-    def combination(self) -> tuple[object, ...]:
-        return self.setup.net, *self.setup.settings.items()
+    def name(self, without: Container[str] = ()) -> str:
+        return combination_name(self.setup.net.name, self.setup.settings, without)
+
+    def gaps(self) -> list[float]:
+        """Each tour's gap to the map's yardstick."""
+        best = self.instance.yardstick
+        return [gap for run in self.results if (gap := known_gap(run.length, best)) is not None]
+
+
+def combination_name(net: str, settings: Mapping[str, float], without: Container[str]) -> str:
+    """The network and its values, such as "fuzzy step=3"."""
+    kept = {name: value for name, value in settings.items() if name not in without}
+    return f"{net} {format_settings(kept)}".strip()
 
 
 def plan_cases(
@@ -93,7 +113,7 @@ def plan_cases(
             made, refused = _cases_of(net, given, able[net], events, runs)
             if refused and not made:
                 raise InputError(refused[-1].reason)
-            cases |= {(case.combination, case.instance): case for case in made}  # no repeats
+            cases |= {(case.name(), case.instance): case for case in made}  # no repeats
             skipped += refused
     return list(cases.values()), list(dict.fromkeys(skipped))
 

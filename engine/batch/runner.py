@@ -12,12 +12,15 @@ from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
+from neurotour.engine.batch.columns import with_columns
+from neurotour.engine.batch.differences import Difference, paired_differences
 from neurotour.engine.batch.plan import Case, Instance, plan_cases
 from neurotour.engine.batch.seeds import run_seeds
 from neurotour.engine.batch.sources import Skipped, labels_of, listed_optima
 from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_deviation, summarise
 from neurotour.engine.errors import InputError
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum, known_gap, needs_proof, unless_beaten
 from neurotour.engine.runs.result import Result
@@ -78,10 +81,13 @@ class Batch:
         self.rough_seconds = sum(case.rough_seconds for case in self.cases)
         for each, listed in zip(self.instances, listed_optima(maps, optima or {}), strict=True):
             # What is listed for a map no longer holds once a city has moved.
-            given = listed if optimum is None and each.final_cities is each.cities else optimum
-            each.optimum = find_optimum(each.final_cities, given, prove=False)
+            length = listed if optimum is None and each.final_cities is each.cities else optimum
+            each.optimum = find_optimum(each.final_cities, length, prove=False)
             if prove and needs_proof(each.optimum):
                 self.rough_seconds += SECONDS_A_PROOF
+        given = [case.setup.settings for case in self.cases]
+        self.settings = {name: sorted({g[name] for g in given if name in g}) for name in settings}
+        self.fixed = {name: each[0] for name, each in self.settings.items() if len(each) == 1}
         self.finished: list[Case] = []
         """The cases that have runs."""
         self.runs: list[Result] = []
@@ -89,9 +95,8 @@ class Batch:
 
     def __repr__(self) -> str:
         nets = ", ".join(dict.fromkeys(case.setup.net.name for case in self.cases))
-        where = counted(len(self.maps), "map") if self.maps[1:] else self.instances[0].label
         skipped = f", {len(self.skipped):,} skipped" if self.skipped else ""
-        return f"<Batch of {counted(len(self.runs), 'run')}: {nets} on {where}{skipped}>"
+        return f"<Batch of {counted(len(self.runs), 'run')}: {nets} on {self._where()}{skipped}>"
 
     def setup_of(self, case: Case, seed: int = 0) -> Setup:
         """The whole set-up of one of a case's runs."""
@@ -129,22 +134,44 @@ class Batch:
     @property
     def summary(self) -> list[Summary]:
         """A summary for each combination, which pools its maps."""
-        groups = grouped(self.finished, lambda case: case.combination)
-        return [summarise(results_of(cases)) for cases in groups.values()]
+        found = [summarise(results_of(cases)) for cases in self.combinations().values()]
+        return with_columns(found, self.settings)
 
     @property
     def study(self) -> list[StudyRow]:
         """A row for each map, or set of like maps, and combination."""
         first_in_set = {each: at - at % self.alike for at, each in enumerate(self.instances)}
         by_set = sorted(self.finished, key=lambda case: first_in_set[case.instance])
-        groups = grouped(by_set, lambda case: (first_in_set[case.instance], case.combination))
-        return [_row(self.instances[at].label, cases) for (at, _), cases in groups.items()]
+        groups = grouped(by_set, lambda case: (first_in_set[case.instance], case.name()))
+        rows = [_row(self.instances[at].label, cases) for (at, _), cases in groups.items()]
+        return with_columns(rows, self.settings)
+
+    @property
+    def differences(self) -> list[Difference]:
+        """Each combination's paired difference from the first, over the maps that they share."""
+        return paired_differences(self.combinations())
+
+    def combinations(self) -> dict[str, list[Case]]:
+        """The finished cases, by the network and its swept values."""
+        return grouped(self.finished, lambda case: case.name(without=self.fixed))
+
+    def describe(self) -> str:
+        """What every run has in common, such as "3 maps, seeds 0 to 9, step=3"."""
+        first, last = self.seeds[0], self.seeds[-1]
+        seeds = f"seeds {first} to {last}" if last > first else f"seed {first}"
+        parts = [self._where(), seeds, format_settings(self.fixed), *self.events]
+        return ", ".join(filter(None, parts))
+
+    def _where(self) -> str:
+        return counted(len(self.maps), "map") if self.maps[1:] else self.instances[0].label
 
     def to_json(self) -> dict[str, Any]:
         record: dict[str, Any] = {
             "summary": [each.to_json() for each in self.summary],
             "runs": [each.to_json() for each in self.runs],
         }
+        if differences := self.differences:
+            record["differences"] = list(map(asdict, differences))
         if self.is_study:
             record["study"] = [each.to_json() for each in self.study]
             record["skipped"] = list(map(asdict, self.skipped))
@@ -158,15 +185,17 @@ class Batch:
         """Put the runs in order, and give them their gaps now that the optima are known."""
         self.finished = [case for case in self.cases if case.results]
         for instance, cases in grouped(self.finished, lambda case: case.instance).items():
+            found = (run.length for run in results_of(cases) if run.length is not None)
+            instance.shortest_run = min(found, default=None)
             if instance.optimum and instance.optimum.on_trust:
-                lengths = [*(run.length for run in results_of(cases)), *instance.baselines]
+                lengths = [instance.shortest_run, *instance.baselines]
                 instance.optimum = unless_beaten(instance.optimum, lengths)
             for case in cases:
                 case.results = [
                     replace(run, reference=instance.optimum, drawn_from=instance.final_cities)
                     for run in sorted(case.results, key=lambda run: run.seed)
                 ]
-        self.runs = results_of(self.finished)
+        self.runs = with_columns(results_of(self.finished), self.settings)
 
     def _tasks(self, workers: int, baselines: bool = False) -> Iterator[Task]:
         by_instance = grouped(self.cases, lambda case: case.instance)

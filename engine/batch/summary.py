@@ -10,6 +10,7 @@ from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import OUTCOMES, Outcome
 
 Z_95 = 1.959963984540054
+Estimate = tuple[float | None, float | None, float | None]
 
 
 def wilson_interval(count: int, runs: int) -> tuple[float, float]:
@@ -18,6 +19,21 @@ def wilson_interval(count: int, runs: int) -> tuple[float, float]:
     centre, spread = count + z2 / 2, Z_95 * math.sqrt(count * (runs - count) / runs + z2 / 4)
     low, high = (centre - spread) / (runs + z2), (centre + spread) / (runs + z2)
     return (0.0 if count == 0 else low), (1.0 if count == runs else high)
+
+
+def estimate(values: Sequence[float], *, signed: bool = False) -> Estimate:
+    """The mean, and the ends of its 95% Student's t interval, which takes two values.
+
+    Unless the quantity is `signed`, as a difference is, the interval stops at 0.
+    """
+    if len(values) < 2:
+        return mean(values), None, None
+    from scipy.special import stdtrit  # slow to load
+
+    centre, error = statistics.fmean(values), statistics.stdev(values) / math.sqrt(len(values))
+    margin = float(stdtrit(len(values) - 1, 0.975)) * error
+    lowest = -math.inf if signed or min(values) < 0 else 0
+    return centre, max(lowest, centre - margin), centre + margin
 
 
 @dataclass(frozen=True)

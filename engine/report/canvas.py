@@ -1,26 +1,24 @@
-"""What all the pictures share: their look, their labels, their moving parts and their PNG."""
+"""What all the pictures share: their look, their moving parts and their PNG."""
 
 import io
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
-from anyascii import anyascii
-from matplotlib import font_manager, style
+from matplotlib import style
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.report.labels import fonts_for
 from neurotour.engine.runs.snapshot import Snapshot
 
 A = TypeVar("A", bound=Artist)
 TEXT, FAINT, RULE = "#1d2733", "#66717f", "#d9dee5"
 BLUE, ORANGE, GOLD = "#16609c", "#c4520a", "#f5dc9e"
-LONGEST_LABEL = 14
 LOOK: dict[str, Any] = {
     "text.parse_math": False,  # a dollar sign in a name is a dollar sign
     "font.size": 8,
@@ -32,6 +30,7 @@ LOOK: dict[str, Any] = {
     "axes.labelcolor": FAINT,
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
+    "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "text.color": TEXT,
     "grid.color": "#edf0f4",
@@ -62,9 +61,12 @@ class Drawing:
 
 
 @contextmanager
-def canvas(width: float, height: float) -> Iterator[Figure]:
-    """A figure, sized in inches, that the user's own matplotlib settings do not reach."""
-    with style.context(LOOK, after_reset=True):
+def canvas(width: float, height: float, *names: str) -> Iterator[Figure]:
+    """A figure, sized in inches, that the user's own matplotlib settings do not reach.
+
+    It has the fonts for these `names`.
+    """
+    with style.context(LOOK | {"font.family": fonts_for("".join(names))[0]}, after_reset=True):
         yield Figure((width, height))
 
 
@@ -80,28 +82,12 @@ def plottable(values: Any) -> Floats:
     return np.where(np.abs(numbers) < 1e300, numbers, np.nan)
 
 
-def drawable(text: str) -> bool:
-    """Whether the font has these letters, and they run from left to right."""
-    font = font_manager.get_font(font_manager.findfont("DejaVu Sans"))
-    return all(
-        font.get_char_index(ord(letter))
-        and unicodedata.bidirectional(letter) not in ("R", "AL", "RLO")
-        for letter in text
-    )
-
-
-def spelt_for_font(text: str) -> str:
-    """Letters that the font lacks would show as boxes."""
-    return text if drawable(text) else "".join(c if drawable(c) else anyascii(c) for c in text)
-
-
-def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
-
-
-def drawn_labels(cities: CityMap) -> list[str]:
-    """Each city's name or, where the font cannot draw that, its number in the page's table."""
-    return [
-        shortened(name, LONGEST_LABEL) if drawable(name) else f"#{number}"
-        for number, name in enumerate(map(cities.label, range(len(cities))), 1)
-    ]
+def log_scale(axis: Any) -> None:
+    """Give the axis a log scale, with a few ticks in plain numbers."""
+    low, high = axis.get_data_interval()
+    low, high = max(low, axis.get_minpos()) / 1.5, high * 1.5
+    axis.axes.set(**{f"{axis.axis_name}scale": "log", f"{axis.axis_name}lim": (low, high)})
+    steps = (1, 1.5, 2, 3, 4, 6, 8) if high < 7 * low else (1, 2, 5) if high < 200 * low else (1,)
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter("{x:,g}")
+    axis.set_minor_locator(NullLocator())

@@ -1,86 +1,159 @@
-"""A study's picture: each network's gap against the map's size, and against its time."""
+"""A batch's picture: its sweep of a parameter, its gaps by size and time, and its differences."""
 
 import io
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.ticker import FixedLocator
 
-from neurotour.engine.batch.runner import grouped
-from neurotour.engine.batch.summary import StudyRow
-from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, canvas, spelt_for_font
+from neurotour.engine.batch.plan import Instance
+from neurotour.engine.batch.runner import Batch, grouped
+from neurotour.engine.batch.summary import estimate, mean
+from neurotour.engine.batch.sweep import GAP, MEASURES, TIME, Curves, Sweep, gaps_of, sweep_of
+from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.reference.optimum import known_gap
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, canvas, log_scale, plottable
+from neurotour.engine.report.labels import legible
 
 COLOURS = (BLUE, ORANGE, "#1b8a5a", "#8a4fb0", "#c29a00", "#c2407e", "#2aa5c0", TEXT, "#7a5230")
 MARKERS = "os^DvP<>"
-LINEAR_UP_TO = 40  # percent. Beyond it, the good networks would lie flat on the axis.
-PLAIN_TICKS = "{x:,g}"
+LETTERS_ACROSS = 115
+LINEAR_UP_TO = 20  # percent. Beyond it, the good networks would lie flat on the axis.
 
 
-def comparison_picture(rows: Sequence[StudyRow], kind: str) -> bytes:
+def comparison_picture(batch: Batch, kind: str) -> bytes:
     """The picture's file. `kind` is a format that matplotlib writes."""
-    with canvas(7.6, 3.3) as figure:
-        draw_comparison(figure, rows)
+    with canvas(7.6, 3, repr(batch), *batch.events, *batch.settings) as figure:
+        draw_batch(figure, batch)
         figure.savefig(file := io.BytesIO(), format=kind)
         return file.getvalue()
 
 
-def draw_comparison(figure: Figure, rows: Sequence[StudyRow]) -> None:
-    """A dot for each row's mean, and a cross for each baseline."""
-    by_map = grouped(rows, lambda row: row.map)
-    shortest = {name: _shortest(some) for name, some in by_map.items()}
-    by_size, by_time = figure.subplots(1, 2, sharey=True)
-    networks = grouped(rows, lambda row: f"{row.net} {format_settings(row.settings)}".strip())
-    for (name, some), colour, marker in zip(networks.items(), cycle(COLOURS), cycle(MARKERS)):
-        gaps = [_percent(row.mean_gap, row.mean_length, shortest[row.map]) for row in some]
-        fills = ["white" if row.mean_gap is None else colour for row in some]
-        style: dict[str, Any] = {"marker": marker, "edgecolors": colour, "facecolors": fills}
-        style |= {"s": 18, "linewidths": 0.8, "alpha": 0.85, "zorder": 3}
-        label = spelt_for_font(name if any(row.tours for row in some) else f"{name} (no tour)")
-        by_size.scatter([row.cities for row in some], gaps, label=label, **style)
-        by_time.scatter([row.mean_seconds for row in some], gaps, **style)
-    maps = [some[0] for some in by_map.values()]
-    nearest = [_percent(row.nearest_gap, row.nearest_length, shortest[row.map]) for row in maps]
-    two_opt = [_percent(row.two_opt_gap, row.two_opt_length, shortest[row.map]) for row in maps]
-    for name, gaps, marker in (("nearest neighbour", nearest, "+"), ("2-opt", two_opt, "x")):
-        sizes = [row.cities for row in maps]
-        by_size.scatter(sizes, gaps, 14, FAINT, marker=marker, lw=0.6, alpha=0.7, label=name)
-    by_size.set(title="Gap against size", xlabel="cities", ylabel="mean gap, %")
-    by_time.set(title="Gap against time", xlabel="seconds a run")
-    if by_size.dataLim.y1 > LINEAR_UP_TO:
-        by_size.set_yscale("symlog", linthresh=1, linscale=0.4)
-        by_size.yaxis.set_major_formatter(PLAIN_TICKS)
-    for axes in (by_size, by_time):
-        _log_across(axes)
-    hollow = "Hollow: no optimum is known, so the gap is to the shortest tour of the study."
-    note = "" if all(row.optimum for row in maps) else hollow
-    figure.legend(loc="outside lower center", ncols=4, title=note)
-    figure.set_figheight(figure.get_figheight() + 0.045 * len(networks))  # for the legend
+def draw_batch(figure: Figure, batch: Batch) -> None:
+    """Draw the parts that the batch has, one under another, and make the figure tall enough."""
+    sweep, differences, inches = sweep_of(batch), batch.differences, {}
+    if sweep:
+        inches["sweep"] = 3 + 0.08 * len(sweep.curves)
+    if batch.is_study or not sweep:
+        inches["gaps"] = 3 + 0.12 * len(batch.combinations())
+    if differences:
+        inches["differences"] = 0.9 + 0.25 * len(differences)
+    figure.set_figheight(sum(inches.values()))
+    parts = figure.subfigures(len(inches), height_ratios=[*inches.values()], squeeze=False)[:, 0]
+    if sweep:
+        _draw_sweep(parts[0], sweep)
+    if "gaps" in inches:
+        _draw_gaps(parts[1 if sweep else 0], batch)
+    if differences:
+        points = {d.name: [100 * each for each in d.by_map.values()] for d in differences}
+        draw_strips(axes := parts[-1].subplots(), points, signed=True)
+        axes.set_title(legible(f"Paired difference from {differences[0].against}"), wrap=True)
+        axes.set_xlabel("mean gap, in percentage points: a dot for each map, and left is better")
+        axes.axvline(0, color=FAINT, linewidth=0.7)
+    notes = f"{batch.describe()}. Bars are 95% intervals. Gaps cover the runs that have a tour."
+    if not all(case.instance.optimum for case in batch.finished):
+        notes += (
+            "\nWith no known optimum, a gap is to the shortest tour found, and its mean is hollow."
+        )
+    figure.supxlabel(legible(notes), size=7, color=FAINT, wrap=True)
 
 
-def _shortest(rows: Sequence[StudyRow]) -> float | None:
-    """The shortest tour found of one map. Where like maps share a row, it is the least mean."""
-    found = [row.best_length if row.maps == 1 else row.mean_length for row in rows]
-    return min(filter(None, [*found, rows[0].two_opt_length]), default=None)
+def draw_strips(axes: Axes, rows: Mapping[str, Sequence[float]], signed: bool = False) -> None:
+    """Draw each named row's values as dots, with their mean and its interval."""
+    for y, row in enumerate(rows.values()):
+        jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(row))
+        axes.scatter(row, y + jitter, 12, BLUE, alpha=0.45, linewidths=0)
+        centre, low, high = plottable(estimate(row, signed=signed))
+        reach = np.abs([[centre - low], [high - centre]])
+        axes.errorbar(centre, y, xerr=reach, fmt="|", ms=12, color=TEXT, capsize=2, lw=1)
+    labels = [legible(name if row else f"{name} (no tour)") for name, row in rows.items()]
+    axes.set_yticks(range(len(rows)), labels)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    axes.grid(axis="x")
 
 
-def _percent(gap: float | None, length: float | None, shortest: float | None) -> float:
-    """The gap to the optimum, or else to the shortest tour found. NaN draws nothing."""
-    if gap is None:
-        gap = length / shortest - 1 if length and shortest else math.nan
-    return 100 * gap
+def _draw_sweep(part: SubFigure, sweep: Sweep) -> None:
+    values, label = np.array(sweep.values), legible(sweep.parameter)
+    panels = part.subplots(1, len(sweep.panels), sharex=True, squeeze=False)[0]
+    if values[0] >= 0 and np.median(values) <= values[-1] / 4:  # most would be crowded at the left
+        panels[0].set_xscale("symlog", linthresh=values[values > 0][0], linscale=0.7)
+        panels[0].xaxis.set_major_formatter("{x:,g}")
+        label += " (log scale)"
+    steps, ticks = np.diff(panels[0].xaxis.get_transform().transform(values)), sweep.values
+    if steps.min() / steps.sum() > 0.01 * len(panels) * max(len(f"{x:g} ") for x in ticks):
+        panels[0].set_xticks(ticks, list(map(format_value, ticks)))  # since they all have room
+    for axes, measure in zip(panels, sweep.panels, strict=True):
+        _draw_curves(axes, sweep.curves, measure)
+        axes.set(ylabel=measure, xlabel=label)
+    _legend(part, panels[0], sweep.constants)
 
 
-def _log_across(axes: Axes) -> None:
-    low, high = axes.dataLim.intervalx if axes.dataLim.x1 > 0 else (1, 10)
-    low, high = max(low, 1e-6) / 1.5, high * 1.5
-    axes.set(xlim=(low, high), xscale="log", axisbelow=True)
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
-    axes.xaxis.set_major_formatter(PLAIN_TICKS)
-    axes.xaxis.set_minor_formatter(NullFormatter())
+def _draw_gaps(part: SubFigure, batch: Batch) -> None:
+    """Draw the gaps against size, or run by run if there is one size, and against time."""
+    by_size: Curves = {
+        name: grouped((c for c in cases if c.gaps()), lambda c: len(c.instance.cities))
+        for name, cases in batch.combinations().items()
+    }
+    sizes = [size for curve in by_size.values() for size in curve]
+    maps = list(dict.fromkeys(case.instance for case in batch.finished))
+    baselines, several = ["nearest neighbour", "2-opt"], len(set(sizes)) > 1
+    panels = part.subplots(1, 2 if len(sizes) > 1 else 1, squeeze=False, sharey=several)[0]
+    if several:
+        groups = grouped(maps, lambda each: len(each.cities))
+        for index, name in enumerate(baselines):
+            means = plottable([mean(_baseline_gaps(some, index)) for some in groups.values()])
+            panels[0].plot(list(groups), means, "+x"[index], color=FAINT, ms=4, mew=0.6, label=name)
+        _draw_scatter(panels[0], by_size, "Gap against size", "cities")
+    else:
+        gaps = {name: gaps_of(cases) for name, cases in batch.combinations().items()}
+        gaps |= {name: _baseline_gaps(maps, index) for index, name in enumerate(baselines)}
+        draw_strips(panels[0], gaps)
+        panels[0].set(title="Each run’s gap, and the mean", xlabel="gap, %")
+    if len(sizes) > 1:
+        by_time = {
+            name: {MEASURES[TIME](cases)[0] or 0: cases for cases in curve.values()}
+            for name, curve in by_size.items()
+        }
+        _draw_scatter(panels[1], by_time, "Gap against time", TIME)
+        _legend(part, panels[0 if several else 1])
+
+
+def _draw_scatter(axes: Axes, curves: Curves, title: str, xlabel: str) -> None:
+    _draw_curves(axes, curves, GAP, linestyle="")
+    axes.set(title=title, xlabel=xlabel, ylabel=GAP)
+    log_scale(axes.xaxis)
     axes.axhline(0, color=FAINT, linewidth=0.5)
+    if axes.dataLim.y1 > LINEAR_UP_TO:
+        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+        axes.yaxis.set_major_locator(FixedLocator([0, 1, 3, 10, 30, 100, 300, 1000]))
+        axes.yaxis.set_major_formatter("{x:,g}")
+
+
+def _draw_curves(axes: Axes, curves: Curves, measure: str, **style: Any) -> None:
+    """Draw each point's mean and interval. A lone tour has no interval, so it is labelled."""
+    for (name, curve), colour, marker in zip(curves.items(), cycle(COLOURS), cycle(MARKERS)):
+        centre, low, high = plottable([*map(MEASURES[measure], curve.values())]).reshape(-1, 3).T
+        style |= {"color": colour, "marker": marker, "ms": 4, "lw": 1, "capsize": 2}
+        label = legible(name if curve else f"{name} (no tour)")
+        axes.errorbar([*curve], centre, np.abs([centre - low, high - centre]), label=label, **style)
+        for (x, cases), y in zip(curve.items(), centre, strict=True):
+            if measure == GAP and not all(case.instance.optimum for case in cases):
+                axes.plot(x, y, marker, color="white", markersize=2.2, zorder=3)
+            if measure == GAP and len(gaps_of(cases)) == 1 < len(cases[0].results):
+                axes.annotate("  1 tour", (x, y), size=6, color=colour, va="center")
     axes.grid()
+
+
+def _legend(part: SubFigure, axes: Axes, title: str = "") -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    columns = max(1, LETTERS_ACROSS // (8 + max(map(len, labels))))
+    part.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)
+
+
+def _baseline_gaps(maps: list[Instance], index: int) -> list[float]:
+    gaps = (known_gap(each.baselines[index], each.yardstick) for each in maps)
+    return [100 * gap for gap in gaps if gap is not None]

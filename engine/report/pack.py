@@ -74,7 +74,9 @@ def write_pack(
             progress(len(trials) + len(records), steps)
         contents = [study_picture(studies), *study_tables(trials)]
         files |= saved | dict(zip(STUDY_FILES, contents, strict=True))
-        files[PAGE] = render("pack.html", network, files, records=records, studies=studies)
+        files[PAGE] = render(
+            Path("pack.html"), studies[0].setup, files, records=records, studies=studies
+        )
     return folder / PAGE
 
 
@@ -101,7 +103,7 @@ def export_run(setup: Setup, until: int, folder: Path, optimum: Optimum | None) 
     with _filling(folder, names, overwrite=False) as files:
         record = record_run(setup, optimum, until)
         files |= saved | run_files(record, "run")
-        files[PAGE] = render("export.html", setup.network, files, record=record)
+        files[PAGE] = render(Path("export.html"), setup, files, record=record)
     return folder / PAGE
 
 

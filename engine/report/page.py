@@ -3,21 +3,24 @@
 import math
 import re
 from base64 import b64encode
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.report import tables
 from neurotour.engine.report.source import network_sources
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import History
+from neurotour.engine.runs.setup import Setup
 
 Files = dict[str, bytes]
 REMARKS = re.compile(r'("""[\s\S]*?"""|(?<= )# .*)')
@@ -36,10 +39,13 @@ def run_files(record: History, prefix: str) -> Files:
     return dict(zip(run_file_names(record.last.network, prefix), contents, strict=True))
 
 
-def render(template: str, network: Network[Any], files: Files, **content: object) -> bytes:
-    """The page, with those of `files` that it shows embedded."""
+def render(template: Path, setup: Setup, files: Files | None = None, **content: object) -> bytes:
+    """The page, with those of `files` that it shows or offers embedded."""
+    from neurotour.engine.report.labels import key_to_labels  # matplotlib is slow to load
+
+    network, files = setup.network, files or {}
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
+        loader=FileSystemLoader([Path(__file__).parent, template.parent]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -47,18 +53,23 @@ def render(template: str, network: Network[Any], files: Files, **content: object
     )
     environment.filters |= {
         "embedded": lambda name: f"data:image/png;base64,{b64encode(files[name]).decode()}",
+        "as_text": lambda name: f"data:text/csv;charset=utf-8,{quote(files[name], ',')}",
+        "published": partial(tables.published, setup),
         "whole": "{:,.0f}".format,
         "counted": counted,
         "percent": lambda share, digits=1: percent(share, digits, unknown="–"),
         "figure": lambda number: "–" if number is None else _typeset(number, ".6g"),
-        "setting": format_value,
         "code_and_remarks": REMARKS.split,
     }
     environment.globals |= {
+        "files": files,
+        "setup": setup,
+        "settings": format_settings(network.changed),
+        "key_to_labels": key_to_labels,
         "network": network,
         "family": network.family,
         "is_textbook": network.name in ("fuzzy", "hopfield"),
-        "sources": network_sources(network),
+        "network_sources": network_sources,
         "version": version("neurotour"),
         "explain": explain,
         "file_names": run_file_names,
@@ -66,7 +77,7 @@ def render(template: str, network: Network[Any], files: Files, **content: object
         "position_cells": _position_cells,
         "scaled_cells": _scaled_cells,
     }
-    return environment.get_template(template).render(content).encode(errors="replace")
+    return environment.get_template(template.name).render(content).encode(errors="replace")
 
 
 def _position_cells(places: Floats) -> list[list[str]]:

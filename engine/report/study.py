@@ -154,6 +154,12 @@ class Study:
         others = (trial for trial in self.paces + self.relatives if trial is not self.base)
         return {trial: compare(trial, self.base) for trial in others}
 
+    def name(self, trial: Trial) -> str:
+        """What sets the trial apart, such as "step=3" or another network's name."""
+        if trial in self.relatives:
+            return trial.network.name
+        return f"{self.pace}={format_value(trial.network.params[self.pace])}"
+
     def improving(self, measure: str) -> list[Trial]:
         return [trial for trial, change in self.changes.items() if change.improves(measure)]
 

@@ -2,23 +2,45 @@
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
+from pathlib import Path
 
 import numpy as np
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.files.spreadsheet import for_excel, format_csv
 from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.maps.generators import GENERATORS
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.report.study import Trial
+from neurotour.engine.runs.quoting import command_line
 from neurotour.engine.runs.recording import History
+from neurotour.engine.runs.setup import Setup
 from neurotour.engine.runs.snapshot import Snapshot
 
 Row = Iterable[object]
-RUN_FIELDS = ("map", "net", "seed", "outcome", "iterations", "length", "optimum", "gap")
+RUN_FIELDS = ("net", "seed", "outcome", "iterations", "length", "optimum", "gap")
 SUMMARY_FIELDS = (
     *("runs", "converged", "ambiguous", "diverged", "median_iterations"),
     *("tours", "mean_length", "best_length", "mean_gap"),
 )
+
+
+def published(setup: Setup, command: str) -> str:
+    """The command with no absolute path in it, since a page's readers have other folders."""
+    for path in (setup.cities.source, setup.net.plugin, setup.start and setup.start.source):
+        if path:
+            command = command.replace(command_line([path]), command_line([_local(path)]))
+    return command
+
+
+def _local(source: str) -> str:
+    """An absolute path as seen from the working folder or, if it lies outside, as a bare name."""
+    path, here = Path(source), Path.cwd()
+    if not path.anchor:
+        return source
+    name = str(path.relative_to(here)) if here in path.parents[:-1] else path.name
+    could_be_no_path = name.startswith("-") or name.lower().partition(":")[0] in GENERATORS
+    return f"./{name}" if could_be_no_path else name
 
 
 def positions(cities: CityMap) -> Floats:
@@ -53,12 +75,13 @@ def run_tables(record: History) -> list[bytes]:
 def study_tables(trials: list[Trial]) -> list[bytes]:
     """The file with a row for each trial, and the one with a row for each run."""
     summaries: list[Row] = [("maps", "net", "settings", *SUMMARY_FIELDS, "command")]
-    runs: list[Row] = [(*RUN_FIELDS, "settings")]
+    runs: list[Row] = [("map", *RUN_FIELDS, "settings")]
     for trial in trials:
-        settings, command = format_settings(trial.network.changed), trial.on.command(trial.setup)
+        settings = format_settings(trial.network.changed)
+        command = published(trial.setup, trial.on.command(trial.setup))
         figures = attrgetter(*SUMMARY_FIELDS)(trial.summary)
         summaries.append((trial.on.title, trial.network.name, settings, *figures, command))
-        runs += [(*attrgetter(*RUN_FIELDS)(result), settings) for result in trial.results]
+        runs += [(_local(r.map), *attrgetter(*RUN_FIELDS)(r), settings) for r in trial.results]
     return [_csv_file(summaries), _csv_file(runs)]
 
 

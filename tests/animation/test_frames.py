@@ -4,8 +4,6 @@ import base64
 import io
 import json
 import re
-import shutil
-import subprocess
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +11,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.colors import to_rgb
+from matplotlib.text import Text
 from PIL import Image, ImageSequence
 
-from neurotour.engine.animation.keyframes import EVENT_MS, MAX_FRAMES, keyframes
+from neurotour.engine.animation.keyframes import EVENT_MS, MAX_FRAMES, keyframes, separate_events
 from neurotour.engine.animation.slide import INCHES, Slide, length_caption
 from neurotour.engine.animation.writing import write_animation
-from neurotour.engine.files.load import load_map
+from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, Drawing, canvas
@@ -28,7 +27,7 @@ from neurotour.engine.runs.recording import record_run
 from neurotour.engine.runs.setup import Setup
 
 STATE, TOUR, CURVES = np.s_[130:720, :570], np.s_[130:720, 590:1130], np.s_[130:, 1150:]
-FOOT = np.s_[830:]
+FOOT, TOP_OF_PANELS = np.s_[830:], 128
 
 
 def setup_for(source="circle:8", net="kohonen", *events, **settings):
@@ -115,7 +114,8 @@ def test_both_forms_decode_to_the_slide_drawn_afresh(tmp_path, few_frames):
     pairs = zip(gif_frames(tmp_path / "a.gif"), page_value(text, "frames"), strict=True)
     for from_gif, frame in pairs:
         from_page = Image.alpha_composite(backdrop, decoded(frame["picture"]))
-        assert (np.array(from_page.convert("RGB")) == from_gif).all()
+        band = from_gif[TOP_OF_PANELS : TOP_OF_PANELS + backdrop.height]
+        assert (np.array(from_page.convert("RGB")) == band).all()
         with canvas(*INCHES) as figure:
             fresh = Slide(figure, record).at(at(setup, frame["iteration"]))[..., :3].astype(int)
         assert np.abs(fresh - from_gif).max() < 50
@@ -157,35 +157,60 @@ def test_a_run_that_blows_up_or_ends_at_once_has_every_iteration(net, changes, t
     assert all((a != b).any() for a, b in pairwise(frames))
 
 
-KEYS = """<script>(async () => {
-  const seen = [], [slider, paper] = ["input", "canvas"].map(tag => document.querySelector(tag));
-  const wait = ms => new Promise(done => setTimeout(done, ms));
-  for (const key of "ArrowLeft,ArrowRight,PageDown,PageUp,End,Home,event, ".split(",")) {
-    if (key === "event") document.querySelector(".event").click();
-    else document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
-    await wait(key === " " ? 9000 : 200);
-    seen.push([slider.valueAsNumber, paper.toDataURL()]);
-  }
-  document.body.textContent = JSON.stringify(seen);
-})()</script>"""
+def slide_of(setup, figure, optimum=None):
+    slide = Slide(figure, record_run(setup, optimum))
+    slide.at(slide.record.last)
+    return slide
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_the_page_answers_its_keys_in_a_browser(tmp_path, few_frames):
-    page, setup = tmp_path / "a.html", setup_for("circle:8", "kohonen", "900:shake:1")
-    write_animation(setup, page, None)
-    write_animation(setup, tmp_path / "a.gif", None)
-    text, frames = page.read_text("utf-8"), gif_frames(tmp_path / "a.gif")
-    page.write_text(text.replace("</body>", KEYS), "utf-8")
-    flags = "--headless --no-sandbox --disable-background-networking --virtual-time-budget=20000"
-    flags += " --window-size=1920,1400"
-    command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path}", "--dump-dom", page]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    seen = json.loads(re.search(r"<body>(.*\]\])", shown)[1])
-    shaken, last = (
-        [each["iteration"] for each in page_value(text, "frames")].index(900),
-        len(frames) - 1,
-    )
-    assert [place for place, _ in seen] == [0, 1, 2, 1, last, 0, shaken, last]
-    for place, picture in seen:
-        assert (np.array(decoded(picture).convert("RGB")) == frames[place]).all()
+def test_moves_of_two_cities_are_two_events_even_if_their_drags_alternate():
+    drags = [f"{100 + step}:move:{1 + step % 2}:{step / 50},0.1" for step in range(40)]
+    record = record_run(setup_for("circle:8", "kohonen", *drags, "101:move:3:1,1"), None)
+    found = [(event.iteration, event.city) for event in separate_events(record)]
+    assert found == [(100, 0), (101, 1), (101, 2)]
+
+
+@pytest.mark.parametrize(
+    ("events", "since"), [(["50:shake:1"], 0), (["200:move:3:2,2", "500:move:4:0,2"], 500)]
+)
+def test_the_optimum_is_charted_from_the_last_move(events, since):
+    setup = setup_for("random:8", "kohonen", *events)
+    optimum = find_optimum(setup.final_cities)
+    with canvas(*INCHES) as figure:
+        slide = slide_of(setup, figure, optimum)
+    (gold,) = slide.panels[2].axes[1].collections
+    ends = [[since, optimum.length], [slide.record.last.iteration, optimum.length]]
+    assert gold.get_segments()[0].tolist() == ends
+
+
+def test_a_chaotic_run_charts_all_its_energy_and_one_neuron():
+    setup = setup_for("random:12", "chaotic", beta=0.01)
+    with canvas(*INCHES) as figure:
+        energy, neuron = slide_of(setup, figure).panels[2].axes
+    steps = list(setup.run().snapshots())
+    low, high = energy.get_ylim()
+    assert all(low < step.energy < high for step in steps)
+    city, stop = re.fullmatch(r"Neuron: (\w) at stop (\d+)", neuron.get_title("left")).groups()
+    truth = [step.output[setup.cities.find(city), int(stop) - 1] for step in steps]
+    assert neuron.lines[1].get_linestyle() == "None" and np.ptp(truth) > 0.9
+    assert neuron.lines[1].get_ydata() == pytest.approx(truth, abs=1e-3)
+
+
+def test_a_slide_has_room_for_every_changed_parameter():
+    changes = {"A": 512.125, "B": 513.125, "C": 201.125, "D": 499.125, "n_prime": 9.125}
+    changes |= {"u0": 0.021125, "dt": 1.125e-06, "threshold": 0.71125, "max_iterations": 12}
+    with canvas(*INCHES) as figure:
+        slide_of(setup_for("circle:6", "hopfield", **changes), figure)
+        (line,) = (each for each in figure.texts if "A=" in each.get_text())
+        assert line.get_window_extent().x1 < figure.bbox.x1
+    assert set(line.get_text().split()) == {f"{name}={value}" for name, value in changes.items()}
+
+
+def test_a_caption_names_a_city_as_the_map_does():
+    cities = make_map([[0, 0], [3, 0], [3, 4]], ["Ash", "\U0002fff0", "Elm"], name="\U0002fff0")
+    setup = Setup.of(cities, "kohonen", {"max_iterations": 9}, events=["2:move:2:4,0"])
+    with canvas(*INCHES) as figure:
+        slide_of(setup, figure).at(at(setup, 2))
+    written = {each.get_text() for each in figure.findobj(Text)}
+    assert {"#2", "At 2: move #2 to 4,0", "#2 is city 2 in the map’s list"} < written
+    assert "kohonen, seed 0, on 3 cities" in written

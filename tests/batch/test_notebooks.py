@@ -3,13 +3,15 @@ import pickle
 from dataclasses import asdict, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
 
-from neurotour.engine import InputError, load_map, make_map, run_batch, solve, steps
+from neurotour.engine import InputError, Result, load_map, make_map, run_batch, solve, steps
+from neurotour.engine.batch.columns import with_columns
 from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE
 
 INF, NAN = np.inf, np.nan
@@ -48,6 +50,23 @@ def test_a_data_frames_columns_hold_the_gap_and_not_the_map():
     row = asdict(run)
     assert (row["optimum"], row["gap"]) == (1, run.length - 1)
     assert row.keys() - run.to_json().keys() == {"state", "polished", "missing_roads"}
+
+
+def test_a_swept_parameter_is_a_column_that_survives_pickling():
+    settings = {"A": [500, 1000], "max_iterations": 5}
+    batch = run_batch("circle:4", ["hopfield", "kohonen"], runs=1, settings=settings)
+    for records in (batch.runs, batch.summary, batch.study):
+        frame = pd.DataFrame(pickle.loads(pickle.dumps(records)))
+        assert frame.A.fillna(0).tolist() == [500, 1000, 0]
+        assert frame.max_iterations.tolist() == [5, 5, 5]
+        assert "A" not in records[0].to_json()
+    assert isinstance(batch.runs[0], Result) and replace(batch.runs[0], seed=9).A == 500
+
+
+def test_a_parameter_does_not_hide_a_field_of_its_name():
+    run = replace(solve("circle:4", "kohonen"), params={"length": -1})
+    frame = pd.DataFrame(with_columns([run], ["length"]))
+    assert (frame.length[0], frame.length_[0]) == (run.length, -1)
 
 
 def test_a_polished_tour_has_a_gap():

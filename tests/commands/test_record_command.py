@@ -4,11 +4,13 @@ import shlex
 from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from PIL import Image
 
 from neurotour.engine.animation import writing
+from neurotour.engine.networks.registry import NETWORKS
 
 SHORT = ("--net", "kohonen", "--set", "max_iterations=3")
 
@@ -52,10 +54,32 @@ def test_names_stay_text_and_the_page_asks_for_nothing(neurotour):
     assert neurotour("record", "城 & 'town'.csv", "a.html", *SHORT, *events).status == 0
     text = Path("a.html").read_text("utf-8")
     tags = tags_of(text)
-    assert "move </script><b> to 3,12; move 東京 to 3,2" in unescape(text)
+    assert all(f"At 1: move {name} to 3," in unescape(text) for name in names[:3])
     assert text.count("</script>") == 1 and "b" not in dict(tags)
     addresses = [given[name] for _, given in tags for name in ("src", "href") if name in given]
     assert addresses == ["data:,"] and not re.search(r"https?:|url\(", text)
+
+
+def test_the_page_names_what_was_changed_and_no_folder(neurotour, tmp_path_factory):
+    private = tmp_path_factory.mktemp("private")
+    (private / "towns.csv").write_text("0,0\n3,0\n3,4\n")
+    (private / "mine.py").write_text(
+        "from neurotour.engine.networks.kohonen import Kohonen\n"
+        "class Mine(Kohonen):\n    name = 'my-recorded-ring'\n"
+    )
+    options = ("--plugin", private / "mine.py", "--net", "my-recorded-ring", *SHORT[2:])
+    with patch.dict(NETWORKS):
+        assert neurotour("record", private / "towns.csv", "a.html", *options).status == 0
+    text = Path("a.html").read_text("utf-8")
+    assert "private" not in text and "run towns.csv --plugin mine.py " in text
+    assert "my-recorded-ring with max_iterations=3, seed 0" in text
+
+
+def test_a_name_that_no_font_has_gets_a_key(neurotour):
+    name = "\U0002fff0"  # no letter has this code
+    Path("t.csv").write_text(f"name,x,y\nAsh,0,0\n{name},3,0\nElm,3,4\n", "utf-8")
+    assert f"#2 {name}" in neurotour("record", "t.csv", "a.html", *SHORT).err
+    assert f"#2</bdi></b> is <bdi>{name}" in Path("a.html").read_text("utf-8")
 
 
 def test_it_reads_a_map_as_told(neurotour):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import ttest_rel
 
 from neurotour.engine import InputError, load_map, make_map, run_batch
 from neurotour.engine.files.optima import read_optima
@@ -76,14 +77,24 @@ def test_the_text_fits_80_columns_and_never_pools_lengths(neurotour, folder, mor
     assert f"{pooled:.6g}" not in answer.out
 
 
-def test_networks_are_compared_on_the_maps_that_they_share(neurotour, folder):
-    rows = neurotour("batch", "set", *BOTH, "--json").json["study"]
-    gaps = [row["mean_gap"] for row in rows if row["net"] == "softassign"]
-    lines = neurotour("batch", "set", *BOTH).out.splitlines()
-    (line,) = (each.split() for each in lines if each.startswith("softassign "))
-    assert any(each.endswith("on the 2 shared") for each in lines)
-    assert line[1:3] == ["3", f"{statistics.mean(gaps):.2%}"]
-    assert line[-1] == f"{statistics.mean(gaps[1:]):.2%}"
+def test_networks_are_paired_on_the_maps_that_they_share(neurotour, folder):
+    printed = neurotour("batch", "set", *BOTH, "--json", "--table", "rows.csv").json
+    gaps = {(row["net"], row["map"]): row["mean_gap"] for row in printed["study"]}
+    pairs = [[gaps[net, name] for name in ("box", LONG)] for net in ("softassign", "kohonen")]
+    centre = statistics.mean(pairs[0]) - statistics.mean(pairs[1])
+    expected = [centre, *ttest_rel(*pairs).confidence_interval()]
+    (found,) = printed["differences"]
+    assert (found["name"], found["against"]) == ("softassign", "kohonen")
+    assert [found["mean"], found["low"], found["high"]] == pytest.approx(expected)
+    for row in csv.DictReader(Path("rows.csv").read_text().splitlines()):
+        paired = [value for title, value in row.items() if title.startswith("paired_")]
+        if row["net"] == "kohonen":
+            assert paired == [""] * 5
+        else:
+            assert paired[:2] == ["kohonen", "2"]
+            assert list(map(float, paired[2:])) == pytest.approx(expected)
+    line = "softassign 2 {:+.2f} {:+.2f} to {:+.2f}".format(*(100 * each for each in expected))
+    assert line in neurotour("batch", "set", *BOTH).prose
 
 
 def test_a_shells_star_is_as_good_as_the_folder(neurotour, folder):
@@ -159,7 +170,7 @@ def test_the_files_agree_replay_and_are_no_maps_next_time(neurotour, folder):
 def test_a_plot_needs_neither_optima_nor_tours(neurotour, order):
     answer = neurotour("batch", "random:6", "random:8", *order.split(), *QUICK, "--plot", "a.svg")
     assert answer.status == 0
-    assert ("Hollow" if "kohonen" in order else "(no tour)") in Path("a.svg").read_text()
+    assert ("hollow" if "kohonen" in order else "(no tour)") in Path("a.svg").read_text()
 
 
 @pytest.mark.parametrize(

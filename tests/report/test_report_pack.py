@@ -11,6 +11,7 @@ import re
 import shlex
 from contextlib import contextmanager, redirect_stdout
 from types import SimpleNamespace
+from urllib.request import urlopen
 
 import numpy as np
 import pytest
@@ -24,12 +25,11 @@ from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.networks.registry import NETWORKS
 from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import pack, pictures
-from neurotour.engine.report.canvas import drawn_labels
 from neurotour.engine.report.pack import export_run
 from neurotour.engine.report.source import network_sources
 from neurotour.engine.report.study import MapSet, Study, compare
 from neurotour.engine.runs.run import Run
-from neurotour.engine.runs.setup import Setup
+from neurotour.engine.runs.setup import Setup, Start
 from neurotour.tui.main import main
 
 NAMES = ["<script>alert(1)</script>", "=1+1", r"$\frac$", "東京", "Tom & {{ 7 * 7 }}", "Zürich"]
@@ -200,7 +200,54 @@ def test_the_page_stands_alone_and_its_pictures_are_beside_it(assignment):
     assert len(embedded) == 13
     assert all(picture.startswith(b"\x89PNG") for picture in embedded)
     for target in re.findall('(?:href|src)="(?!data:)(.*?)"', page):
-        assert f'id="{target[1:]}"' in page or (folder / target).is_file()
+        assert target.startswith("#") and f'id="{target[1:]}"' in page
+
+
+def test_the_page_holds_each_of_its_tables(assignment):
+    folder, page = assignment
+    links = re.findall('href="(.*?)" download="(.*?)"', page)
+    held = {name: urlopen(html.unescape(address)).read() for address, name in links}
+    assert len(held) == 18
+    assert held == {path.name: path.read_bytes() for path in folder.glob("*.csv")}
+
+
+def test_a_table_too_large_for_the_page_is_named_and_not_linked(tmp_path, no_drawing):
+    setup = Setup.of(load_map("random:300"), "softassign")
+    page = export_run(setup, 0, tmp_path, None).read_text("utf-8")
+    assert 'download="run-cities.csv"' in page and 'download="run-activations.csv"' not in page
+    assert re.search(r"run-activations.csv \(\S+ MB, only in the report’s folder\)", page)
+
+
+@pytest.mark.parametrize(
+    ("name", "here", "shown"),
+    [
+        ("my towns.csv", "private", "'maps/my towns.csv'"),
+        ("my towns.csv", "elsewhere", "'my towns.csv'"),
+        ("random:5", "elsewhere", "./random:5"),
+    ],
+)
+def test_no_absolute_path_is_published(tmp_path, no_drawing, monkeypatch, name, here, shown):
+    maps, folder = tmp_path / "private" / "maps", tmp_path / "pack"
+    for each in (maps, tmp_path / "elsewhere"):
+        each.mkdir(parents=True)
+    (maps / name).write_text("0,0\n3,0\n3,4\n0,5\n")
+    monkeypatch.chdir(tmp_path / here)
+    page = small_pack(folder, load_map(maps / name))
+    assert not any(b"private" in content for content in contents(folder).values())
+    assert all(f" {shown} " in command for command in commands(page))
+    monkeypatch.chdir(maps if here == "elsewhere" else ".")
+    run = section(page, "run-1")
+    assert f"{replay(*commands(run))['length']:.6g}" == figures(run)["Tour length"]
+
+
+def test_an_export_hides_the_folders_of_its_start_and_its_saved_map(tmp_path, no_drawing):
+    start = Start(np.zeros((3, 3)), str(tmp_path / "start.csv"))
+    setup = Setup.of(make_map([[0, 0], [3, 0], [3, 4]]), "fuzzy", start=start)
+    page = export_run(setup, 1, tmp_path / "pack", None).read_text("utf-8")
+    assert commands(page) == [
+        "neurotour watch map.csv --net fuzzy --seed 0 --init start.csv --at 1"
+    ]
+    assert 'download="map.csv"' in page
 
 
 def test_the_source_holds_the_loop_the_equations_and_the_net_inputs_sum(assignment):
@@ -245,7 +292,7 @@ def test_every_network_has_a_report(tmp_path, no_drawing, net):
     assert figures(shown)["Gap"] == ("–" if run["gap"] is None else f"{run['gap']:.2%}")
 
 
-def test_names_stay_text_and_an_unsaved_map_replays(tmp_path):
+def test_names_stay_text_and_an_unsaved_map_replays(tmp_path, monkeypatch):
     cities = make_map(np.random.default_rng(1).random((6, 2)), NAMES, name="<b>mine")
     network, folder = make_network(cities, "fuzzy", {"step": 3}), tmp_path / "it's here"
     page = export_run(setup_of(network, 4), MAX_ITERATIONS, folder, find_optimum(cities)).read_text(
@@ -256,7 +303,7 @@ def test_names_stay_text_and_an_unsaved_map_replays(tmp_path):
     assert all(name in text(section(page, "run")) for name in NAMES)
     written = [row[1] for row in rows(folder / "run-cities.csv")[1:]]
     assert written == [f"'{name}" if name == "=1+1" else name for name in NAMES]
-    assert drawn_labels(cities)[2:4] == [r"$\frac$", "#4"]
+    monkeypatch.chdir(folder)
     assert replay(*commands(page))["length"] == run_of(network, 4).finish().length
 
 

@@ -5,14 +5,15 @@ import os
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 
 import click
 
-from neurotour.engine.batch.plan import check_size
-from neurotour.engine.batch.runner import Batch, grouped, results_of, usable_cores
+from neurotour.engine.batch.plan import check_size, combination_name
+from neurotour.engine.batch.runner import Batch, grouped, usable_cores
 from neurotour.engine.batch.sources import gather, is_folder, listed_optima
+from neurotour.engine.batch.summary import StudyRow
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.optima import read_optima
 from neurotour.engine.files.spreadsheet import format_csv
@@ -32,6 +33,7 @@ SECONDS_WORTH_WORKERS = 0.5
 MAX_JOBS = 256
 MAX_JOBS_UNASKED = 8  # the machine may be a server that a whole class shares
 RUN_FIGURES = ("outcome", "iterations", "energy", "length", "optimum", "gap", "seconds")
+PAIRED = ("paired_with", "paired_maps", "paired_difference", "paired_low", "paired_high")
 
 
 def _items(text: str) -> list[str]:
@@ -98,7 +100,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 @options.output_option("--csv", "CSV", "Write a row per run, with the command that replays it.")
 @options.output_option("--table", "CSV", "Write a CSV with a row for each map and network.")
 @click.option(
-    "--plot", type=Path, metavar="FILE", help="Draw gap against size and time: .png, .svg or .pdf."
+    "--plot", type=Path, metavar="FILE", help="Draw the sweep or comparison: .png, .svg or .pdf."
 )
 @output.terminate_as_interrupt()
 def command(
@@ -210,7 +212,7 @@ def _warn_about_maps(batch: Batch) -> None:
         misfits = {case.setup.net.misfit(instance.cities) for case in cases}
         for misfit in filter(None, misfits):
             output.note(f"{instance.label}: {with_advice(misfit, instance.cities)}")
-        warn_if_beaten(instance.label, instance.optimum, [run.length for run in results_of(cases)])
+        warn_if_beaten(instance.label, instance.optimum, [instance.shortest_run])
 
 
 def _write_files(batch: Batch, csv: Path | None, table: Path | None, plot: Path | None) -> None:
@@ -221,7 +223,7 @@ def _write_files(batch: Batch, csv: Path | None, table: Path | None, plot: Path 
     if plot:
         from neurotour.engine.report.comparison import comparison_picture
 
-        write_whole(plot, comparison_picture(batch.study, plot.suffix[1:].lower()))
+        write_whole(plot, comparison_picture(batch, plot.suffix[1:].lower()))
 
 
 def _parameters(batch: Batch) -> list[str]:
@@ -246,8 +248,13 @@ def _run_rows(batch: Batch) -> Iterator[list[object]]:
 
 
 def _study_rows(batch: Batch) -> Iterator[list[object]]:
-    rows, names = batch.study, _parameters(batch)
-    figures = [name for name in vars(rows[0]) if name not in ("map", "settings", "params")]
-    yield ["map", *figures, *names]
-    for row in rows:
-        yield [safe(row.map), *map(vars(row).get, figures), *map(row.params.get, names)]
+    """Each row ends with its combination's paired difference, which covers all the maps."""
+    names, apart = _parameters(batch), ("map", "settings", "params")
+    figures = [each.name for each in fields(StudyRow) if each.name not in apart]
+    paired = {d.name: (d.against, len(d.by_map), d.mean, d.low, d.high) for d in batch.differences}
+    yield ["map", *figures, *names, *PAIRED]
+    for row in batch.study:
+        pair = paired.get(
+            combination_name(row.net, row.settings, batch.fixed), [None] * len(PAIRED)
+        )
+        yield [safe(row.map), *map(vars(row).get, figures), *map(row.params.get, names), *pair]

@@ -1,12 +1,14 @@
 """A batch's rows, as people read them. Only gaps, never lengths, are averaged across a study."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
+from neurotour.engine.batch.differences import Difference
 from neurotour.engine.batch.runner import Batch, grouped
 from neurotour.engine.batch.summary import StudyRow, mean
+from neurotour.engine.batch.sweep import GAP, MEASURES, TIME, Sweep, sweep_of
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.parameters import format_settings, format_value
+from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import OUTCOMES
@@ -22,46 +24,31 @@ LENGTH_COLUMNS = ["tours", "mean", "best", "mean gap", "best gap", "iters", "ms/
 STUDY_COLUMNS = ["conv", "tours", "mean", "mean gap", "sd", "ms/run"]
 UNKNOWN = "-"
 CHART_HEIGHT = 11
-MARKERS = "ox*#@%&$"
-CONVERGED = "converged %"
-FIGURES: dict[str, Callable[[StudyRow], float | None]] = {
-    CONVERGED: lambda row: 100 * row.share("converged"),
-    "ms/run": lambda row: 1000 * row.mean_seconds,
-    "mean gap %": lambda row: row.mean_gap and 100 * row.mean_gap,
-    "mean length": lambda row: row.mean_length,
-}
+MARKERS = "ox*#@%&$+=~^"
 
 
 def describe(batch: Batch) -> str:
     """All that `batch` prints."""
-    values: dict[str, set[float]] = {}
-    for case in batch.cases:
-        for name, value in case.setup.settings.items():
-            values.setdefault(name, set()).add(value)
-    swept = {name: sorted(values[name]) for name in values if len(values[name]) > 1}
-    fixed = {name: min(values[name]) for name in values if name not in swept}
     rows, maps = batch.study, {each.label: each.cities for each in batch.instances}
     lines = [_cells(row, maps[row.map]) for row in rows]
-    labels = ["net", *(f"{name}=" for name in swept)]
+    labels = ["net", *(f"{name}=" for name in batch.settings if name not in batch.fixed)]
     blocks = [
-        "\n".join(_heading(batch, format_settings(fixed))),
+        "\n".join(_heading(batch)),
         _table(list({line["map"]: line for line in lines}.values()), ["map"], BASELINE_COLUMNS),
     ]
     if batch.is_study:
         blocks += [_table(lines, ["map", *labels], STUDY_COLUMNS), _overall(rows, labels)]
     else:
-        blocks += [_sweep_chart(rows, swept)] if swept else []
+        blocks += [_sweep_chart(sweep)] if (sweep := sweep_of(batch)) else []
         blocks += [_table(lines, labels, OUTCOME_COLUMNS), _table(lines, labels, LENGTH_COLUMNS)]
+    blocks += [_paired(differences)] if (differences := batch.differences) else []
     blocks += ["\n".join(_skipped(batch)), "\n".join(_notes(batch, rows))]
     return "\n\n".join(filter(None, blocks))
 
 
-def _heading(batch: Batch, settings: str) -> Iterator[str]:
+def _heading(batch: Batch) -> Iterator[str]:
     """What ran, and how each file was read. A study leaves out TSPLIB's, which is never misread."""
-    seeds = batch.seeds
-    which = f"seeds {seeds[0]} to {seeds[-1]}" if len(seeds) > 1 else f"seed {seeds[0]}"
-    parts = [counted(len(batch.maps), "map"), which, settings, *batch.events]
-    yield wrap(", ".join(filter(None, parts)))
+    yield wrap(batch.describe())
     for each in batch.instances:
         reading, tsplib = each.cities.reading, f"(TSPLIB, {each.cities.metric.name})."
         if reading and not (batch.is_study and reading.endswith(tsplib)):
@@ -125,68 +112,58 @@ def _table(lines: Sequence[Cells], labels: list[str], titles: Sequence[str]) -> 
 
 
 def _overall(rows: Sequence[StudyRow], labels: list[str]) -> str:
-    """Each combination's mean gap over its maps and, if those differ, over the ones all share."""
+    """Each combination's mean gap over its maps."""
     with_gaps = [row for row in rows if row.mean_gap is not None]
-    groups = grouped(with_gaps, lambda row: (row.net, *row.settings.items())).values()
-    by_map = grouped(with_gaps, lambda row: row.map)
-    shared = {name for name in by_map if len(by_map[name]) == len(groups)}
-    titles = ["maps", "mean gap", "nearest", "2-opt", f"on the {len(shared):,} shared"]
-    lines = []
-    for group in groups:
-        on_shared = mean(row.mean_gap for row in group if row.map in shared)
-        figures = [
-            f"{len(group):,}",
-            _gap(mean(row.mean_gap for row in group)),
-            _gap(mean(row.nearest_gap for row in group)),
-            _gap(mean(row.two_opt_gap for row in group)),
-            _gap(on_shared) if len(shared) < len(by_map) else UNKNOWN,
-        ]
+    titles, lines = ["maps", "mean gap", "nearest", "2-opt"], []
+    for group in grouped(with_gaps, lambda row: (row.net, *row.settings.items())).values():
+        columns = zip(*((r.mean_gap, r.nearest_gap, r.two_opt_gap) for r in group), strict=True)
+        figures = [f"{len(group):,}", *(_gap(mean(column)) for column in columns)]
         lines.append(_combination(group[0]) | dict(zip(titles, figures, strict=True)))
     return _table(lines, labels, titles)
 
 
-def _sweep_chart(rows: Sequence[StudyRow], swept: Mapping[str, list[float]]) -> str:
-    """Two charts against the parameter with the most values, with a curve for each other choice."""
+def _paired(differences: Sequence[Difference]) -> str:
+    """Each combination's paired difference from the first, in percentage points."""
+    heading = f"Mean gap less that of {differences[0].against}, map by map, in percentage points:"
+    rows = [["net", "maps", "difference", "95% interval"]]
+    for each in differences:
+        centre, low, high = (f"{100 * (x or 0):+z.2f}" for x in (each.mean, each.low, each.high))
+        rows.append([each.name, f"{len(each.by_map):,}", centre, f"{low} to {high}"])
+    return f"{wrap(heading)}\n{table(rows, '~>>>')}"
+
+
+def _sweep_chart(sweep: Sweep) -> str:
+    """The sweep's first and last panels, side by side."""
     import plotext
 
-    across = max(swept, key=lambda name: len(swept[name]))
-    rows = [row for row in rows if across in row.settings]
-
-    def curve_name(row: StudyRow) -> str:
-        rest = {k: v for k, v in row.settings.items() if k in swept and k != across}
-        return f"{row.net} {format_settings(rest)}".strip()
-
     def panel(title: str) -> list[str]:
-        heights = [y for y in map(FIGURES[title], rows) if y is not None]
-        if not heights:
-            return [""] * CHART_HEIGHT
         plotext.clear_figure()
         plotext.limit_size(False, False)
         plotext.plot_size((prose_width() - 2) // 2, CHART_HEIGHT)
-        for marker, curve in zip(MARKERS, curves.values(), strict=False):
-            by_x = {swept[across].index(row.settings[across]): FIGURES[title](row) for row in curve}
-            xs = sorted(x for x in by_x if by_x[x] is not None)
-            plotext.plot(xs, [by_x[x] for x in xs], marker=".")
-            plotext.scatter(xs, [by_x[x] for x in xs], marker=marker)
-        low, high = (0, 100) if title == CONVERGED else (min(heights), max(heights))
+        heights: list[float] = []
+        for marker, curve in zip(MARKERS, sweep.curves.values(), strict=False):
+            means = {sweep.values.index(x): MEASURES[title](curve[x])[0] for x in curve}
+            points = {x: y for x, y in means.items() if y is not None}
+            plotext.plot([*points], [*points.values()], marker=".")
+            plotext.scatter([*points], [*points.values()], marker=marker)
+            heights += points.values()
+        low, high = (min(heights), max(heights)) if title in (GAP, TIME) else (0, 100)
         high = max(high, low + (abs(low) or 1) / 100)
-        plotext.title(f"{title} by {across}")
-        plotext.xlim(-0.3, len(swept[across]) - 0.7)
-        plotext.xticks(range(len(swept[across])), list(map(format_value, swept[across])))
+        plotext.title(f"{title} by {sweep.parameter}")
+        plotext.xlim(-0.3, len(sweep.values) - 0.7)
+        plotext.xticks(range(len(sweep.values)), list(map(format_value, sweep.values)))
         plotext.ylim(low, high)
         levels = [low, (low + high) / 2, high]
         digits = max(0, 1 - math.floor(math.log10(high - low)))
         plotext.yticks(levels, [f"{y:.{digits}f}" if digits < 7 else f"{y:.6g}" for y in levels])
         return plotext.uncolorize(plotext.build()).splitlines()
 
-    curves = grouped(rows, curve_name)
-    if not 0 < len(curves) <= len(MARKERS):
+    if len(sweep.curves) > len(MARKERS):
         return ""
-    left = panel("ms/run" if all(row.converged == row.runs for row in rows) else CONVERGED)
-    right = panel("mean gap %" if any(row.gaps for row in rows) else "mean length")
-    picture = [f"{a}  {b}".rstrip() for a, b in zip(left, right, strict=True)]
-    key = "   ".join(f"{marker} {name}" for marker, name in zip(MARKERS, curves, strict=False))
-    return "\n".join([*picture, wrap(key, "  ")])
+    panels = map(panel, dict.fromkeys([sweep.panels[0], sweep.panels[-1]]))
+    picture = ["  ".join(parts).rstrip() for parts in zip(*panels, strict=True)]
+    key = [f"{marker} {name}" for marker, name in zip(MARKERS, sweep.curves, strict=False)]
+    return "\n".join([*picture, wrap("   ".join([*key, sweep.constants]), "  ")])
 
 
 def _skipped(batch: Batch) -> Iterator[str]:
@@ -211,6 +188,7 @@ def _notes(batch: Batch, rows: Sequence[StudyRow]) -> Iterator[str]:
         notes.append(f"A row pools {batch.alike:,} maps from the one named, and gives their means.")
     if any(row.optimum is None for row in rows):
         notes.append("A map with no known optimum has no gaps; see --optimum and --optima.")
+        notes.append("Charts and differences measure it from the shortest tour found.")
     if count := sum(bool(run.missing_roads) for run in batch.runs):
         notes.append(f"In {counted(count, 'run')} the tour needs a missing road: it has no length.")
     yield wrap(" ".join(notes))

@@ -29,6 +29,7 @@ def command(source: str, out: Path, optimum: float | None, prove: bool, **run: A
       neurotour record hopfield-tank-10 shaken.html --net hopfield --do 300:shake:0.9
     """
     from neurotour.engine.animation.writing import form_of, write_animation
+    from neurotour.engine.report.labels import key_to_labels
 
     form_of(out)
     cities = open_map(source)
@@ -42,4 +43,6 @@ def command(source: str, out: Path, optimum: float | None, prove: bool, **run: A
     with output.progress("Recording, %") as show:
         last = write_animation(setup, out, best, lambda share: show(100 * share, 100))
     warn_if_beaten(cities.name, unless_beaten(best, [last.length]), [last.length])
+    if key := [f"{k} {name}" for k, name in key_to_labels(cities).items() if k.startswith("#")]:
+        output.note(f"no installed font has these names, so they are numbered: {', '.join(key)}.")
     output.say(f"{output.wrap(explain(last).headline)}\nWrote {out}.", stream)

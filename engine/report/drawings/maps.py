@@ -11,11 +11,12 @@ from matplotlib.text import Annotation
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.reference.optimum import Optimum
-from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, TEXT, Drawing, drawn_labels
+from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, TEXT, Drawing
+from neurotour.engine.report.labels import MAX_LABELS, drawn_labels
 from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.snapshot import Snapshot
 
-MAX_LABELS, MAX_LARGE_LABELS = 60, 30
+MAX_LARGE_LABELS = 30
 
 
 def draw_map(axes: Axes, cities: CityMap, tour: Ints | None, optimum: Optimum | None) -> None:
@@ -107,8 +108,12 @@ def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotati
     if tour is not None:
         for neighbour in (np.roll(tour, 1), np.roll(tour, -1)):
             away[tour] += np.exp(1j * np.angle(places[tour] - places[neighbour]))
-    names = []
-    for city, (label, angle) in enumerate(zip(drawn_labels(cities), np.angle(away), strict=True)):
+    names, labels = [], drawn_labels(cities)
+    if numbered := [city + 1 for city, label in enumerate(labels) if label == f"#{city + 1}"]:
+        key = f"#{numbered[0]} is city {numbered[0]} in the map’s list"
+        axes.set_title(f"{cities.drawing_note}\n{key}".strip(), loc="center", color=FAINT, size=7)
+    large = len(cities) <= MAX_LARGE_LABELS and max(map(len, labels)) <= 3
+    for city, (label, angle) in enumerate(zip(labels, np.angle(away), strict=True)):
         across, up = np.cos(angle), np.sin(angle)
         name = axes.annotate(
             label,
@@ -117,7 +122,7 @@ def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotati
             textcoords="offset points",
             ha=("right", "center", "left")[1 + round(across)],
             va=("top", "center", "bottom")[1 + round(up)],
-            fontsize=8 if len(cities) <= MAX_LARGE_LABELS and not cities.names else 6,
+            fontsize=8 if large else 6,
             zorder=1.5,  # behind the tour
             path_effects=[withStroke(linewidth=2, foreground="white")],
         )

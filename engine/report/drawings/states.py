@@ -16,8 +16,9 @@ from neurotour.engine.networks.construction import Construction
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
-from neurotour.engine.report.canvas import FAINT, ORANGE, Drawing, drawn_labels, plottable
+from neurotour.engine.report.canvas import FAINT, ORANGE, Drawing, plottable
 from neurotour.engine.report.drawings.maps import closed, draw_cities, line_weight
+from neurotour.engine.report.labels import drawn_labels
 from neurotour.engine.runs.snapshot import Snapshot
 
 Values = Callable[[Snapshot], Floats]

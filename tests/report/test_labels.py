@@ -1,0 +1,75 @@
+"""Names in pictures, with and without a font that has their letters."""
+
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from hypothesis import given
+from hypothesis import strategies as st
+
+from neurotour.engine import make_map
+from neurotour.engine.report import labels
+from neurotour.engine.report.canvas import canvas, png
+from neurotour.engine.report.labels import drawn_labels, key_to_labels
+
+
+def named(*names):
+    return make_map([[index, index**2] for index in range(len(names))], names)
+
+
+def font_of_squares(path, letters, family="Squares"):
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0))
+    for corner in ((0, 900), (900, 900), (900, 0)):
+        pen.lineTo(corner)
+    pen.closePath()
+    font, glyphs = FontBuilder(1000), [".notdef", "square"]
+    font.setupGlyphOrder(glyphs)
+    font.setupCharacterMap(dict.fromkeys(map(ord, letters), "square"))
+    font.setupGlyf(dict.fromkeys(glyphs, pen.glyph()))
+    font.setupHorizontalMetrics(dict.fromkeys(glyphs, (1000, 0)))
+    font.setupHorizontalHeader(ascent=900, descent=-100)
+    font.setupNameTable({"familyName": family, "styleName": "Regular"})
+    font.setupPost()
+    font.save(path)
+
+
+@pytest.fixture
+def system_fonts(tmp_path, monkeypatch):
+    """A folder that stands for the system's fonts. It begins with two that are of no use."""
+    (tmp_path / "damaged.ttf").write_text("no font")
+    font_of_squares(tmp_path / "boxes.ttf", "重庆北京", "Last Resort")
+    monkeypatch.setattr(labels, "findSystemFonts", lambda: list(map(str, tmp_path.iterdir())))
+    labels._fallbacks.cache_clear()
+    yield tmp_path
+    labels._fallbacks.cache_clear()
+
+
+@pytest.mark.filterwarnings("error")  # matplotlib warns of a letter that it cannot draw
+def test_a_font_that_matplotlib_has_not_listed_draws_the_names(system_fonts, caplog):
+    font_of_squares(system_fonts / "some.ttf", "重庆")
+    font_of_squares(system_fonts / "more.ttf", "北京")
+    cities = named("重庆", "北京", "القاهرة")
+    assert drawn_labels(cities) == cities.labels and not key_to_labels(cities)
+    with canvas(2, 1, *cities.labels) as figure:
+        for weight in ("normal", "bold"):
+            figure.text(0, 0, " ".join(cities.labels), weight=weight)
+        png(figure)
+    assert not caplog.records
+
+
+def test_with_no_font_a_name_is_its_number_and_is_in_the_key(system_fonts):
+    cities = named("Ash", "重庆", "New 北京")
+    assert drawn_labels(cities) == ["Ash", "#2", "#3"]
+    assert key_to_labels(cities) == {"#2": "重庆", "#3": "New 北京"}
+
+
+def test_long_names_keep_the_part_that_differs():
+    names = ["Distribution Centre North", "Distribution Centre South", "Newcastle upon Tyne"]
+    assert drawn_labels(named(*names)) == ["Distri…e North", "Distri…e South", "Newcastle upo…"]
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(["", "a", "b"])] * 3), min_size=3, unique=True))
+def test_two_names_never_share_a_label(parts):
+    names = [f"{first}Warehouse no. {middle} by the river{last}" for first, middle, last in parts]
+    found = drawn_labels(named(*names))
+    assert len(set(found)) == len(names) and max(map(len, found)) <= labels.LABEL_LETTERS
