@@ -22,7 +22,7 @@ def percent(share: float | None, digits: int = 2, *, unknown: str = "") -> str:
 
 
 def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Sequence[str], kind: str) -> str:

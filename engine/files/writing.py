@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -39,36 +39,24 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
     A link is followed. A pipe, a device or "-" cannot be replaced, so it is written as it is.
     A name that ends in .gz gets gzip.
     """
-    with _opened(path) as file:
+    with _plain_errors(path), ExitStack() as stack:
+        if stream := _standard_stream(path):
+            file: BinaryIO = stack.enter_context(os.fdopen(os.dup(stream), "wb"))
+        else:
+            destination = path if _is_special(path) else stack.enter_context(_draft(path))
+            file = stack.enter_context(destination.open("wb"))
         if path.suffix.lower() == ".gz":
             # With no name and no time in it, the same content gives the same bytes.
-            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
-                yield cast(BinaryIO, packed)
-        else:
-            yield file
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    with _plain_errors(path):
-        if stream := _standard_stream(path):
-            with os.fdopen(os.dup(stream), "wb") as file:
-                yield file
-        elif _is_special(path):
-            with path.open("wb") as file:
-                yield file
-        else:
-            with _draft(path) as (draft, target):
-                with draft.open("wb") as file:
-                    yield file
-                draft.replace(target)
+            packed = gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0)
+            file = cast(BinaryIO, stack.enter_context(packed))
+        yield file
 
 
 def check_writable(path: Path) -> None:
     """Raise InputError now, before the work, if `whole_file` would."""
     with _plain_errors(path):
         if not _standard_stream(path) and not _is_special(path):
-            with _draft(path):
+            with _draft(path, keep=False):
                 pass
 
 
@@ -108,8 +96,8 @@ def _is_special(path: Path) -> bool:
 
 
 @contextmanager
-def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
-    """An empty draft, and the target that `path` leads to, whose folder and mode it shares."""
+def _draft(path: Path, keep: bool = True) -> Iterator[Path]:
+    """An empty file beside the one that `path` leads to. If it is kept, it replaces that one."""
     target = Path(os.path.realpath(path))
     if not target.parent.exists():
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
@@ -120,7 +108,9 @@ def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
     try:
         if target.exists():
             shutil.copymode(target, draft)
-        yield draft, target
+        yield draft
+        if keep:
+            draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
 

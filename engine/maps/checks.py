@@ -101,9 +101,8 @@ def matrix_map(
     if not symmetric and average:
         directed, distances = distances, (distances + distances.T) / 2
     penalty = _penalty_for(distances if directed is None else directed)
-    distances = distances.clip(max=penalty, out=distances)
-    metric = replace(EXPLICIT, whole=bool((distances == distances.round()).all()))
-    cities = CityMap(name, None, metric, names, matrix=distances, directed=directed)
+    distances.clip(max=penalty, out=distances)
+    cities = CityMap(name, None, EXPLICIT, names, matrix=distances, directed=directed)
     return replace(cities, penalty=penalty, marker=marker)
 
 

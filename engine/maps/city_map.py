@@ -75,15 +75,17 @@ class CityMap:
     def labels(self) -> list[str]:
         return [self.label(city) for city in range(len(self))]
 
-    def find(self, city: str) -> int:
+    def find(self, city: str, *, name_first: bool = False) -> int:
         """The city with this number, from 1, or else with this name in any letter case."""
-        if city.isdecimal() and len(city) < 10 and 1 <= int(city) <= len(self):
+        is_number = city.isdecimal() and len(city) < 10 and 1 <= int(city) <= len(self)
+        if is_number and not (name_first and self.named(city)):
             return int(city) - 1
-        return self._only(city)
-
-    def find_name_first(self, city: str) -> int:
-        """The city with this name in any letter case, or else with this number, from 1."""
-        return self._only(city) if self.named(city) else self.find(city)
+        found = self.named(city)
+        if len(found) != 1:
+            how_many = f"{len(found)} cities are" if found else "No city is"
+            advice = f"Give a name, or a number from 1 to {len(self)}."
+            raise InputError(f"{how_many} called {city!r}. {advice}")
+        return found[0]
 
     def named(self, name: str) -> list[int]:
         """The cities with exactly this name or, if there are none, with it in another case."""
@@ -91,14 +93,6 @@ class CityMap:
         exact = [city for city, label in enumerate(labels) if label == wanted]
         folded = wanted.casefold()
         return exact or [city for city, label in enumerate(labels) if label.casefold() == folded]
-
-    def _only(self, name: str) -> int:
-        found = self.named(name)
-        if len(found) != 1:
-            how_many = f"{len(found)} cities are" if found else "No city is"
-            advice = f"Give a name, or a number from 1 to {len(self)}."
-            raise InputError(f"{how_many} called {name!r}. {advice}")
-        return found[0]
 
     @property
     def cartesian(self) -> Floats:
@@ -111,10 +105,9 @@ class CityMap:
         """The titles of the two coordinates, or for a matrix those of `points`."""
         if self.coordinates is None:
             return ["drawn at x", "drawn at y"]
-        if self.metric.angles:
-            # TSPLIB's degrees and minutes must not be read back as decimal degrees.
-            return ["lat DDD.MM", "lon DDD.MM"] if self.metric.whole else ["latitude", "longitude"]
-        return ["x", "y"]
+        if self.metric.name == "GEO":  # its minutes must not be read back as decimal degrees
+            return ["lat DDD.MM", "lon DDD.MM"]
+        return ["latitude", "longitude"] if self.metric.angles else ["x", "y"]
 
     def between(self, origins: Ints, destinations: Ints) -> Floats:
         """Distances in the map's own units and metric; the two arguments broadcast."""
@@ -169,7 +162,8 @@ class CityMap:
         if self.penalty <= length < math.inf:
             return counted(length // self.penalty, "missing road")
         whole = 10 ** (digits - 1) - 1 <= length < 1e12
-        return f"{length:{'.0f' if whole else f'.{digits}g'}} {self.metric.unit}".rstrip()
+        number = f"{length:.0f}" if whole else f"{length:.{digits}g}"
+        return f"{number} km" if self.metric.angles else number
 
     @cached_property
     def placement(self) -> Placement:

@@ -1,8 +1,4 @@
-"""Adding, moving and deleting cities. Each edit gives a new map.
-
-A `point` is a place in the drawing: in the frame of `cities.points`, or of `frame.points` if an
-earlier state of the map is given as `frame`.
-"""
+"""Adding, moving and deleting cities. Each edit gives a new map."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -21,16 +17,14 @@ from neurotour.engine.maps.city_map import CityMap
 EDITED = " (edited)"
 
 
-def add_city(cities: CityMap, point: ArrayLike, frame: CityMap | None = None) -> CityMap:
-    coordinates = np.vstack([coordinates_of(cities), locate(frame or cities, point)])
+def add_city(cities: CityMap, place: ArrayLike) -> CityMap:
+    coordinates = np.vstack([coordinates_of(cities), place])
     return _edited(cities, coordinates, [*cities.labels, _unused_label(cities.labels)])
 
 
-def move_city(
-    cities: CityMap, index: int, point: ArrayLike, frame: CityMap | None = None
-) -> CityMap:
+def move_city(cities: CityMap, index: int, place: ArrayLike) -> CityMap:
     coordinates = coordinates_of(cities).copy()
-    coordinates[index] = locate(frame or cities, point)
+    coordinates[index] = place
     return _edited(cities, coordinates, cities.labels)
 
 
@@ -49,21 +43,16 @@ def with_moves(cities: CityMap, moves: Iterable[tuple[int, tuple[float, float]]]
     return replace(moved, known_optimum=None, optimal_tour=None)
 
 
-def point_of(cities: CityMap, coordinates: ArrayLike) -> Floats:
-    """Where one row of coordinates, or many, would be drawn among `cities.points`."""
-    return cities.placement.place(np.asarray(coordinates, dtype=np.float64))
-
-
 def coordinates_of(cities: CityMap) -> Floats:
     if cities.coordinates is None:
         raise InputError(f"{cities.name} is a table of distances, so its cities have no places.")
     return cities.coordinates
 
 
-def locate(frame: CityMap, point: ArrayLike) -> Floats:
-    """The point in the map's own coordinates, rounded to about a thousandth of the map's width."""
-    placement = frame.placement
-    located = placement.locate(np.asarray(point, dtype=np.float64))
+def locate(cities: CityMap, point: Floats) -> Floats:
+    """A point of the drawing in the map's own coordinates, to about a thousandth of its width."""
+    placement = cities.placement
+    located = placement.locate(point)
     if not (abs(located) <= LARGEST).all():
         raise InputError("That place is too far out for a city.")
     # GEO writes a degree's minutes as 0.6, so angles get a little more room.

@@ -29,9 +29,6 @@ class Metric:
     exact: Callable[[Floats, Floats], Floats]
     """The distances between rows of coordinates, before any rounding."""
     rounding: Callable[[Floats], Floats] | None = None
-    whole: bool = False
-    """Whether every distance is a whole number."""
-    unit: str = ""
     angles: Angles | None = None
     """Set when a row of coordinates is (latitude, longitude)."""
 
@@ -90,13 +87,13 @@ def _geo(a: Floats, b: Floats) -> Floats:
 
 PLAIN = Metric("Euclidean", euclidean)
 _DEGREES = Angles(np.radians, np.degrees)
-GREAT_CIRCLE = Metric("great-circle", _great_circle, unit="km", angles=_DEGREES)
+GREAT_CIRCLE = Metric("great-circle", _great_circle, angles=_DEGREES)
 EXPLICIT = Metric("EXPLICIT", euclidean)  # The map looks its distances up in its matrix instead.
 _GEO_ANGLES = Angles(_geo_to_radians, _geo_from_radians)
 TSPLIB_METRICS = {
-    "EUC_2D": Metric("EUC_2D", _root_of_squares, _nearest_whole, whole=True),
-    "CEIL_2D": Metric("CEIL_2D", _root_of_squares, np.ceil, whole=True),
-    "ATT": Metric("ATT", _att, np.ceil, whole=True),
-    "GEO": Metric("GEO", _geo, _next_whole, whole=True, unit="km", angles=_GEO_ANGLES),
+    "EUC_2D": Metric("EUC_2D", _root_of_squares, _nearest_whole),
+    "CEIL_2D": Metric("CEIL_2D", _root_of_squares, np.ceil),
+    "ATT": Metric("ATT", _att, np.ceil),
+    "GEO": Metric("GEO", _geo, _next_whole, angles=_GEO_ANGLES),
     "EXPLICIT": EXPLICIT,
 }

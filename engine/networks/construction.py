@@ -215,10 +215,6 @@ class Construction(Network[PathState]):
                 self._choose(state)
                 self._predict(state)
 
-    def reheat_to(self, size: float) -> float:
-        """A path that is taken back may need a whole run's iterations again."""
-        return 0
-
     def converged(self, stack: PathState, iteration: int) -> list[int]:
         return np.flatnonzero(stack.path[:, -1] != EMPTY).tolist()
 

@@ -61,9 +61,6 @@ class Fuzzy(Grid[GridState]):
         decided = super().tour(state)
         return fuzzy_tour(state.a, self.base) if decided is None else decided
 
-    def variables(self, state: GridState) -> Floats:
-        return state.a
-
     @property
     def bounds(self) -> tuple[float, float]:
         return float(self.m), float(self.M)

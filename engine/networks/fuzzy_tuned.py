@@ -73,9 +73,6 @@ class FuzzyTuned(Balanced[BalancedState]):
     def levels(self, a: Floats) -> Floats:
         return (a - self.m) * self._scale
 
-    def variables(self, state: BalancedState) -> Floats:
-        return state.a
-
     @property
     def bounds(self) -> tuple[float, float]:
         return -1 / (self.n - 1), 1.0

@@ -96,8 +96,8 @@ class Network(ABC, Generic[S]):
         self.cities, self.n = cities, len(cities)
         declared = self.parameters()
         given = dict(settings or {})
-        for name in given.keys() - declared.keys():
-            raise unknown_name(f"{self.name} parameter", name, declared)
+        if unknown := [name for name in given if name not in declared]:
+            raise unknown_name(f"{self.name} parameter", unknown[0], declared)
         self.defaults: dict[str, float] = {}
         for name in sorted(declared, key=lambda name: isinstance(declared[name].default, Derived)):
             self.defaults[name] = declared[name].default_for(self)
@@ -133,11 +133,6 @@ class Network(ABC, Generic[S]):
             return f"This map is too wide for {cls.name}'s flat projection."
         return ""
 
-    @classmethod
-    def defines(cls, method: str) -> bool:
-        """Whether the class has its own version of an optional method, such as `shake`."""
-        return getattr(cls, method) is not getattr(Network, method)
-
     def prepare(self) -> None:
         """Work out the constants that follow from the map and the parameters."""
 
@@ -172,7 +167,7 @@ class Network(ABC, Generic[S]):
 
     @abstractmethod
     def energy(self, state: S) -> Floats:
-        """The energy of one state, or of each in a stack."""
+        """The energy of one state. With `energy_is_cheap`, also of each in a stack."""
 
     @abstractmethod
     def variables(self, state: S) -> Floats:

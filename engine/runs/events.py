@@ -14,7 +14,7 @@ import numpy as np
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.checks import check_latlon
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.editing import coordinates_of, point_of
+from neurotour.engine.maps.editing import coordinates_of
 from neurotour.engine.networks.network import MAX_ITERATIONS, Network
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.phrases import listed
@@ -35,12 +35,13 @@ class Event(ABC):
     """The method that a network must define to take this event."""
 
     @classmethod
-    def suits(cls, network: Network[Any] | type[Network[Any]]) -> bool:
-        return cls.needs is None or network.defines(cls.needs)
+    def suits(cls, net: type[Network[Any]]) -> bool:
+        return cls.needs is None or getattr(net, cls.needs) is not getattr(Network, cls.needs)
 
     @classmethod
     @abstractmethod
-    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self: ...
+    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+        """The event with these details, or InputError if this network cannot take them."""
 
     @classmethod
     def _split(cls, details: str, separator: str) -> tuple[str, str]:
@@ -61,9 +62,6 @@ class Event(ABC):
     def describe(self, cities: CityMap) -> str:
         """The event in words, with cities by name."""
         return f"{self.action} {self.details}"
-
-    def check(self, network: Network[Any]) -> None:  # noqa: B027
-        """Raise InputError if this network, on its map, cannot take these details."""
 
     @abstractmethod
     def next_phase(self, phase: Phase, network: Network[Any]) -> Phase: ...
@@ -168,22 +166,16 @@ class Set(Event):
         declared = network.parameters()
         if name not in declared:
             raise unknown_name(f"{network.name} parameter", name, declared)
-        return cls(iteration, name, declared[name].validate(value, network.cities))
+        number = declared[name].validate(value, network.cities)
+        # A plug-in may not have said that a parameter shapes its state.
+        changed = Phase(settings={name: number}).network_from(network)
+        if not declared[name].live or _state_shapes(changed) != _state_shapes(network):
+            raise InputError(f"{name} cannot change in the middle of a run. Set it from the start.")
+        return cls(iteration, name, number)
 
     @property
     def details(self) -> str:
         return f"{self.name}={format_value(self.value)}"
-
-    def check(self, network: Network[Any]) -> None:
-        def shapes(network: Network[Any]) -> list[tuple[int, ...]]:
-            return [array.shape for array in vars(network.start([0])).values()]
-
-        # A plug-in may not have said that a parameter shapes its state.
-        changed = Phase(settings={self.name: self.value}).network_from(network)
-        if not network.parameters()[self.name].live or shapes(changed) != shapes(network):
-            raise InputError(
-                f"{self.name} cannot change in the middle of a run. Set it from the start."
-            )
 
     def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
         return phase.after(self, network, settings={**phase.settings, self.name: self.value})
@@ -200,11 +192,16 @@ class Move(Event):
     @classmethod
     def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
         city, place = cls._split(details, ":")
-        numbers = [_number(part) for part in place.split(",")]
+        cities, numbers = network.cities, np.array([_number(part) for part in place.split(",")])
+        coordinates_of(cities)  # refuses a bare matrix
         if len(numbers) != 2 or not np.isfinite(numbers).all():
-            form = "latitude,longitude" if network.cities.metric.angles else "x,y"
+            form = "latitude,longitude" if cities.metric.angles else "x,y"
             raise InputError(f"A place is two numbers, {form}, not {place!r}.")
-        return cls(iteration, network.cities.find(city), (numbers[0], numbers[1]))
+        if cities.metric.angles:
+            check_latlon(numbers[None], lambda _, cause: InputError(f"The {cause}"))
+        elif (np.abs(numbers - cities.placement.origin) > MAX_MOVE * cities.placement.span).any():
+            raise InputError(f"That place is more than {MAX_MOVE} times the map's width away.")
+        return cls(iteration, cities.find(city), tuple(numbers.tolist()))
 
     @property
     def details(self) -> str:
@@ -212,14 +209,6 @@ class Move(Event):
 
     def describe(self, cities: CityMap) -> str:
         return f"move {cities.label(self.city)} to {','.join(map(format_value, self.place))}"
-
-    def check(self, network: Network[Any]) -> None:
-        cities, place = network.cities, np.array([self.place])
-        coordinates_of(cities)  # refuses a bare matrix
-        if cities.metric.angles:
-            check_latlon(place, lambda _, cause: InputError(f"The {cause}"))
-        elif (np.abs(place - cities.placement.origin) > MAX_MOVE * cities.placement.span).any():
-            raise InputError(f"That place is more than {MAX_MOVE} times the map's width away.")
 
     def continues(self, earlier: Event | None, network: Network[Any]) -> bool:
         """Whether this move and the event before it are parts of one drag."""
@@ -234,7 +223,8 @@ class Move(Event):
         if not self.continues(phase.event, network):
             origin = moves.get(self.city, tuple(coordinates_of(network.cities)[self.city]))
         moves[self.city] = self.place
-        size = min(DEFAULT_REHEAT, 2 * math.dist(*point_of(network.cities, [origin, self.place])))
+        ends = network.cities.placement.place(np.array([origin, self.place]))
+        size = min(DEFAULT_REHEAT, 2 * math.dist(*ends))
         changes = {"moves": tuple(moves.items()), "dragged_from": origin}
         return phase.after(self, network, size, network.frozen_from, **changes)
 
@@ -243,16 +233,11 @@ EVENTS: dict[str, type[Event]] = {kind.action: kind for kind in (Shake, Clamp, R
 
 
 def checked_event(given: str | Event, network: Network[Any]) -> Event:
-    """The event, read from its spelling if need be, once the network is known to take it."""
+    """The event as it is spelt, once the network is known to take it."""
     try:
-        event = given if isinstance(given, Event) else _parse(str(given), network)
-        if not event.suits(network):
-            taken = [action for action, kind in EVENTS.items() if kind.suits(network)]
-            raise InputError(f"{network.name} cannot {event.action}. It can {listed(taken, '')}.")
-        event.check(network)
+        return _parse(str(given), network)
     except InputError as error:
         raise InputError(f"Event {given}: {error}") from error
-    return event
 
 
 def name_clash(event: Event, cities: CityMap) -> str:
@@ -274,9 +259,16 @@ def _parse(text: str, network: Network[Any]) -> Event:
         raise InputError(f"An event must come before iteration {MAX_ITERATIONS:,}.")
     if (kind := EVENTS.get(action.lower())) is None:
         raise unknown_name("action", action.lower(), EVENTS)
+    if not kind.suits(type(network)):
+        taken = [name for name, other in EVENTS.items() if other.suits(type(network))]
+        raise InputError(f"{network.name} cannot {kind.action}. It can {listed(taken, '')}.")
     if not details:
         raise InputError(f"Write it as {kind.example}.")
     return kind.parse(int(when), details, network)
+
+
+def _state_shapes(network: Network[Any]) -> list[tuple[int, ...]]:
+    return [array.shape for array in vars(network.start([0])).values()]
 
 
 def _number(text: str) -> float:

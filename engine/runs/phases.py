@@ -97,9 +97,7 @@ def phases_of(network: Network[Any], events: Sequence["Event"]) -> list[Phase]:
     return phases
 
 
-@lru_cache(maxsize=4)
-def _moved(cities: CityMap, moves: Moves) -> CityMap:
-    return with_moves(cities, moves)
+_moved = lru_cache(maxsize=4)(with_moves)
 
 
 @lru_cache(maxsize=4)

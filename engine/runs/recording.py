@@ -3,7 +3,7 @@
 import math
 import time
 from bisect import bisect_right, insort
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -174,14 +174,14 @@ class Recording(Run):
 
     def energy_curve(self) -> Curve:
         if self.energies is None:
-            return self._sampled(lambda each: each.energy)
+            return self._sampled(each.energy for each in self._samples)
         values = np.array(self.energies)
         if self.final and self.final.outcome == "diverged":
             values[-1] = np.nan
         return Curve(np.arange(len(values), dtype=float), values)
 
     def length_curve(self) -> Curve:
-        return self._sampled(lambda each: each.length)
+        return self._sampled(each.length for each in self._samples)
 
     @property
     def has_terms(self) -> bool:
@@ -193,15 +193,12 @@ class Recording(Run):
 
     def term_curves(self) -> dict[str, Curve]:
         """The parts of the energy."""
-        return {name: self._term_curve(name) for name in self._samples[0].terms}
-
-    def _term_curve(self, name: str) -> Curve:
-        return self._sampled(lambda each: each.terms.get(name))
+        terms = [each.terms for each in self._samples]
+        return {name: self._sampled(each.get(name) for each in terms) for name in terms[0]}
 
     def activation_curve(self, neuron: tuple[int, ...]) -> Curve:
-        return self._sampled(
-            lambda each: None if each.activations is None else each.activations[neuron]
-        )
+        kept = (each.activations for each in self._samples)
+        return self._sampled(None if each is None else each[neuron] for each in kept)
 
     def liveliest_neuron(self) -> tuple[int, ...]:
         """The one that has moved most from sample to sample, judged by a few of them."""
@@ -213,9 +210,9 @@ class Recording(Run):
             moved += np.abs(np.subtract(after, before, dtype=float))
         return tuple(map(int, np.unravel_index(moved.argmax(), moved.shape)))
 
-    def _sampled(self, value: Callable[[Sample], float | None]) -> Curve:
-        table = np.array([(each.iteration, value(each)) for each in self._samples], dtype=float)
-        return Curve(table[:, 0], table[:, 1])
+    def _sampled(self, values: Iterable[float | None]) -> Curve:
+        iterations = np.array([each.iteration for each in self._samples], dtype=float)
+        return Curve(iterations, np.array(list(values), dtype=float))
 
     def _sample(self) -> None:
         now = self.now

@@ -8,7 +8,7 @@ from neurotour.engine.files.load import load_map
 from neurotour.engine.files.saving import format_map
 from neurotour.engine.maps.checks import tidy_names
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.editing import add_city, delete_city, move_city, point_of
+from neurotour.engine.maps.editing import add_city, delete_city, locate, move_city
 from neurotour.engine.maps.metrics import EXPLICIT, GREAT_CIRCLE, PLAIN, TSPLIB_METRICS
 
 METRICS = [PLAIN, GREAT_CIRCLE, *(each for each in TSPLIB_METRICS.values() if each != EXPLICIT)]
@@ -24,8 +24,9 @@ def labels(cities):
 @pytest.mark.parametrize("point", [(0.3, 0.6), (1.2, -0.1)])
 def test_a_city_lands_where_it_was_put(metric, point):
     frame = CityMap("map", PLACES, metric, source="map.tsp", known_optimum=1.0)
-    edited = move_city(add_city(frame, point), 0, point, frame)
-    assert abs(point_of(frame, edited.coordinates[[0, 4]]) - point).max() < 1e-3
+    place = locate(frame, np.array(point))
+    edited = move_city(add_city(frame, place), 0, place)
+    assert abs(frame.placement.place(edited.coordinates[[0, 4]]) - point).max() < 1e-3
     assert np.array_equal(edited.coordinates[1:4], PLACES[1:])
     assert np.array_equal(edited.coordinates, edited.coordinates.round(2))
     assert (edited.source, edited.known_optimum, edited.name) == (None, None, "map (edited)")

@@ -29,11 +29,10 @@ def test_a_seed_is_the_same_alone_and_in_any_stack(net, n):
     network = make_network(load_map(f"random:{n}"), net, {"max_iterations": 40})
     stack = Stack(setup_of(network), [5, 0, 2**63 - 1])
     stack.advance()
-    energies = network.energy(stack.state)
     for place, seed in enumerate(stack.seeds):
         alone = run_of(network, seed).finish()
         assert_same(alone.state, stack.snapshot(place).state)
-        assert alone.energy == energies[place]
+        assert alone.energy == stack.snapshot(place).energy
     assert not np.array_equal(*stack.state.w[:2])
 
 

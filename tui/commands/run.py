@@ -82,7 +82,7 @@ def command(
     cities = open_map(source, init)
     outputs = {"--trace": trace, "--tour-out": tour_out, "--polished-out": polished_out}
     stream = check_outputs(outputs | {"--route": route}, cities, init, as_json=as_json)
-    first = None if home is None else cities.find_name_first(home)
+    first = None if home is None else cities.find(home, name_first=True)
     net = coursework_default(cities) if net is None and trace else net
     start = None if init is None else Start(read_starting_state(init), init)
     run = Setup.of(cities, net, settings, seed, start, events).run()

@@ -39,18 +39,10 @@ def width_of(spans: Iterable[Span]) -> int:
 
 class Canvas:
     def __init__(self, width: int, height: int, theme: Theme) -> None:
-        self.theme = theme
+        self.width, self.height, self.theme = width, height, theme
         self.chars = np.full((height, width), SPACE, np.uint32)
         self.foreground = np.full((height, width), Colour.TEXT, np.uint8)
         self.background = np.zeros((height, width), np.uint8)
-
-    @property
-    def width(self) -> int:
-        return int(self.chars.shape[1])
-
-    @property
-    def height(self) -> int:
-        return int(self.chars.shape[0])
 
     def part(self, x: int, y: int, width: int | None = None, height: int | None = None) -> "Canvas":
         """A window on this canvas: what is painted there is painted here."""
@@ -60,6 +52,7 @@ class Canvas:
         window.chars = self.chars[area]
         window.foreground = self.foreground[area]
         window.background = self.background[area]
+        window.height, window.width = window.chars.shape
         return window
 
     def text(self, x: int, y: int, text: str, colour: int = Colour.TEXT) -> int:

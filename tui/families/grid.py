@@ -28,8 +28,7 @@ GridScene = Scene[Grid[Any]]
 
 
 class GridView(CityStopView):
-    own_switches = frozenset({"sorted", "fixed"})
-    has_weights = True
+    own_switches = frozenset({"sorted", "fixed", "weights"})
     premise = "Task: find the shortest round trip.\nA cell says: this city at this stop."
     panels = {
         "Activations": "A row for each city and a column for each stop of the tour. The further "

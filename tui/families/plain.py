@@ -24,7 +24,7 @@ from neurotour.tui.widgets import chart_panel
 
 Neuron = tuple[int, ...]
 WIDTH_FOR_TWO_CHARTS = 76
-FAMILY_SWITCHES = {"sorted", "fixed", "shares"}
+FAMILY_SWITCHES = {"sorted", "fixed", "shares", "weights"}
 
 
 class View:
@@ -36,7 +36,6 @@ class View:
     """Whether the map gets the main panel, and not the neurons."""
     own_switches: frozenset[str] = frozenset()
     """Which of FAMILY_SWITCHES this view has."""
-    has_weights = False
     activation_name = "activation"
     premise = "Task: find the shortest round trip.\nThe colours are the network's state."
     """Two short lines that tell a newcomer what they are looking at."""

@@ -194,7 +194,7 @@ def _read_view(entry: dict[str, Any], setup: Setup) -> tuple[frozenset[str], tup
         if entry["term"] not in network.equation_terms:
             raise unknown_name("term", entry["term"], network.equation_terms)
         show.append(term_switch(entry["term"]))
-    if "weights" in show and not (view.has_weights and "inspect" in entry):
+    if "weights" in show and not ("weights" in view.own_switches and "inspect" in entry):
         raise InputError("To show weights, name a neuron of a grid with inspect.")
     neuron = view.neuron_called(network, str(entry["inspect"])) if "inspect" in entry else ()
     return frozenset(show), neuron

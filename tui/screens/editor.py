@@ -9,7 +9,7 @@ from textual.geometry import Size
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.editing import add_city, coordinates_of, delete_city, move_city, point_of
+from neurotour.engine.maps.editing import add_city, coordinates_of, delete_city, locate, move_city
 from neurotour.tui.drawing.canvas import Canvas
 from neurotour.tui.drawing.cities import Cell, Viewport, draw_cities, draw_crowd
 from neurotour.tui.drawing.theme import CURSOR, Colour
@@ -75,7 +75,7 @@ class EditorPage(LivePage):
         return Viewport.around(self.frame.points, self.sheet.blank_canvas().part(0, 1), margin=4)
 
     def _points(self) -> Floats:
-        return point_of(self.frame, coordinates_of(self.cities))
+        return self.frame.placement.place(coordinates_of(self.cities))
 
     def _cursor_cell(self) -> Cell:
         x, y = self._viewport().cells(self.cursor).tolist()
@@ -100,7 +100,7 @@ class EditorPage(LivePage):
         cell = min(max(x, 0), width - 1), min(max(y, 0), height - 2)
         self.cursor = self._viewport().point_at(cell)
         if self.carrying:
-            self._change(move_city(self.cities, self.selected, self.cursor, self.frame))
+            self._change(move_city(self.cities, self.selected, locate(self.frame, self.cursor)))
 
     def action_move(self, across: int, down: int) -> None:
         x, y = self._cursor_cell()
@@ -113,7 +113,7 @@ class EditorPage(LivePage):
 
     def action_add(self) -> None:
         self.carrying = None
-        self._change(add_city(self.cities, self.cursor, self.frame))
+        self._change(add_city(self.cities, locate(self.frame, self.cursor)))
         self.selected = len(self.cities) - 1
 
     def action_carry(self) -> None:

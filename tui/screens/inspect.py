@@ -46,8 +46,8 @@ class InspectPage(RunPage):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "hold":
-            return Clamp.suits(self.session.network)
-        return action != "weights" or self.view.has_weights
+            return Clamp.suits(self.session.setup.net)
+        return action != "weights" or "weights" in self.view.own_switches
 
     def action_move(self, across: int, down: int) -> None:
         self.neuron = self.view.moved(self.scene(), down, across)

@@ -101,7 +101,7 @@ class PacedDriver(SuspendingDriver):
 
     def _write_piece(self, piece: str) -> None:
         asking = self.pacing.sent(len(piece), time.monotonic(), ends_frame=self.ready)
-        self.write(piece + "\x1b[m" + WHERE_IS_THE_CURSOR * asking)
+        self.write(piece + "\x1b[m" + (WHERE_IS_THE_CURSOR if asking else ""))
 
     def start_application_mode(self) -> None:
         super().start_application_mode()

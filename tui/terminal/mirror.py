@@ -129,6 +129,6 @@ def _change_pen(current: Pen, wanted: Pen) -> tuple[str, Pen]:
     if attributes != current[0]:
         codes, current = ["0", attributes], PLAIN
     front = front or current[1]
-    codes += [front] * (front != current[1]) + [back] * (back != current[2])
+    codes += [new for new, old in zip((front, back), current[1:], strict=True) if new != old]
     change = ";".join(filter(None, codes))
     return f"\x1b[{change}m" if change else "", (attributes, front, back)

@@ -33,7 +33,7 @@ KEYPAD = {
 
 
 def terminal_is_unicode() -> bool:
-    encodings = [sys.stdout.encoding] + [locale.getencoding()] * (sys.platform != "win32")
+    encodings = [sys.stdout.encoding, "utf8" if sys.platform == "win32" else locale.getencoding()]
     return all(each.lower().replace("-", "") == "utf8" for each in encodings)
 
 
@@ -58,7 +58,7 @@ class PacedApp(App[None]):
         self.animation_level = "none"
         depth = "none" if self.no_color else DEPTHS.get(self.console.color_system, "16")
         # Of Textual's filters only the first stays: with NO_COLOR the theme has no colours to drop.
-        self._filters[1:] = [AsciiFilter()] * ascii_only
+        self._filters[1:] = [AsciiFilter()] if ascii_only else []
         self.canvas_theme = Theme(depth, ascii_only, light)
         self._use_theme()
 

@@ -111,5 +111,5 @@ def _offers(scene: Scene) -> str:
     if tuned_form(network):
         offers.append("u tuned network")
     if not offers:
-        offers = ["space replay", "k shake"] if Shake.suits(network) else ["space replay"]
+        offers = ["space replay", "k shake"] if Shake.suits(type(network)) else ["space replay"]
     return ", ".join([*offers, "L lessons"])

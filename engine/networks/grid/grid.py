@@ -138,6 +138,9 @@ class Grid(Network[G]):
         self.variables(stack)[:, cities] = self.variables_for(a)
         stack.a[:, cities] = a
 
+    def variables(self, state: G) -> Floats:
+        return state.a
+
     def variables_for(self, a: Floats) -> Floats:
         """The variables that give these activations."""
         return a

@@ -178,8 +178,6 @@ class Ring(Network[R]):
         return np.concatenate([np.abs(part[:, None] - state.w).argmin(axis=1) for part in parts])
 
     def energy(self, state: R) -> Floats:
-        if state.w.ndim > 1:
-            return np.array([self.energy(state[index]) for index in range(len(state.w))])
         return np.abs(self.places - state.w[self.nearest_neurons(state)]).mean()
 
     def tour(self, state: R) -> Ints:
