@@ -8,6 +8,7 @@ import click
 import pytest
 from manual.pages import PAGES, ROOT, prose, quoted, read, section
 
+from benchmarks import commands as timed_commands
 from neurotour.engine.networks.registry import BUILT_IN as NETWORKS
 from neurotour.tui.lessons.lesson import BUILT_IN as LESSONS
 from neurotour.tui.lessons.lesson import STEP_KEYS
@@ -78,12 +79,18 @@ def test_every_command_network_lesson_and_lesson_key_is_described():
     assert all(re.search(rf"`{name}`|## {name}\n", read("networks.md")) for name in NETWORKS)
 
 
+def test_the_commands_with_timings_are_those_that_the_benchmark_runs():
+    listed = re.findall(r"^\| `(.*)` \|", section("benchmarks.md", "Speed"), re.MULTILINE)
+    assert listed == timed_commands.COMMANDS
+
+
 def test_every_key_of_the_json_is_described(capsys, tmp_path):
     def printed(line):
-        assert main([*line.split(), "--net=kohonen", "--json"]) == 0
+        assert main([*line.split(), "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
-    run = printed(f"run circle:5 --state --polish --route {tmp_path / 'route.csv'}")
-    study = printed("batch circle:5 circle:6 --runs 2")
+    run = printed(f"run circle:5 --net kohonen --state --polish --route {tmp_path / 'route.csv'}")
+    study = printed("batch circle:5 circle:6 --net kohonen,attention --runs 2")
     keys = {*run, *run["polished"], *study, *study["summary"][0], *study["study"][0]}
+    keys |= {*study["differences"][0]}
     assert keys <= set(quoted(section("commands.md", "JSON")))
