@@ -21,6 +21,7 @@ PLACEHOLDERS = {"NAME": "fuzzy", "COMMAND": "batch"}
 # These take minutes or need the network, so each is left to the line of .ci/run that does it.
 LEFT_TO_CI = {
     "uv tool install .": 'install_and_open "git+file://$checkout"',
+    "uv tool install --python 3.13 .": "for python in 3.11 3.12 3.13",
     "pip install .": 'install_and_open "$scratch"/dist/*.whl',
     "uv run pytest -n auto": "uv run pytest -n auto",
     "uv run python -m benchmarks": "uv run python -m benchmarks --quick",
