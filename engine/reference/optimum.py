@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 from neurotour.engine.arrays import Ints
 from neurotour.engine.errors import InputError
@@ -58,10 +58,6 @@ def needs_proof(optimum: Optimum | None) -> bool:
     return optimum is None or optimum.on_trust
 
 
-# Each map's proof, or None if it ran out of time, with the seconds it was allowed.
-_attempts: WeakKeyDictionary[CityMap, tuple[Optimum | None, float]] = WeakKeyDictionary()
-
-
 def find_optimum(
     cities: CityMap,
     given: float | None = None,
@@ -83,15 +79,13 @@ def find_optimum(
     return claimed
 
 
+@lru_cache
 def _proved(cities: CityMap, seconds: float) -> Optimum | None:
-    optimum, allowed = _attempts.get(cities, (None, 0.0))
-    if optimum is None and seconds > allowed:
-        from neurotour.engine.reference.proof import shortest_tour
+    from neurotour.engine.reference.proof import shortest_tour
 
-        if (tour := shortest_tour(cities, seconds)) is not None:
-            optimum = Optimum(cities.tour_length(tour), tour, "proven", penalty=cities.penalty)
-        _attempts[cities] = optimum, seconds
-    return optimum
+    if (tour := shortest_tour(cities, seconds)) is None:
+        return None
+    return Optimum(cities.tour_length(tour), tour, "proven", penalty=cities.penalty)
 
 
 def tour_hidden_by_rounding(cities: CityMap, tour: Ints, *, prove: bool) -> Ints | None:
