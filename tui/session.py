@@ -66,7 +66,7 @@ class Session:
         return self.stepper.recording
 
     @property
-    def network(self) -> Network[Any]:
+    def network(self) -> Network:
         return self.recording.network
 
     @property

@@ -190,7 +190,7 @@ class Stepper:
         self._wakeup.set()
 
 
-async def _prepare(network: Network[Any], app: App[Any]) -> None:
+async def _prepare(network: Network, app: App[Any]) -> None:
     if notice := network.needs_compiling():
         app.notify(notice, timeout=COMPILING_SECONDS)
         with suppress(InputError):  # in a thread it would slow every frame

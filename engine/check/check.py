@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -135,7 +134,7 @@ class Verdict:
 
 
 @np.errstate(all="ignore")
-def check_trace(network: Network[Any], source: str | Path, given: Collection[str] = ()) -> Verdict:
+def check_trace(network: Network, source: str | Path, given: Collection[str] = ()) -> Verdict:
     """Check the trace in `source`, or raise InputError if it cannot show whether it is right.
 
     Hopfield's dt is a program's own choice, so it is measured unless it is among those `given`.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from math import isclose
-from typing import Any
 
 import numpy as np
 
@@ -56,7 +55,7 @@ def _reading(verdict: Verdict) -> Iterator[str]:
 
 
 def _last_grid(verdict: Verdict) -> Iterator[str]:
-    network: Grid[Any] = verdict.network
+    network: Grid = verdict.network
     cities, last = network.cities, verdict.latest
     stack = network.start([0], last.values[None].copy())
     tour, converged = network.tour(stack[0]), network.converged(stack, last.iteration)
@@ -232,7 +231,7 @@ def _settings_for(hypothesis: Hypothesis) -> dict[str, float]:
     return {} if fails or hypothesis.vague else meant
 
 
-def _wrong_start(network: Grid[Any], opening: list[TraceState]) -> Mistake | None:
+def _wrong_start(network: Grid, opening: list[TraceState]) -> Mistake | None:
     """What is wrong with the first grid, which a program may print before or after one update."""
     start, usual = opening[0].values, np.ptp(network.variables(network.start([0])))
     if opening[0].iteration > 1:

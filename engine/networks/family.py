@@ -14,7 +14,7 @@ from neurotour.engine.arrays import Floats
 if TYPE_CHECKING:
     from neurotour.engine.networks.network import Network
 
-N = TypeVar("N", bound="Network[Any]", default=Any)
+N = TypeVar("N", bound="Network", default=Any)
 Fault = tuple[str, list[int]]
 """A reason why a state is no tour, and the cities that it speaks of."""
 Remedy = tuple[str, dict[str, float]]

@@ -3,9 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
+from typing_extensions import TypeVar
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.errors import InputError, unknown_name
@@ -31,7 +32,7 @@ class State:
         return sum(array.nbytes for array in vars(self).values())
 
 
-S = TypeVar("S", bound=State)
+S = TypeVar("S", bound=State, default=Any)
 
 
 def generator(seed: int, stream: int = 0) -> np.random.Generator:

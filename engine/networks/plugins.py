@@ -6,7 +6,7 @@ import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.grid import Grid
@@ -15,7 +15,7 @@ from neurotour.engine.networks.registry import BUILT_IN, NETWORKS
 from neurotour.engine.networks.ring import Ring
 from neurotour.engine.networks.search.search import Search
 
-N = TypeVar("N", bound=type[Network[Any]])
+N = TypeVar("N", bound=type[Network])
 
 
 def add_network(network: N) -> N:

@@ -1,7 +1,6 @@
 """The networks by name, which of them can run a map, and which one it gets by default."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from neurotour.engine.errors import InputError, unknown_name
 from neurotour.engine.maps.city_map import CityMap
@@ -19,7 +18,7 @@ from neurotour.engine.networks.kohonen_tuned import KohonenTuned
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.softassign import Softassign
 
-IDEAS: dict[str, tuple[type[Network[Any]], ...]] = {
+IDEAS: dict[str, tuple[type[Network], ...]] = {
     "Grids: a neuron for each city and stop": (
         Fuzzy,
         Hopfield,
@@ -37,13 +36,13 @@ BUILT_IN = frozenset(NETWORKS)
 MAX_CITIES_FOR_FUZZY = 30
 
 
-def by_idea() -> dict[str, Sequence[type[Network[Any]]]]:
+def by_idea() -> dict[str, Sequence[type[Network]]]:
     """Every network under a heading, and plug-ins last."""
     added = [network for name, network in NETWORKS.items() if name not in BUILT_IN]
     return {**IDEAS, "Your plug-ins": added} if added else {**IDEAS}
 
 
-def network_class(name: str | None, cities: CityMap) -> type[Network[Any]]:
+def network_class(name: str | None, cities: CityMap) -> type[Network]:
     """The network called `name`, or the default for None. It must be able to run the map."""
     network = default_network(cities) if name is None else named_network(name)
     try:
@@ -53,13 +52,13 @@ def network_class(name: str | None, cities: CityMap) -> type[Network[Any]]:
     return network
 
 
-def named_network(name: str) -> type[Network[Any]]:
+def named_network(name: str) -> type[Network]:
     if name.lower() not in NETWORKS:
         raise unknown_name("network", name, NETWORKS)
     return NETWORKS[name.lower()]
 
 
-def relatives(network: type[Network[Any]]) -> list[str]:
+def relatives(network: type[Network]) -> list[str]:
     """Its textbook parent or its baseline, and the networks whose parent or baseline it is."""
     return [
         name
@@ -69,13 +68,13 @@ def relatives(network: type[Network[Any]]) -> list[str]:
     ]
 
 
-def tuned_form(network: Network[Any]) -> type[Network[Any]] | None:
+def tuned_form(network: Network) -> type[Network] | None:
     """The first network that improves on this one and can run its map."""
     better = (each for each in NETWORKS.values() if each.parent == network.name)
     return next((each for each in better if can_run(each, network.cities)), None)
 
 
-def can_run(network: type[Network[Any]], cities: CityMap) -> bool:
+def can_run(network: type[Network], cities: CityMap) -> bool:
     """Whether the network accepts this map, on this computer."""
     try:
         network.check_map(cities)
@@ -92,7 +91,7 @@ def with_advice(problem: str, cities: CityMap) -> str:
     return problem
 
 
-def default_network(cities: CityMap) -> type[Network[Any]]:
+def default_network(cities: CityMap) -> type[Network]:
     """The network for a map when none is named. Whoever brings a map wants a short tour."""
     if cities.generated:
         return NETWORKS[coursework_default(cities)]
@@ -110,7 +109,7 @@ def coursework_default(cities: CityMap) -> str:
     return _first_able(cities, KohonenTuned, Softassign, ChaoticSearch).name
 
 
-def _first_able(cities: CityMap, *preferred: type[Network[Any]]) -> type[Network[Any]]:
+def _first_able(cities: CityMap, *preferred: type[Network]) -> type[Network]:
     """The first of these that can run the map, or else any network that can."""
     able = (each for each in (*preferred, *NETWORKS.values()) if can_run(each, cities))
     return next(able, ChaoticSearch)  # it takes any map, so its refusal names what is lacking

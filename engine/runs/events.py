@@ -7,7 +7,7 @@ or a new value, and `apply` changes the state, once, when the run reaches the ev
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -35,12 +35,12 @@ class Event(ABC):
     """The method that a network must define to take this event."""
 
     @classmethod
-    def suits(cls, net: type[Network[Any]]) -> bool:
+    def suits(cls, net: type[Network]) -> bool:
         return cls.needs is None or getattr(net, cls.needs) is not getattr(Network, cls.needs)
 
     @classmethod
     @abstractmethod
-    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+    def parse(cls, iteration: int, details: str, network: Network) -> Self:
         """The event with these details, or InputError if this network cannot take them."""
 
     @classmethod
@@ -64,7 +64,7 @@ class Event(ABC):
         return f"{self.action} {self.details}"
 
     @abstractmethod
-    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase: ...
+    def next_phase(self, phase: Phase, network: Network) -> Phase: ...
 
     def apply(self, run: Stack) -> None:  # noqa: B027
         """Change the state of each seed. The run is still in the phase before this event."""
@@ -77,7 +77,7 @@ class Shake(Event):
     action, example, needs = "shake", "500:shake:0.5", "shake"
 
     @classmethod
-    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+    def parse(cls, iteration: int, details: str, network: Network) -> Self:
         if not 0 < _number(details) <= 1:
             raise InputError(f"A shake's size is above 0 and at most 1, not {details!r}.")
         return cls(iteration, float(details))
@@ -86,7 +86,7 @@ class Shake(Event):
     def details(self) -> str:
         return format_value(self.size)
 
-    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+    def next_phase(self, phase: Phase, network: Network) -> Phase:
         has_schedule = network.reheat_to(self.size) is not None
         return phase.after(self, network, self.size, reheat_after=0 if has_schedule else 1)
 
@@ -104,7 +104,7 @@ class Clamp(Event):
     action, example, needs = "clamp", "500:clamp:3:7", "clamp"
 
     @classmethod
-    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+    def parse(cls, iteration: int, details: str, network: Network) -> Self:
         city, stop = cls._split(details, ":")
         if not (1 <= _number(stop) <= network.n and _number(stop).is_integer()):
             raise InputError(f"A stop is a whole number from 1 to {network.n}, not {stop!r}.")
@@ -117,7 +117,7 @@ class Clamp(Event):
     def describe(self, cities: CityMap) -> str:
         return f"clamp {cities.label(self.city)} at stop {self.stop + 1}"
 
-    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+    def next_phase(self, phase: Phase, network: Network) -> Phase:
         for city, stop in phase.held.items():
             if stop == self.stop and city != self.city:
                 label = network.cities.label(city)
@@ -133,7 +133,7 @@ class Release(Event):
     action, example, needs = "release", "900:release:3", "clamp"
 
     @classmethod
-    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+    def parse(cls, iteration: int, details: str, network: Network) -> Self:
         return cls(iteration, network.cities.find(details))
 
     @property
@@ -143,7 +143,7 @@ class Release(Event):
     def describe(self, cities: CityMap) -> str:
         return f"release {cities.label(self.city)}"
 
-    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+    def next_phase(self, phase: Phase, network: Network) -> Phase:
         if self.city not in phase.held:
             raise InputError(f"{network.cities.label(self.city)} is not clamped then.")
         held = {city: stop for city, stop in phase.held.items() if city != self.city}
@@ -161,7 +161,7 @@ class Set(Event):
     action, example = "set", "500:set:max_iterations=2000"
 
     @classmethod
-    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+    def parse(cls, iteration: int, details: str, network: Network) -> Self:
         name, value = cls._split(details, "=")
         declared = network.parameters()
         if name not in declared:
@@ -177,7 +177,7 @@ class Set(Event):
     def details(self) -> str:
         return f"{self.name}={format_value(self.value)}"
 
-    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+    def next_phase(self, phase: Phase, network: Network) -> Phase:
         return phase.after(self, network, settings={**phase.settings, self.name: self.value})
 
 
@@ -190,7 +190,7 @@ class Move(Event):
     action, example = "move", "500:move:3:0.2,0.9"
 
     @classmethod
-    def parse(cls, iteration: int, details: str, network: Network[Any]) -> Self:
+    def parse(cls, iteration: int, details: str, network: Network) -> Self:
         city, place = cls._split(details, ":")
         cities, numbers = network.cities, np.array([_number(part) for part in place.split(",")])
         coordinates_of(cities)  # refuses a bare matrix
@@ -210,7 +210,7 @@ class Move(Event):
     def describe(self, cities: CityMap) -> str:
         return f"move {cities.label(self.city)} to {','.join(map(format_value, self.place))}"
 
-    def continues(self, earlier: Event | None, network: Network[Any]) -> bool:
+    def continues(self, earlier: Event | None, network: Network) -> bool:
         """Whether this move and the event before it are parts of one drag."""
         return (
             isinstance(earlier, Move)
@@ -218,7 +218,7 @@ class Move(Event):
             and self.iteration - earlier.iteration <= DRAG_PAUSE * network.eventful_iterations
         )
 
-    def next_phase(self, phase: Phase, network: Network[Any]) -> Phase:
+    def next_phase(self, phase: Phase, network: Network) -> Phase:
         moves, origin = dict(phase.moves), phase.dragged_from
         if not self.continues(phase.event, network):
             origin = moves.get(self.city, tuple(coordinates_of(network.cities)[self.city]))
@@ -232,7 +232,7 @@ class Move(Event):
 EVENTS: dict[str, type[Event]] = {kind.action: kind for kind in (Shake, Clamp, Release, Set, Move)}
 
 
-def checked_event(given: str | Event, network: Network[Any]) -> Event:
+def checked_event(given: str | Event, network: Network) -> Event:
     """The event as it is spelt, once the network is known to take it."""
     try:
         return _parse(str(given), network)
@@ -250,7 +250,7 @@ def name_clash(event: Event, cities: CityMap) -> str:
     return f"An event takes city number {number}, called {name}, not the city called {number}."
 
 
-def _parse(text: str, network: Network[Any]) -> Event:
+def _parse(text: str, network: Network) -> Event:
     when, _, rest = (part.strip() for part in text.partition(":"))
     action, _, details = (part.strip() for part in rest.partition(":"))
     if not when.isdecimal() or not action:
@@ -267,7 +267,7 @@ def _parse(text: str, network: Network[Any]) -> Event:
     return kind.parse(int(when), details, network)
 
 
-def _state_shapes(network: Network[Any]) -> list[tuple[int, ...]]:
+def _state_shapes(network: Network) -> list[tuple[int, ...]]:
     return [array.shape for array in vars(network.start([0])).values()]
 
 

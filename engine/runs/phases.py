@@ -47,7 +47,7 @@ class Phase:
     def after(
         self,
         event: "Event",
-        base: Network[Any],
+        base: Network,
         size: float = DEFAULT_REHEAT,
         reheat_after: float = 1,
         **changes: Any,
@@ -62,27 +62,27 @@ class Phase:
             clock = min(clock, int((base.reheat_to(size) or 0) * allowed))
         return replace(self, event=event, clock_offset=event.iteration - clock, **changes)
 
-    def max_iterations(self, base: Network[Any]) -> int:
+    def max_iterations(self, base: Network) -> int:
         return round(self.settings.get("max_iterations", base.max_iterations))
 
     def map_from(self, cities: CityMap) -> CityMap:
         return _moved(cities, self.moves) if self.moves else cities
 
-    def network_from(self, base: Network[Any]) -> Network[Any]:
+    def network_from(self, base: Network) -> Network:
         if not self.settings and not self.moves:
             return base
         return _changed(base, self.map_from(base.cities), tuple(self.settings.items()))
 
-    def last_iteration(self, base: Network[Any]) -> int:
+    def last_iteration(self, base: Network) -> int:
         """Where the run ends at the latest, if this phase is its last."""
         return max(self.begins + 1, self.max_iterations(base) + self.clock_offset)
 
-    def earliest_end(self, base: Network[Any]) -> int:
+    def earliest_end(self, base: Network) -> int:
         grace = 1 + round(GRACE * base.eventful_iterations)
         return min(self.begins + grace, self.last_iteration(base)) if self.event else 0
 
 
-def phases_of(network: Network[Any], events: Sequence["Event"]) -> list[Phase]:
+def phases_of(network: Network, events: Sequence["Event"]) -> list[Phase]:
     """The phase before any event, then one for each."""
     if len(events) > MAX_EVENTS:
         raise InputError(f"A run holds at most {MAX_EVENTS:,} events.")
@@ -101,6 +101,6 @@ _moved = lru_cache(maxsize=4)(with_moves)
 
 
 @lru_cache(maxsize=4)
-def _changed(base: Network[Any], cities: CityMap, settings: Settings) -> Network[Any]:
+def _changed(base: Network, cities: CityMap, settings: Settings) -> Network:
     """Every other value stays as it was, even a default that would follow from the change."""
     return type(base)(cities, base.params | dict(settings))

@@ -31,7 +31,7 @@ class Start:
     values: Floats
     source: str | None = None
 
-    def shaped_as(self, network: Network[Any], stack: Any) -> Floats:
+    def shaped_as(self, network: Network, stack: Any) -> Floats:
         """The values, once for each seed of the stack."""
         given, wanted = np.array(self.values, np.float64), network.variables(stack).shape
         rows, columns = wanted[1], math.prod(wanted[2:])
@@ -50,7 +50,7 @@ class Start:
 @dataclass(frozen=True)
 class Setup:
     cities: CityMap
-    net: type[Network[Any]]
+    net: type[Network]
     """The class, not its name, so that another process needs no registry."""
     settings: Mapping[str, float] = field(default_factory=dict)
     seed: int = 0
@@ -115,7 +115,7 @@ class Setup:
         return self.phases[-1].map_from(self.cities)
 
     @cached_property
-    def network(self) -> Network[Any]:
+    def network(self) -> Network:
         return self.net(self.cities, self.settings)
 
     def but(self, **changes: Any) -> Self:

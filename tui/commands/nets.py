@@ -1,7 +1,5 @@
 """`neurotour nets`: the networks, read from their declarations."""
 
-from typing import Any
-
 import click
 
 from neurotour.engine.networks import registry
@@ -30,12 +28,12 @@ def command(name: str | None) -> None:
         say(f"{_introduction(chosen)}\n\n{equations}\n\n{_parameters(chosen)}")
 
 
-def _introduction(network: type[Network[Any]]) -> str:
+def _introduction(network: type[Network]) -> str:
     heading = f"{network.name}: {network.title} (at most {network.most_cities:,} cities)"
     return f"{wrap(heading, rest='  ')}\n{wrap(network.about, '  ')}"
 
 
-def _parameters(network: type[Network[Any]]) -> str:
+def _parameters(network: type[Network]) -> str:
     rows = [("  parameter", "default", "range", "meaning")]
     for name, each in network.parameters().items():
         rows.append((f"  {name}", format_value(each.default), each.range, each.meaning))

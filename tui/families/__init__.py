@@ -1,7 +1,5 @@
 """How each family of networks is drawn and inspected."""
 
-from typing import Any
-
 from neurotour.engine.networks.attention import Attention
 from neurotour.engine.networks.chaotic import Chaotic
 from neurotour.engine.networks.grid.grid import Grid
@@ -24,5 +22,5 @@ VIEW_BY_CLASS: dict[type, View] = {
 }
 
 
-def view_of(network: Network[Any]) -> View:
+def view_of(network: Network) -> View:
     return next(VIEW_BY_CLASS[base] for base in type(network).__mro__ if base in VIEW_BY_CLASS)

@@ -17,7 +17,6 @@ from neurotour.tui.families.ring import pull_colours
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets import chart_panel
 
-AttentionScene = Scene[Attention]
 MAX_CELLS = 400  # along each side of the grid; no terminal shows more
 LINE_FROM = 0.15  # the probability from which a candidate gets a line
 
@@ -33,21 +32,21 @@ class AttentionView(CityStopView):
         "Entropy": "How unsure each choice was: 0 bits is certain, and 1 is a toss-up between two.",
     }
 
-    def paint_neurons(self, canvas: Canvas, scene: AttentionScene) -> None:
+    def paint_neurons(self, canvas: Canvas, scene: Scene[Attention]) -> None:
         now = scene.snapshot
         grid = now.network.probability_grid(now.state, row_order(scene), MAX_CELLS)
         n = now.network.n
         chosen = np.arange(n)[:, None] == now.state.path if n <= MAX_CELLS else None
         paint_grid(canvas, scene, "probabilities", grid, (0, 1), chosen, "chosen")
 
-    def map_heading(self, scene: AttentionScene) -> tuple[str, Span]:
+    def map_heading(self, scene: Scene[Attention]) -> tuple[str, Span]:
         now = scene.snapshot
         if now.tour is None:
             return "path so far", (f"{now.state.filled:,} of {now.network.n:,}", Colour.TEXT)
         return "its tour", super().map_heading(scene)[1]
 
     def draw_path(
-        self, area: Canvas, scene: AttentionScene, viewport: Viewport, dots: Floats
+        self, area: Canvas, scene: Scene[Attention], viewport: Viewport, dots: Floats
     ) -> None:
         state = scene.snapshot.state
         super().draw_path(area, scene, viewport, dots)
@@ -61,7 +60,7 @@ class AttentionView(CityStopView):
             return
         draw_lines(area, dots[[origin] * len(ends)], dots[ends], Colour.PATH)
 
-    def draw_cursor(self, area: Canvas, scene: AttentionScene, viewport: Viewport) -> None:
+    def draw_cursor(self, area: Canvas, scene: Scene[Attention], viewport: Viewport) -> None:
         """Light the candidates for the next stop, and mark the two ends of the path."""
         now, state = scene.snapshot, scene.snapshot.state
         if now.tour is not None or scene.neuron:
@@ -76,7 +75,7 @@ class AttentionView(CityStopView):
                 glyph = chr(area.chars[y, x])
                 area.text(x, y, glyph if glyph.isalpha() else "●", colour | BOLD)
 
-    def paint_charts(self, canvas: Canvas, scene: AttentionScene) -> None:
+    def paint_charts(self, canvas: Canvas, scene: Scene[Attention]) -> None:
         """There is no length to chart until the end, so the entropy gets all the room."""
         chart_panel.paint_energy(canvas, scene, None, anchors=(0, 1))
 
@@ -87,7 +86,7 @@ class AttentionView(CityStopView):
     def detail_lines(self, snapshot: Snapshot[Attention]) -> int:
         return 3 + snapshot.network.layers
 
-    def paint_details(self, canvas: Canvas, scene: AttentionScene) -> None:
+    def paint_details(self, canvas: Canvas, scene: Scene[Attention]) -> None:
         now, (city, stop) = scene.snapshot, scene.neuron
         label = now.network.cities.label
         area = canvas.heading(f"city {label(city)} at stop {stop + 1}")

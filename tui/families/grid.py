@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,6 @@ from neurotour.tui.widgets.equations import term_colours
 NAME, FIGURE, FORMULA = 9, 10, 19  # the widths of the columns
 BAR_COLUMN = NAME + FIGURE + FORMULA + 5
 SPARKS, PLAIN_SPARKS = heat.EIGHTHS[1:], "_.-~*^"
-GridScene = Scene[Grid[Any]]
 
 
 class GridView(CityStopView):
@@ -39,7 +37,7 @@ class GridView(CityStopView):
         "The gap is its length above the optimum.",
     }
 
-    def paint_neurons(self, canvas: Canvas, scene: GridScene) -> None:
+    def paint_neurons(self, canvas: Canvas, scene: Scene[Grid]) -> None:
         network, state = scene.snapshot.network, scene.snapshot.state
         if "weights" in scene.switches:
             weights = network.weights_into(state, *scene.neuron)[row_order(scene)]
@@ -52,24 +50,24 @@ class GridView(CityStopView):
         values, winners = state.a[row_order(scene)], network.winners(state)
         paint_grid(canvas, scene, "activations", values, ends, winners, f"above {level}")
 
-    def map_heading(self, scene: GridScene) -> tuple[str, Span]:
+    def map_heading(self, scene: Scene[Grid]) -> tuple[str, Span]:
         now, (title, length) = scene.snapshot, super().map_heading(scene)
         decided = now.outcome is None and is_permutation(now.network.winners(now.state))
         return "the winners' tour" if decided else title, length
 
-    def yardsticks(self, snapshot: Snapshot[Grid[Any]]) -> Mapping[str, float]:
+    def yardsticks(self, snapshot: Snapshot[Grid]) -> Mapping[str, float]:
         return reference_lengths(snapshot.network.cities) if snapshot.network.wolfe_phases else {}
 
-    def energy_guides(self, scene: GridScene) -> tuple[Sequence[float], float | None]:
+    def energy_guides(self, scene: Scene[Grid]) -> tuple[Sequence[float], float | None]:
         network, optimum = scene.snapshot.network, scene.optimum
         optimal = _tour_energy(network, optimum) if optimum and optimum.tour is not None else None
         return [_tour_energy(network, None) or 0], optimal
 
-    def detail_lines(self, snapshot: Snapshot[Grid[Any]]) -> int:
+    def detail_lines(self, snapshot: Snapshot[Grid]) -> int:
         with np.errstate(all="ignore"):
             return 4 + len(snapshot.network.input_terms(snapshot.state, 0, 0))
 
-    def paint_details(self, canvas: Canvas, scene: GridScene) -> None:
+    def paint_details(self, canvas: Canvas, scene: Scene[Grid]) -> None:
         network, state, (city, stop) = scene.snapshot.network, scene.snapshot.state, scene.neuron
         held = scene.snapshot.phase.held.get(city)
         note = "" if held is None else "held" if held == stop else f"held at {held + 1}"
@@ -106,7 +104,7 @@ class ChaoticView(GridView):
         "moved most so far or, in the inspector, the one under the cursor."
     }
 
-    def paint_first_chart(self, canvas: Canvas, scene: GridScene) -> None:
+    def paint_first_chart(self, canvas: Canvas, scene: Scene[Grid]) -> None:
         if "terms" in scene.switches or not scene.recording.has_activations:
             super().paint_first_chart(canvas, scene)
             return
@@ -116,7 +114,7 @@ class ChaoticView(GridView):
 
 
 @lru_cache(maxsize=4)
-def _tour_energy(network: Grid[Any], optimum: Optimum | None) -> float | None:
+def _tour_energy(network: Grid, optimum: Optimum | None) -> float | None:
     """The energy of the optimal tour or, with no optimum, of the nearest-neighbour tour."""
     if network.annealed:
         return None
@@ -124,7 +122,7 @@ def _tour_energy(network: Grid[Any], optimum: Optimum | None) -> float | None:
     return network.tour_energy(nearest_neighbour(network.cities) if tour is None else tour)
 
 
-def _hint(scene: GridScene, net: float, held: bool) -> str:
+def _hint(scene: Scene[Grid], net: float, held: bool) -> str:
     if "weights" in scene.switches:
         return "Each cell: its weight to this one."
     if held:
@@ -143,7 +141,7 @@ def _paint_bar(line: Canvas, share: float, colour: int) -> None:
         line.text(half + 1 if share > 0 else half - size, 0, "█" * size, colour & ~REVERSE)
 
 
-def _paint_sparkline(line: Canvas, scene: GridScene) -> None:
+def _paint_sparkline(line: Canvas, scene: Scene[Grid]) -> None:
     """Chart the activation from the start to now, between the neuron's bounds."""
     now, curve = scene.snapshot, scene.recording.activation_curve(scene.neuron)
     past = np.isfinite(curve.values) & (curve.iterations < now.iteration)

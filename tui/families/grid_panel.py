@@ -1,7 +1,7 @@
 """A heat map with a row for each city and a column for each stop, such as a grid's activations."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from rich.cells import cell_len
@@ -59,7 +59,7 @@ class GridShape:
 class CityStopView(View):
     """A view whose neurons are the cells of this heat map, each known by its city and its stop."""
 
-    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+    def neuron_called(self, network: Network, name: str) -> Neuron:
         city, _, stop = name.rpartition(":")
         return network.cities.find(city), counted_from_one(stop, network.n)
 

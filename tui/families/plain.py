@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -151,7 +150,7 @@ class View:
         values = _table(snapshot).values
         return divmod(int(values.argmax()), values.shape[1])
 
-    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+    def neuron_called(self, network: Network, name: str) -> Neuron:
         """The neuron that a lesson names, with numbers from 1."""
         shape = network.family.table(network, network.start([0])[0]).values.shape
         row, _, column = name.rpartition(":")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,6 @@ MIN_GAP = 3  # columns between neurons, for them to have markers and still leave
 MAX_NAME = 9  # characters, which leaves room in a label for the share
 MIN_HEAT = 0.4  # lower levels of the heat scale are too like the background for a thin mark
 MIN_PULL_LINES, MIN_WIN_LINES = 2, 4
-RingScene = Scene[Ring[Any]]
 
 
 class RingView(View):
@@ -44,7 +42,7 @@ class RingView(View):
         "had 5% of the wins, and G-5% on the map that city G has had 5% of the presentations.",
     }
 
-    def paint_neurons(self, canvas: Canvas, scene: RingScene) -> None:
+    def paint_neurons(self, canvas: Canvas, scene: Scene[Ring]) -> None:
         count = len(scene.snapshot.state.w)
         if "shares" in scene.switches:
             wanted, paint_wins = 1 + -(-count // _labels_per_line(canvas, count)), _paint_win_labels
@@ -54,7 +52,7 @@ class RingView(View):
         _paint_neighbourhood(canvas.part(0, 0, None, pull_lines), scene)
         paint_wins(canvas.part(0, pull_lines), scene)
 
-    def draw_path(self, area: Canvas, scene: RingScene, viewport: Viewport, dots: Floats) -> None:
+    def draw_path(self, area: Canvas, scene: Scene[Ring], viewport: Viewport, dots: Floats) -> None:
         """The path joins the neurons while they learn, and the cities at the end."""
         now = scene.snapshot
         if now.outcome:
@@ -78,7 +76,7 @@ class RingView(View):
         updated = snapshot.iteration > snapshot.phase.begins and not snapshot.outcome
         return updated and len(snapshot.state.w) <= MAX_NEURONS
 
-    def labels(self, scene: RingScene) -> tuple[Callable[[int], str], int]:
+    def labels(self, scene: Scene[Ring]) -> tuple[Callable[[int], str], int]:
         name, colour = super().labels(scene)
         if "shares" not in scene.switches:
             return name, colour
@@ -86,7 +84,7 @@ class RingView(View):
         total = int(counts.sum())
         return (lambda city: _share_label(name(city)[:MAX_NAME], counts[city], total)), Colour.TEXT
 
-    def draw_cursor(self, area: Canvas, scene: RingScene, viewport: Viewport) -> None:
+    def draw_cursor(self, area: Canvas, scene: Scene[Ring], viewport: Viewport) -> None:
         """Mark the last update's city and winner too."""
         now, cities = scene.snapshot, scene.snapshot.network.cities
         if scene.previous:
@@ -97,30 +95,30 @@ class RingView(View):
             caption_in_corner(area, caption, Colour.TOUR)
         draw_markers(area, viewport.cells(now.output[list(scene.neuron)]), "+", CURSOR)
 
-    def energy_guides(self, scene: RingScene) -> tuple[Sequence[float], float | None]:
+    def energy_guides(self, scene: Scene[Ring]) -> tuple[Sequence[float], float | None]:
         return [0], None
 
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         return (max(0, int(snapshot.state.winner)),)
 
-    def neuron_called(self, network: Network[Any], name: str) -> Neuron:
+    def neuron_called(self, network: Network, name: str) -> Neuron:
         return (counted_from_one(name, round(network.params.get("neurons", network.n))),)
 
-    def pointing(self, scene: RingScene, neuron: Neuron) -> RingScene:
+    def pointing(self, scene: Scene[Ring], neuron: Neuron) -> Scene[Ring]:
         network, state = scene.snapshot.network, scene.snapshot.state
         index = neuron[0] % len(state.w)  # a ring may grow
         nearest = () if scene.snapshot.outcome == "diverged" else network.nearest_neurons(state)
         cities = np.flatnonzero(np.equal(nearest, index)).tolist()
         return replace(scene, neuron=(index,), marked=tuple(cities))
 
-    def moved(self, scene: RingScene, down: int, across: int) -> Neuron:
+    def moved(self, scene: Scene[Ring], down: int, across: int) -> Neuron:
         count = len(scene.snapshot.state.w)
         return ((scene.neuron[0] + across + down * max(1, count // 8)) % count,)
 
     def detail_lines(self, snapshot: Snapshot) -> int:
         return 8
 
-    def paint_details(self, canvas: Canvas, scene: RingScene) -> None:
+    def paint_details(self, canvas: Canvas, scene: Scene[Ring]) -> None:
         network, state = scene.snapshot.network, scene.snapshot.state
         (index,), count = scene.neuron, len(state.w)
         place, wins = state.w[index], int(state.wins[index])
@@ -149,7 +147,7 @@ def _draw_neurons(area: Canvas, cells: Ints, pull: Floats) -> None:
 
 
 @lru_cache(maxsize=2)  # for the two lanes of a race
-def _pull_of(snapshot: Snapshot[Ring[Any]]) -> Floats:
+def _pull_of(snapshot: Snapshot[Ring]) -> Floats:
     """How hard, from 0 to 1, the last update pulled each neuron. Every panel shares the answer."""
     return np.nan_to_num(snapshot.network.neighbourhood(snapshot.state, snapshot.clock))
 
@@ -162,7 +160,7 @@ def _share_label(name: str, count: int, total: int) -> str:
     return f"{name}-{count / max(1, total):.0%}"
 
 
-def _paint_neighbourhood(canvas: Canvas, scene: RingScene) -> None:
+def _paint_neighbourhood(canvas: Canvas, scene: Scene[Ring]) -> None:
     """The winner is kept in the middle, so that the bell holds still while it narrows."""
     state, label = scene.snapshot.state, scene.snapshot.network.cities.label
     count, winner = len(state.w), int(state.winner)
@@ -173,7 +171,7 @@ def _paint_neighbourhood(canvas: Canvas, scene: RingScene) -> None:
     _paint_neuron_bars(area, scene, neurons, pull, pull_colours(pull, canvas.theme))
 
 
-def _paint_win_bars(canvas: Canvas, scene: RingScene) -> None:
+def _paint_win_bars(canvas: Canvas, scene: Scene[Ring]) -> None:
     state = scene.snapshot.state
     neurons, most = np.arange(len(state.w)), state.wins.max()
     scale = f"up to {short_number(100 * most / max(1, state.wins.sum()))}%"
@@ -183,7 +181,7 @@ def _paint_win_bars(canvas: Canvas, scene: RingScene) -> None:
 
 
 def _paint_neuron_bars(
-    canvas: Canvas, scene: RingScene, neurons: Ints, heights: Floats, colours: Ints
+    canvas: Canvas, scene: Scene[Ring], neurons: Ints, heights: Floats, colours: Ints
 ) -> None:
     """Draw a bar for each neuron, and number the cursor's, the winner and the two at the ends."""
     if not canvas.chars.size:
@@ -212,7 +210,7 @@ def _labels_per_line(canvas: Canvas, count: int) -> int:
     return max(1, (canvas.width + 1) // len(f"{count}-10% "))
 
 
-def _paint_win_labels(canvas: Canvas, scene: RingScene) -> None:
+def _paint_win_labels(canvas: Canvas, scene: Scene[Ring]) -> None:
     """Write each neuron's share or, if they do not all fit, those on the cursor's page."""
     state, across = scene.snapshot.state, _labels_per_line(canvas, len(scene.snapshot.state.w))
     count, page = len(state.w), across * max(1, canvas.height - 1)

@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Iterable
 from itertools import cycle
-from typing import Any
 
 from rich.cells import cell_len
 
@@ -35,7 +34,7 @@ def term_colours(scene: Scene, others: Iterable[str] = ()) -> dict[str, int]:
     return colours
 
 
-def equation_lines(network: Network[Any], width: int, ascii_only: bool) -> list[Line]:
+def equation_lines(network: Network, width: int, ascii_only: bool) -> list[Line]:
     """The equations wrapped to this width, with no line break inside a term."""
 
     def spell(text: str) -> str:

@@ -25,14 +25,14 @@ AT_REST, JUMPING = 0.001, 0.05  # the most that a chaotic neuron moves in a swee
 CHOSEN, SPENT = 0.022, 0.0015  # the self-inhibition at which a run tends to end, and has to
 
 
-class GridFamily(Family["Grid[Any]"]):
+class GridFamily(Family["Grid"]):
     state_name = values_name = "activations"
     picture = "The activations"
     converged = "every city has a stop of its own"
     unconverged = "the winners do not form a tour"
     unconverged_tour = "the fuzzy read-out"
 
-    def introduction(self, network: "Grid[Any]") -> str:
+    def introduction(self, network: "Grid") -> str:
         return (
             f"is a grid of {network.n**2:,} neurons, with a row for each city x and a column for "
             "each stop i. A high activation says that the city is visited at that stop. The stops "
@@ -40,7 +40,7 @@ class GridFamily(Family["Grid[Any]"]):
             "the unit square; lengths are in the map’s own units."
         )
 
-    def progress(self, network: "Grid[Any]", state: Any, iteration: int) -> str:
+    def progress(self, network: "Grid", state: Any, iteration: int) -> str:
         winners, (low, high) = network.winners(state), network.bounds
         alone = winners[winners.sum(axis=1) == 1][:, winners.sum(axis=0) == 1]
         won = f"{alone.sum()} of {network.n} cities have won a stop"
@@ -59,7 +59,7 @@ class GridFamily(Family["Grid[Any]"]):
             return "The grid is almost even: no city favours any stop."
         return "Some cells pull ahead, but none has won."
 
-    def failure(self, network: "Grid[Any]", state: Any) -> str:
+    def failure(self, network: "Grid", state: Any) -> str:
         # One neuron or two often stay half on, to make up the total that the network aims for.
         wavering = np.count_nonzero(np.abs(state.a - 0.5) < 0.5 - NEARLY)
         decided = wavering <= 2 and network.winners(state).any()
@@ -67,7 +67,7 @@ class GridFamily(Family["Grid[Any]"]):
         hopeless = decided and not nearly_a_tour and network.tour(state) is None
         return "invalid" if hopeless else "ambiguous"
 
-    def caution(self, network: "Grid[Any]", energies: Sequence[float], span: slice) -> str:
+    def caution(self, network: "Grid", energies: Sequence[float], span: slice) -> str:
         name = network.step_name
         if not name or network.params[name] <= network.defaults[name]:
             return ""
@@ -81,10 +81,10 @@ class GridFamily(Family["Grid[Any]"]):
         cause = f"{name}={step:g} overshoots. The default is {default:g}."
         return f"The energy rose at iteration {when:,}: {cause}"
 
-    def faults(self, network: "Grid[Any]", state: Any) -> Iterator[Fault]:
+    def faults(self, network: "Grid", state: Any) -> Iterator[Fault]:
         return _violations(state.a, network.winning_level(state).item(), network.cities.label)
 
-    def remedies(self, network: "Grid[Any]", state: Any, iteration: int) -> Iterator[Remedy]:
+    def remedies(self, network: "Grid", state: Any, iteration: int) -> Iterator[Remedy]:
         # The threshold only judges a run, so the rerun reaches this state or converges sooner.
         for value in FALLBACK_THRESHOLDS:
             if is_permutation(state.a > value):
@@ -99,7 +99,7 @@ class GridFamily(Family["Grid[Any]"]):
         elif remedy := network.last_resort():
             yield remedy
 
-    def table(self, network: "Grid[Any]", state: Any) -> Table:
+    def table(self, network: "Grid", state: Any) -> Table:
         return Table(state.a, "city", "stop", list(map(network.cities.label, range(network.n))))
 
 
@@ -145,7 +145,7 @@ def _is_a_wave(a: Floats) -> bool:
     return bool(np.vdot(varying, np.roll(varying, 1, axis=1)) > 0.6 * np.vdot(varying, varying))
 
 
-def _cut_short(network: "Grid[Any]", state: Any, iteration: int, default_iterations: int) -> bool:
+def _cut_short(network: "Grid", state: Any, iteration: int, default_iterations: int) -> bool:
     """Whether more time could help. A full-length fuzzy run still creeps, but gets nowhere."""
     stack, a = state[np.newaxis], state.a
     if iteration < 1.5 * network.eventful_iterations or network.annealed:

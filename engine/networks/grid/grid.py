@@ -4,9 +4,10 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
+from typing_extensions import TypeVar
 
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.networks.family import Remedy
@@ -28,7 +29,7 @@ class GridState(State):
     """The net input that these activations cause."""
 
 
-G = TypeVar("G", bound=GridState)
+G = TypeVar("G", bound=GridState, default=Any)
 
 
 def constant(value: float) -> Floats:

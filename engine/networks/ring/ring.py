@@ -4,10 +4,11 @@ import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypeVar
 
 from neurotour.engine.arrays import Floats, Ints, Points, as_pairs, as_points
 from neurotour.engine.networks.family import Family, Table
@@ -42,7 +43,7 @@ class RingState(State):
         self.city, self.winner = cities[:, 0], winners[:, 0]
 
 
-R = TypeVar("R", bound=RingState)
+R = TypeVar("R", bound=RingState, default=Any)
 
 
 def flat(columns: Ints, stack: NDArray[Any]) -> Ints:
@@ -79,19 +80,19 @@ def stretch(ring: Points, c: Points) -> tuple[Floats, Floats]:
     return d[..., 1:-1], stretches
 
 
-class RingFamily(Family["Ring[Any]"]):
+class RingFamily(Family["Ring"]):
     state_name, values_name = "ring", "weights"
     picture = "The ring of neurons among the cities"
     converged = "the ring has finished learning"
     can_be_ambiguous = False
 
-    def introduction(self, network: "Ring[Any]") -> str:
+    def introduction(self, network: "Ring") -> str:
         return (
             "is a closed ring of neurons, each with a place on the map. The order of the cities "
             "along it is the tour."
         )
 
-    def progress(self, network: "Ring[Any]", state: Any, iteration: int) -> str:
+    def progress(self, network: "Ring", state: Any, iteration: int) -> str:
         schedule = network.schedule(iteration).items()
         settings = ", ".join(f"{name} {short_number(value)}" for name, value in schedule)
         pulled = np.mean(network.neighbourhood(state, iteration) > 0.5)
@@ -105,7 +106,7 @@ class RingFamily(Family["Ring[Any]"]):
             doing = "Each city now draws its own neuron in"
         return f"{doing}: {settings}." if settings else f"{doing}."
 
-    def table(self, network: "Ring[Any]", state: Any) -> Table:
+    def table(self, network: "Ring", state: Any) -> Table:
         return Table(network.output(state), "neuron", columns=("wx", "wy"))
 
 
