@@ -22,6 +22,7 @@ from neurotour.engine.report.labels import legible
 COLOURS = (BLUE, ORANGE, "#1b8a5a", "#8a4fb0", "#c29a00", "#c2407e", "#2aa5c0", TEXT, "#7a5230")
 MARKERS = "os^DvP<>"
 LETTERS_ACROSS = 115
+MAX_COMBINATIONS = 20  # a longer sweep is drawn alone, with no row or colour for each value
 LINEAR_UP_TO = 20  # percent. Beyond it, the good networks would lie flat on the axis.
 
 
@@ -38,9 +39,10 @@ def draw_batch(figure: Figure, batch: Batch) -> None:
     sweep, differences, inches = sweep_of(batch), batch.differences, {}
     if sweep:
         inches["sweep"] = 3 + 0.08 * len(sweep.curves)
-    if batch.is_study or not sweep:
+    crowded = len(batch.combinations()) > MAX_COMBINATIONS
+    if not sweep or (batch.is_study and not crowded):
         inches["gaps"] = 3 + 0.12 * len(batch.combinations())
-    if differences:
+    if differences and not crowded:
         inches["differences"] = 0.9 + 0.25 * len(differences)
     figure.set_figheight(sum(inches.values()))
     parts = figure.subfigures(len(inches), height_ratios=[*inches.values()], squeeze=False)[:, 0]
@@ -48,7 +50,7 @@ def draw_batch(figure: Figure, batch: Batch) -> None:
         _draw_sweep(parts[0], sweep)
     if "gaps" in inches:
         _draw_gaps(parts[1 if sweep else 0], batch)
-    if differences:
+    if "differences" in inches:
         points = {d.name: [100 * each for each in d.by_map.values()] for d in differences}
         draw_strips(axes := parts[-1].subplots(), points, signed=True)
         axes.set_title(legible(f"Paired difference from {differences[0].against}"), wrap=True)
@@ -70,8 +72,9 @@ def draw_strips(axes: Axes, rows: Mapping[str, Sequence[float]], signed: bool = 
         centre, low, high = plottable(estimate(row, signed=signed))
         reach = np.abs([[centre - low], [high - centre]])
         axes.errorbar(centre, y, xerr=reach, fmt="|", ms=12, color=TEXT, capsize=2, lw=1)
-    labels = [legible(name if row else f"{name} (no tour)") for name, row in rows.items()]
-    axes.set_yticks(range(len(rows)), labels)
+        if not row:
+            axes.text(0.04, y, "no tours", va="center", transform=axes.get_yaxis_transform())
+    axes.set_yticks(range(len(rows)), list(map(legible, rows)))
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.grid(axis="x")
 
@@ -89,6 +92,8 @@ def _draw_sweep(part: SubFigure, sweep: Sweep) -> None:
     for axes, measure in zip(panels, sweep.panels, strict=True):
         _draw_curves(axes, sweep.curves, measure)
         axes.set(ylabel=measure, xlabel=label)
+        if measure == TIME:
+            axes.set_ylim(bottom=0)  # or the clock's noise would look like an effect
     _legend(part, panels[0], sweep.constants)
 
 

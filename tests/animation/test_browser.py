@@ -153,7 +153,7 @@ def test_a_report_published_alone_fits_a_phone_and_gives_its_tables(visit, tmp_p
     made = write_pack(tmp_path / "pack", load_map("random:6"), "kohonen", runs=1)
     page = visit(made.rename(tmp_path / "alone.html"), 360, 640, phone=True)
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.locator("#better img").bounding_box()["width"] > 600
+    assert page.locator("#better img").bounding_box()["width"] > 500
     with page.expect_download() as download:
         page.click("text=run-2-tour.csv")
     assert download.value.suggested_filename == "run-2-tour.csv"

@@ -170,7 +170,7 @@ def test_the_files_agree_replay_and_are_no_maps_next_time(neurotour, folder):
 def test_a_plot_needs_neither_optima_nor_tours(neurotour, order):
     answer = neurotour("batch", "random:6", "random:8", *order.split(), *QUICK, "--plot", "a.svg")
     assert answer.status == 0
-    assert ("hollow" if "kohonen" in order else "(no tour)") in Path("a.svg").read_text()
+    assert ("hollow" if "kohonen" in order else "no tours") in Path("a.svg").read_text()
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,12 @@ def test_a_panel_with_one_value_is_left_out(maps, nets, settings, panels):
     assert [title.partition(",")[0] for title in titles] == panels
 
 
+def test_a_long_sweep_is_drawn_alone():
+    settings = {"max_iterations": range(1, 31)}
+    figure = drawn(run_batch(["random:8", "random:9"], "kohonen", runs=1, settings=settings))
+    assert [axes.get_xlabel() for axes in figure.axes] == ["max_iterations"] * 2
+
+
 def test_two_parameters_and_long_names_fit():
     settings = {"max_iterations": [2, 3, 4, 5], "phi": [0.123456789, 0.23456789, 0.3456789]}
     batch = run_batch(["random:7", "random:9"], ["kohonen", "elastic"], runs=2, settings=settings)
