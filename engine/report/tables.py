@@ -1,6 +1,7 @@
 """The CSV files beside a page."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 
@@ -35,10 +36,13 @@ def published(setup: Setup, command: str) -> str:
 
 def _local(source: str) -> str:
     """An absolute path as seen from the working folder or, if it lies outside, as a bare name."""
-    path, here = Path(source), Path.cwd()
+    path = Path(source)
     if not path.anchor:
         return source
-    name = str(path.relative_to(here)) if here in path.parents[:-1] else path.name
+    name = path.name
+    with suppress(OSError):  # the working folder may have been deleted
+        if Path.cwd() in path.parents[:-1]:  # seen from the root, a path hides nothing
+            name = str(path.relative_to(Path.cwd()))
     could_be_no_path = name.startswith("-") or name.lower().partition(":")[0] in GENERATORS
     return f"./{name}" if could_be_no_path else name
 
