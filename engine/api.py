@@ -8,11 +8,10 @@ from typing import Any
 
 from neurotour.engine.arrays import Floats
 from neurotour.engine.batch.runner import Batch, usable_cores
-from neurotour.engine.batch.sources import MapLike, as_map, gather, is_folder
+from neurotour.engine.batch.sources import MapLike, as_map
 from neurotour.engine.batch.summary import Summary
 from neurotour.engine.errors import InputError
 from neurotour.engine.files.load import load_map, make_map
-from neurotour.engine.files.optima import read_optima
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.plugins import add_network
 from neurotour.engine.reference.optimum import find_optimum
@@ -78,24 +77,9 @@ def run_batch(
 
     A folder stands for its maps. `optima` holds lengths by name, or is a name,optimum CSV.
     """
-    listing = None
-    if isinstance(optima, str | Path):
-        listing = Path(optima).expanduser()
-        optima = read_optima(listing)
-    sources = _several(maps)
-    found, unread = gather(sources, listing)
-    batch = Batch(
-        found,
-        _several(nets),
-        {name: _several(values) for name, values in (settings or {}).items()},
-        range(seed, seed + runs),
-        optimum,
-        prove,
-        _several(events),
-        optima=optima,
-        unread=unread,
-        from_folder=any(map(is_folder, sources)),
-    )
+    sweeps = {name: _several(values) for name, values in (settings or {}).items()}
+    seeds, events = range(seed, seed + runs), _several(events)
+    batch = Batch(_several(maps), _several(nets), sweeps, seeds, optimum, prove, events, optima)
     batch.run(executor, workers=usable_cores() if executor else 1)
     return batch
 

@@ -9,17 +9,25 @@ from functools import partial
 from heapq import merge
 from itertools import islice, repeat
 from operator import attrgetter
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from neurotour.engine.batch.columns import with_columns
 from neurotour.engine.batch.differences import Difference, paired_differences
-from neurotour.engine.batch.plan import Case, Instance, plan_cases
+from neurotour.engine.batch.plan import Case, Instance, check_size, plan_cases
 from neurotour.engine.batch.seeds import run_seeds
-from neurotour.engine.batch.sources import Skipped, labels_of, listed_optima
+from neurotour.engine.batch.sources import (
+    MapLike,
+    alike_maps,
+    gather,
+    is_folder,
+    labels_of,
+    listed_optima,
+)
 from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_deviation, summarise
 from neurotour.engine.errors import InputError
-from neurotour.engine.maps.city_map import CityMap
+from neurotour.engine.files.optima import read_optima
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum, known_gap, needs_proof, unless_beaten
@@ -42,36 +50,42 @@ class Task(NamedTuple):
 class Batch:
     """Every combination on every map and seed. Bad input is refused here, before any run.
 
-    The maps come in sets of `alike`. Several sets, or a folder, make a study, which skips what
-    cannot run.
+    Several sources, or a folder, make a study, which skips what cannot run. Each generated map
+    stands for a set of `alike`. `sift` and `reading` are as for `gather`.
     """
 
     def __init__(
         self,
-        maps: Sequence[CityMap],
+        sources: Sequence[MapLike],
         nets: Sequence[str | None],
         settings: Mapping[str, Sequence[object]],
         seeds: range,
         optimum: float | None = None,
         prove: bool = True,
         events: Sequence[str] = (),
-        *,
-        optima: Mapping[str, float] | None = None,
-        unread: Sequence[Skipped] = (),
+        optima: Mapping[str, float] | str | Path | None = None,
         alike: int = 1,
-        from_folder: bool = False,
+        sift: bool = False,
+        **reading: Any,
     ) -> None:
-        if not maps or not nets:
+        if not sources or not nets:
             raise InputError("A batch needs at least one map and one network.")
+        self.seeds, self.prove, self.events, self.alike = seeds, prove, events, alike
+        self.is_study = len(sources) > 1 or is_folder(sources[0])
+        listing = None
+        if isinstance(optima, str | Path):
+            listing = os.path.expanduser(optima)
+            optima = read_optima(listing, reading.get("encoding"))
+        named, unread = gather(sources, listing, sift=sift, **reading)
+        runs = max(0, seeds.stop - seeds.start)  # len() would overflow on a huge range
+        check_size(runs * alike, min(map(len, named)))
+        self.maps = maps = [each for cities in named for each in alike_maps(cities, alike)]
         if optimum is not None and len(maps) > 1:
             raise InputError(
                 "A given optimum belongs to one map, and this batch has several. "
                 "--optima takes a table of them."
             )
-        self.maps, self.seeds, self.prove, self.events = maps, seeds, prove, events
-        self.alike, self.is_study = alike, from_folder or len(maps) > alike or bool(unread)
         self.instances = list(map(Instance, labels_of(maps), maps, maps))
-        runs = max(0, seeds.stop - seeds.start)  # len() would overflow on a huge range
         self.cases, refused = plan_cases(self.instances, nets, settings, events, runs)
         if refused and not self.is_study:
             raise InputError(refused[0].reason)
@@ -79,7 +93,10 @@ class Batch:
         for seed in (seeds[0], seeds[-1]):
             self.cases[0].setup.but(seed=seed)  # refuses a bad one
         self.rough_seconds = sum(case.rough_seconds for case in self.cases)
-        for each, listed in zip(self.instances, listed_optima(maps, optima or {}), strict=True):
+        lengths = listed_optima(maps, optima or {})
+        self.unmatched = list(optima or []) if set(lengths) == {None} else []
+        """The names in `optima`, if none of them is a map's."""
+        for each, listed in zip(self.instances, lengths, strict=True):
             # What is listed for a map no longer holds once a city has moved.
             length = listed if optimum is None and each.final_cities is each.cities else optimum
             each.optimum = find_optimum(each.final_cities, length, prove=False)

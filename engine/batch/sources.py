@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +42,7 @@ def gather(
 
     `sift` treats named files as a folder's, since a shell's * names them all.
     """
-    maps: list[CityMap] = []
-    skipped: list[Skipped] = []
+    maps, skipped = [], []
     seen = {os.path.realpath(os.path.expanduser(optima))} if optima else set()
     for source in sources:
         path, found = _path(source), []
@@ -58,7 +57,7 @@ def gather(
                 except InputError as error:
                     skipped.append(Skipped(str(file), None, str(error)))
         maps += sorted(found, key=len)
-    if sources and not maps:
+    if not maps:
         cause = f" {skipped[0].reason}" if skipped else ""
         raise InputError(f"Found no map in {', '.join(map(describe, map(str, sources)))}.{cause}")
     return maps, skipped
@@ -71,6 +70,16 @@ def as_map(source: MapLike, **options: Any) -> CityMap:
             "make_map(coordinates) or make_map(distances=matrix) makes one from an array."
         )
     return source if isinstance(source, CityMap) else load_map(source, **options)
+
+
+def alike_maps(first: CityMap, count: int) -> list[CityMap]:
+    """Return a generated map, and those with the seeds after its own."""
+    if count == 1:
+        return [first]
+    recipe = Recipe.parse(first.source)
+    if recipe is None or not recipe.seeded:
+        raise InputError(f"--maps needs random:N or clusters:N. There is only one {first.name}.")
+    return [first, *(replace(recipe, seed=recipe.seed + k).make() for k in range(1, count))]
 
 
 def is_folder(source: MapLike) -> bool:

@@ -1,26 +1,22 @@
 """`neurotour batch`: many runs, and what they add up to."""
 
 import json
-import os
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import nullcontext
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import click
 
-from neurotour.engine.batch.plan import check_size, combination_name
+from neurotour.engine.batch.plan import combination_name
 from neurotour.engine.batch.runner import Batch, grouped, usable_cores
-from neurotour.engine.batch.sources import gather, is_folder, listed_optima
 from neurotour.engine.batch.summary import StudyRow
 from neurotour.engine.errors import InputError
-from neurotour.engine.files.optima import read_optima
 from neurotour.engine.files.spreadsheet import format_csv
 from neurotour.engine.files.text import quote
 from neurotour.engine.files.writing import write_whole
-from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.maps.generators import Recipe
 from neurotour.engine.networks.registry import with_advice
 from neurotour.engine.processes import ProcessPool
 from neurotour.tui.commands import options, output
@@ -81,6 +77,7 @@ def _sweeps(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> di
 )
 @click.option(
     "--maps",
+    "alike",
     type=options.whole_number(1),
     default=1,
     metavar="M",
@@ -109,16 +106,13 @@ def command(
     seed: int,
     nets: tuple[list[str], ...],
     sweeps: dict[str, list[str]],
-    maps: int,
     jobs: int | None,
-    events: tuple[str, ...],
-    optimum: float | None,
     optima: str | None,
-    prove: bool,
     as_json: bool,
     csv: Path | None,
     table: Path | None,
     plot: Path | None,
+    **plan: Any,  # alike, events, optimum and prove
 ) -> None:
     """Run every combination of network and parameter values on the same seeds.
 
@@ -134,33 +128,26 @@ def command(
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}.")
     check_one_stdin(*sources, optima)
-    reading = options.given_for_map()
-    named, unread = gather(sources, optima, sift=len(sources) > 1, **reading)
-    output.note(*(f"{cities.name}: {cities.warning}" for cities in named if cities.warning))
-    outputs = {"--csv": csv, "--table": table, "--plot": plot}
-    stream = check_outputs(outputs, *named, optima, as_json=as_json)
-    check_size(runs * maps, min(map(len, named)))
-    listed = read_optima(os.path.expanduser(optima), reading["encoding"]) if optima else None
     batch = Batch(
-        [each for cities in named for each in _alike(cities, maps)],
+        sources,
         [name for names in nets for name in names] or [None],
         sweeps,
         range(seed, seed + runs),
-        optimum,
-        prove,
-        events,
-        optima=listed,
-        unread=unread,
-        alike=maps,
-        from_folder=any(map(is_folder, sources)),
+        optima=optima,
+        sift=len(sources) > 1,
+        **plan,
+        **options.given_for_map(),
     )
-    if events:
+    outputs = {"--csv": csv, "--table": table, "--plot": plot}
+    stream = check_outputs(outputs, *batch.maps, optima, as_json=as_json)
+    output.note(*(f"{cities.name}: {cities.warning}" for cities in batch.maps if cities.warning))
+    if batch.events:
         notes = (note for case in batch.cases for note in batch.setup_of(case).notes)
         output.note(*dict.fromkeys(notes))
-    if listed and all(each is None for each in listed_optima(batch.maps, listed)):
+    if batch.unmatched:
         output.note(
             f"no name in {optima} matches a map, so its optima are not used. "
-            f"It has {quote(next(iter(listed)))}, and the first map is {quote(named[0].name)}."
+            f"It has {quote(batch.unmatched[0])}, and the first map is {quote(batch.maps[0].name)}."
         )
     stopped = _work(batch, jobs, baselines=batch.is_study or not as_json)
 
@@ -176,16 +163,6 @@ def command(
     if stopped:
         output.warn(f"{stopped} after {len(batch.runs):,} of {batch.total:,} runs.")
         raise click.exceptions.Exit(output.INTERRUPTED)
-
-
-def _alike(first: CityMap, count: int) -> list[CityMap]:
-    """A generated map, and those with the seeds after its own."""
-    if count == 1:
-        return [first]
-    recipe = Recipe.parse(first.source)
-    if recipe is None or not recipe.seeded:
-        raise InputError(f"--maps needs random:N or clusters:N. There is only one {first.name}.")
-    return [first, *(replace(recipe, seed=recipe.seed + k).make() for k in range(1, count))]
 
 
 def _work(batch: Batch, jobs: int | None, baselines: bool) -> str:
