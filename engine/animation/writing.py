@@ -4,11 +4,9 @@ import io
 from base64 import b64encode
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from itertools import combinations
-from operator import itemgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
@@ -17,15 +15,7 @@ from PIL import Image
 from PIL.GifImagePlugin import getdata, getheader
 
 from neurotour.engine.animation.keyframes import keyframes, separate_events
-from neurotour.engine.animation.slide import (
-    INCHES,
-    PIXELS,
-    Pixels,
-    Slide,
-    event_caption,
-    length_caption,
-)
-from neurotour.engine.errors import InputError
+from neurotour.engine.animation.slide import INCHES, PIXELS, Pixels, Slide, describe_frame
 from neurotour.engine.files.writing import ending_of, whole_file
 from neurotour.engine.reference.optimum import Optimum
 from neurotour.engine.report.canvas import BLUE, FAINT, GOLD, ORANGE, RULE, TEXT, canvas
@@ -41,12 +31,7 @@ STRIDE_SECONDS = 0.1
 LEAVE_IN_PLACE, TRAILER = 1, b";"  # codes of the GIF format
 CLEAR = 255  # the palette's last entry is transparent
 TINTS, BLENDS, SHADES = 7, 5, 128
-
-
-class Frame(NamedTuple):
-    now: Snapshot
-    milliseconds: int
-    pixels: Pixels
+Frames = Iterable[tuple[Snapshot, int, Pixels]]  # each with its milliseconds and palette indices
 
 
 class Palette:
@@ -82,8 +67,8 @@ def write_animation(
     optimum: Optimum | None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Snapshot:
-    """Write the file, and return the run's last snapshot. `optimum` is that of the final map."""
-    form, recording = form_of(path), Recording(setup)
+    """Write a GIF or a page, and return the run's last snapshot. `optimum` is the final map's."""
+    recording = Recording(setup)
     while not recording.seek(seconds=STRIDE_SECONDS):
         recording.network.get_ready()  # a seek with a time limit would not wait for that
         progress(RUNNING_SHARE * recording.iteration / recording.last_iteration)
@@ -91,29 +76,22 @@ def write_animation(
     reached = recording.phase.moves == setup.phases[-1].moves
     record = recording.history(optimum if reached else None)
 
-    def frames(slide: Slide, palette: Palette) -> Iterator[Frame]:
+    def frames(slide: Slide, palette: Palette) -> Frames:
         chosen = keyframes(record)
         for done, (iteration, milliseconds) in enumerate(chosen.items()):
             progress(RUNNING_SHARE + (1 - RUNNING_SHARE) * done / len(chosen))
             recording.seek(iteration)
-            yield Frame(recording.now, milliseconds, palette.indexed(slide.at(recording.now)))
+            yield recording.now, milliseconds, palette.indexed(slide.at(recording.now))
 
     with canvas(*INCHES, *names_in(setup)) as figure, whole_file(path) as file:
         slide = Slide(figure, record)
         palette = Palette(slide)
-        file.writelines(form(slide, palette, frames(slide, palette)))
+        encode = _gif if ending_of(path) == "gif" else _page
+        file.writelines(encode(slide, palette, frames(slide, palette)))
     return record.last
 
 
-def form_of(path: Path) -> Callable[[Slide, Palette, Iterable[Frame]], Iterator[bytes]]:
-    """The encoder for a file of this name."""
-    ending = ending_of(path)
-    if ending not in ("gif", "html", "htm"):
-        raise InputError(f"An animation's name ends in .gif or .html, and {path} does not.")
-    return _gif if ending == "gif" else _page
-
-
-def _gif(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[bytes]:
+def _gif(slide: Slide, palette: Palette, frames: Frames) -> Iterator[bytes]:
     """Encode a GIF piece by piece. Pillow's own `save` would hold every frame in memory, twice."""
     yield from getheader(palette.image(palette.indexed(slide.backdrop)), info={"loop": 0})[0]
     shown = None
@@ -123,7 +101,7 @@ def _gif(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[by
     yield TRAILER
 
 
-def _page(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[bytes]:
+def _page(slide: Slide, palette: Palette, frames: Frames) -> Iterator[bytes]:
     """Encode a page. Only the slide's panels are pictures, so that its words can be of any size.
 
     Each frame lies over one backdrop, so the slider can go straight to any.
@@ -132,19 +110,17 @@ def _page(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[b
     band = slide.panels[0].bbox
     rows = slice(round(PIXELS[1] - band.y1), round(PIXELS[1] - band.y0))
     backdrop = palette.indexed(slide.backdrop)[rows]
-    shown = [
+    shown: list[dict[str, Any]] = [
         {
             "iteration": now.iteration,
             "milliseconds": milliseconds,
-            "standing": now.standing if now.outcome else f"iteration {now.iteration:,}",
-            "length": length_caption(record, now),
-            "event": event_caption(now, setup.cities),
+            **describe_frame(record, now, setup.cities),
             "story": _story(now),
             "picture": _data_url(palette.image(pixels[rows], over=backdrop)),
         }
         for now, milliseconds, pixels in frames
     ]
-    frame_at = partial(bisect_left, shown, key=itemgetter("iteration"))
+    iterations = [each["iteration"] for each in shown]
     yield render(
         Path(__file__).with_name("player.html"),
         setup,
@@ -153,7 +129,9 @@ def _page(slide: Slide, palette: Palette, frames: Iterable[Frame]) -> Iterator[b
         height=len(backdrop),
         panels=[(round(each.bbox.x0), round(each.bbox.width)) for each in slide.panels],
         captions=slide.captions,
-        events=[(frame_at(each.iteration), each) for each in separate_events(record)],
+        events=[
+            (bisect_left(iterations, each.iteration), each) for each in separate_events(record)
+        ],
         command=record.command if setup.cities.source else "",
     )
 

@@ -13,7 +13,7 @@ from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.runs.setup import Setup
 
 USUAL_FONT = "DejaVu Sans"
-MAX_LABELS, LABEL_LETTERS, WIDE_LABEL_LETTERS = 60, 14, 8
+MAX_LABELS = 60
 SANS_SERIF = re.compile("sans|hei|gothic|pingfang", re.IGNORECASE)
 
 
@@ -56,17 +56,14 @@ def legible(text: str) -> str:
 
 def drawn_labels(cities: CityMap) -> list[str]:
     """Each city's name, shortened. Its number stands in where no font has the letters."""
-    names = cities.labels
-    missing = fonts_for("".join(names))[1]
-    labels = [_shortened(name, tail=False) for name in names]
-    for attempt in ("keep the end", "add the number"):
-        uses = Counter(label for label, _ in set(zip(labels, names, strict=True)))
-        for city, name in enumerate(names):
-            if missing.intersection(name):
-                labels[city] = f"#{city + 1}"
-            elif uses[labels[city]] > 1 and labels[city] != name:
-                numbered = f"{name[:5]}… #{city + 1}"
-                labels[city] = _shortened(name, True) if attempt == "keep the end" else numbered
+    missing = fonts_for("".join(cities.labels))[1]
+    short = {name: _shortened(name) for name in cities.labels}
+    uses, labels = Counter(short.values()), []
+    for number, name in enumerate(cities.labels, 1):
+        if missing.intersection(name):
+            labels.append(f"#{number}")
+        else:
+            labels.append(short[name] if uses[short[name]] == 1 else f"{name[:5]}… #{number}")
     return labels
 
 
@@ -76,8 +73,8 @@ def key_to_labels(cities: CityMap) -> dict[str, str]:
     return {label: cities.label(i) for i, label in enumerate(labels) if label != cities.label(i)}
 
 
-def _shortened(name: str, tail: bool) -> str:
+def _shortened(name: str) -> str:
+    """Cut a long name in the middle, since names that begin alike often differ at the end."""
     wide = any(east_asian_width(letter) == "W" for letter in name)
-    room = WIDE_LABEL_LETTERS if wide else LABEL_LETTERS
-    end = name[-room // 2 :] if tail else ""
-    return name if len(name) <= room else f"{name[: room - 1 - len(end)].rstrip()}…{end}"
+    head, tail = (4, 3) if wide else (8, 5)
+    return name if len(name) <= head + 1 + tail else f"{name[:head].strip()}…{name[-tail:].strip()}"

@@ -68,17 +68,17 @@ def notebook_picture(value: object) -> tuple[bytes, dict[str, Any]] | None:
     cities = value.network.cities if isinstance(value, Snapshot) else value
     names = cities.labels if isinstance(cities, CityMap) else []
     with canvas(width, SIDE, caption, *names) as figure:
+        parts = legible(caption).splitlines()
+        lines = [line for part in parts for line in wrap(part, round(LETTERS_AN_INCH * width))]
+        figure.suptitle("\n".join(lines), fontsize=8)
         if isinstance(value, CityMap):
             draw_map(figure.subplots(), value, tour, optimum)
         elif isinstance(value, Snapshot):
             left, right = figure.subplots(1, 2)
-            draw_tour(Drawing(value), left, optimum)
             draw_state(value.network, Drawing(value), right)
+            draw_tour(Drawing(value), left, optimum)
         elif isinstance(value, Batch) and value.runs:
             draw_batch(figure, value)
         else:
             return None
-        parts = legible(caption).splitlines()
-        lines = [line for part in parts for line in wrap(part, round(LETTERS_AN_INCH * width))]
-        figure.suptitle("\n".join(lines), fontsize=8)
         return png(figure), {"width": round(width * figure.dpi) // DOTS_A_PIXEL}

@@ -24,6 +24,8 @@ IN_VIEW = """all => all.map(each => {
   const onTop = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
   return left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight && onTop === each;
 })"""
+SCALES = "all => all.map(each => each.clientWidth / each.dataset.width)"
+USUAL_TYPE = 8 / 72 * PIXELS[0] / INCHES[0]
 SMALLEST_TYPE = 6 / 72 * PIXELS[0] / INCHES[0]  # in a picture's own pixels
 
 
@@ -79,8 +81,7 @@ def test_a_phone_keeps_the_words_and_controls_in_view_and_large_enough(visit, pl
         assert page.eval_on_selector_all(f"{CONTROLS}, {WORDS}", IN_VIEW) == [True] * 8
     sizes = page.eval_on_selector_all(WORDS, "all => all.map(e => getComputedStyle(e).fontSize)")
     assert min(float(each.removesuffix("px")) for each in sizes) >= 14
-    scales = "all => all.map(each => each.clientWidth / each.dataset.width)"
-    assert SMALLEST_TYPE * min(page.eval_on_selector_all("canvas", scales)) >= 9
+    assert SMALLEST_TYPE * min(page.eval_on_selector_all("canvas", SCALES)) >= 9
 
 
 @pytest.mark.parametrize("size", [(560, 315), (844, 390), (1340, 650)])
@@ -92,6 +93,7 @@ def test_a_frame_shows_the_pictures_words_and_controls_at_once(visit, player, tm
     assert frame.eval_on_selector_all(f"canvas, {CONTROLS}, {WORDS}", IN_VIEW) == [True] * 11
     assert frame.locator("#panels").bounding_box()["height"] > 0.6 * size[1]
     assert fits_its_width(frame)
+    assert USUAL_TYPE * min(frame.eval_on_selector_all("canvas", SCALES)) >= 10
 
 
 @pytest.mark.parametrize("focus", ["body", "#speed", "#slider", "#back"])

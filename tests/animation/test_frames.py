@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from PIL import Image, ImageSequence
 
 from neurotour.engine.animation.keyframes import EVENT_MS, MAX_FRAMES, keyframes, separate_events
-from neurotour.engine.animation.slide import INCHES, Slide, length_caption
+from neurotour.engine.animation.slide import INCHES, Slide, describe_frame
 from neurotour.engine.animation.writing import write_animation
 from neurotour.engine.files.load import load_map, make_map
 from neurotour.engine.networks.registry import NETWORKS
@@ -133,8 +133,8 @@ def test_an_earlier_frame_has_its_own_map_and_tour_and_no_optimum():
         assert axes.dataLim.contains(2, 2)
     assert GOLD not in lines
     assert (lines[BLUE].get_xydata()[:-1] == setup.cities.points[early.tour]).all()
-    assert "gap" not in length_caption(record, early)
-    assert "gap" in length_caption(record, record.last)
+    assert "gap" not in describe_frame(record, early, setup.cities)["length"]
+    assert "gap" in describe_frame(record, record.last, setup.cities)["length"]
 
 
 def test_a_reduced_grid_keeps_every_winner_and_says_so():

@@ -115,7 +115,7 @@ def test_an_interruption_leaves_the_old_file(neurotour, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(writing, "Frame", interrupt)
+    monkeypatch.setattr(writing.Slide, "at", interrupt)
     Path("a.gif").write_text("old")
     assert neurotour("record", "circle:5", "a.gif", *SHORT).status == 130
     assert [path.read_text() for path in Path().iterdir()] == ["old"]

@@ -1,14 +1,18 @@
 """Names in pictures, with and without a font that has their letters."""
 
+from itertools import combinations
+
+import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from hypothesis import given
 from hypothesis import strategies as st
 
-from neurotour.engine import make_map
+from neurotour.engine import load_map, make_map
 from neurotour.engine.report import labels
 from neurotour.engine.report.canvas import canvas, png
+from neurotour.engine.report.drawings.maps import draw_map
 from neurotour.engine.report.labels import drawn_labels, key_to_labels
 
 
@@ -65,11 +69,25 @@ def test_with_no_font_a_name_is_its_number_and_is_in_the_key(system_fonts):
 
 def test_long_names_keep_the_part_that_differs():
     names = ["Distribution Centre North", "Distribution Centre South", "Newcastle upon Tyne"]
-    assert drawn_labels(named(*names)) == ["Distri…e North", "Distri…e South", "Newcastle upo…"]
+    assert drawn_labels(named(*names)) == ["Distribu…North", "Distribu…South", "Newcastl…Tyne"]
 
 
 @given(st.lists(st.tuples(*[st.sampled_from(["", "a", "b"])] * 3), min_size=3, unique=True))
 def test_two_names_never_share_a_label(parts):
     names = [f"{first}Warehouse no. {middle} by the river{last}" for first, middle, last in parts]
     found = drawn_labels(named(*names))
-    assert len(set(found)) == len(names) and max(map(len, found)) <= labels.LABEL_LETTERS
+    assert len(set(found)) == len(names) and max(map(len, found)) <= 14
+
+
+@pytest.mark.parametrize(("count", "size"), [(8, 8), (60, 6)])
+def test_names_are_as_large_as_fits_and_neither_overlap_nor_leave_the_picture(count, size):
+    points = load_map(f"random:{count}").points
+    cities = make_map(points, [f"Market town {city}" for city in range(count)])
+    with canvas(3.7, 3.4) as figure:
+        draw_map(axes := figure.subplots(), cities, np.arange(count), None)
+        png(figure)
+        shown = [name for name in axes.texts if name.get_visible()]
+        boxes = [name.get_window_extent().padded(0, -3) for name in shown]
+    assert {name.get_size() for name in shown} == {size} and len(shown) >= min(count, 40)
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert all(figure.bbox.count_contains(box.corners()) == 4 for box in boxes)

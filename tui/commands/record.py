@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from neurotour.engine.errors import InputError
+from neurotour.engine.files.writing import ending_of
 from neurotour.engine.reference.optimum import find_optimum, unless_beaten
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.setup import Setup
@@ -28,10 +30,11 @@ def command(source: str, out: Path, optimum: float | None, prove: bool, **run: A
       neurotour record circle:20 ring.gif --net kohonen
       neurotour record hopfield-tank-10 shaken.html --net hopfield --do 300:shake:0.9
     """
-    from neurotour.engine.animation.writing import form_of, write_animation
+    from neurotour.engine.animation.writing import write_animation
     from neurotour.engine.report.labels import key_to_labels
 
-    form_of(out)
+    if ending_of(out) not in ("gif", "html", "htm"):
+        raise InputError(f"An animation's name ends in .gif or .html, and {out} does not.")
     cities = open_map(source)
     stream = check_outputs({"OUT": out}, cities)
     setup = Setup.of(cities, **run)  # the network, its settings, the seed and the events

@@ -52,11 +52,9 @@ def draw_curves(drawing: Drawing, figure: FigureBase, record: History, *, stacke
         if record.optimum and record.optimum.real_length is not None:
             moved = max((each.iteration for each in events if isinstance(each, Move)), default=0)
             axes.hlines(record.optimum.length, moved, last.iteration, GOLD, lw=3, zorder=1.9)
-    marked: list[int] = []
-    for event in events:
-        if not marked or event.iteration > marked[-1] + last.iteration / MAX_MARKS:
-            marked.append(event.iteration)
-    for axes, iteration in product(panels, marked):
+    begins = (event.iteration for event in reversed(events))
+    marks = {each * MAX_MARKS // (1 + last.iteration): each for each in begins}  # one to a stretch
+    for axes, iteration in product(panels, marks.values()):
         axes.axvline(iteration, color=ORANGE, linewidth=0.7, linestyle="--", zorder=1.9)
 
 

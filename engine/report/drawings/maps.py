@@ -1,12 +1,11 @@
 """The cities, their names and the tour."""
 
-from functools import partial
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Annotation
+from matplotlib.transforms import Bbox
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.maps.city_map import CityMap
@@ -16,33 +15,42 @@ from neurotour.engine.report.labels import MAX_LABELS, drawn_labels
 from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.snapshot import Snapshot
 
-MAX_LARGE_LABELS = 30
+NAME_SIZES = (8, 7, 6)  # in points
+HALO = [withStroke(linewidth=2, foreground="white")]
+SIDES = [
+    {"position": (x, y), "ha": across, "va": up}
+    for y, up in ((3, "bottom"), (-4, "top"), (0, "center"))
+    for x, across in ((0, "center"), (3, "left"), (-3, "right"))
+    if x or y
+]
 
 
 def draw_map(axes: Axes, cities: CityMap, tour: Ints | None, optimum: Optimum | None) -> None:
-    """A still picture of a map, with a tour and the optimal one if they are given."""
+    """Draw a still picture of a map, with a tour and the optimal one if they are given."""
     _draw_dots(axes, cities)
-    _draw_optimal(axes, cities, optimum)
-    if tour is not None:
-        _tour_line(axes, cities).set_data(closed(cities.points[tour]))
+    _draw_tours(axes, cities, tour, optimum)
     _draw_names(axes, cities, tour)
 
 
 def draw_tour(drawing: Drawing, axes: Axes, optimum: Optimum | None) -> None:
-    """The same picture of a run, whose tour changes and whose cities may move."""
-    cities, moves = drawing.last.network.cities, drawing.last.phase.moves
+    """Draw a run's map, whose tour changes and whose cities may move. Do it last in a figure."""
+    cities, tour, moves = drawing.last.network.cities, drawing.last.tour, drawing.last.phase.moves
     draw_cities(drawing, axes)
-    best = _draw_optimal(axes, cities, optimum)
-    if best and moves:  # the optimum applies once every city is where it ends
-        drawing.follow(best, lambda line, now: line.set_visible(now.phase.moves == moves))
-    drawing.follow(_tour_line(axes, cities), lambda line, now: line.set_data(_route(now)))
-    for city, name in enumerate(_draw_names(axes, cities, drawing.last.tour)):
-        if moves:
-            drawing.follow(name, partial(_keep_beside, city))
+    own, optimal = _draw_tours(axes, cities, tour, optimum)
+    drawing.follow(own, lambda line, now: line.set_data(_route(now)))
+    names = _draw_names(axes, cities, tour)
+
+    def keep_beside(name: Annotation, now: Snapshot) -> None:
+        name.xy = tuple(now.network.cities.points[names.index(name)])
+
+    if moves:  # the optimum applies once every city is where it ends
+        drawing.follow(optimal, lambda line, now: line.set_visible(now.phase.moves == moves))
+        for name in names:
+            drawing.follow(name, keep_beside)
 
 
 def draw_cities(drawing: Drawing, axes: Axes) -> None:
-    """With room for every place where a city has been. Those that were moved are ringed."""
+    """Draw the cities, with room for every place where one has been. A moved one is ringed."""
     last, cities = drawing.last, drawing.last.network.cities
     dots = _draw_dots(axes, cities)
     if last.phase.moves or len(cities) <= MAX_LABELS:  # large dots stay in front of the lines
@@ -59,20 +67,21 @@ def _draw_dots(axes: Axes, cities: CityMap) -> Line2D:
     axes.set_axis_off()
     axes.set_title(cities.drawing_note, loc="center", color=FAINT, fontsize=7)
     axes.set_aspect("equal", adjustable="datalim")
-    axes.margins(0.1 if len(cities) <= MAX_LABELS else 0.02)
+    margin = np.ptp(cities.points, axis=0).max() * (0.05 if len(cities) <= MAX_LABELS else 0)
+    axes.update_datalim([cities.points.min(axis=0) - margin, cities.points.max(axis=0) + margin])
+    axes.margins(0.01)
     size = 3.75 * line_weight(len(cities)) ** 1.5
     return axes.plot(*cities.points.T, "o", color=TEXT, markersize=size, mew=0, zorder=3)[0]
 
 
-def _draw_optimal(axes: Axes, cities: CityMap, optimum: Optimum | None) -> Line2D | None:
-    if optimum is None or optimum.tour is None:
-        return None
-    width = 4.5 * line_weight(len(cities))
-    return axes.plot(*closed(cities.points[optimum.tour]), color=GOLD, lw=width, zorder=1)[0]
-
-
-def _tour_line(axes: Axes, cities: CityMap) -> Line2D:
-    return axes.plot([], [], color=BLUE, linewidth=1.3 * line_weight(len(cities)))[0]
+def _draw_tours(
+    axes: Axes, cities: CityMap, tour: Ints | None, optimum: Optimum | None
+) -> tuple[Line2D, Line2D]:
+    """Draw the tour over the optimal one. A line is empty if there is no such tour."""
+    weight, tours = line_weight(len(cities)), (tour, optimum.tour if optimum else None)
+    own, optimal = (closed(cities.points[[] if each is None else each]) for each in tours)
+    (gold,) = axes.plot(*optimal, color=GOLD, linewidth=4.5 * weight, zorder=1)
+    return axes.plot(*own, color=BLUE, linewidth=1.3 * weight)[0], gold
 
 
 def closed(points: Floats) -> Floats:
@@ -99,36 +108,42 @@ def _moved(now: Snapshot) -> Floats:
 
 
 def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotation]:
-    """Each name goes on the side away from the city's two edges and its nearest neighbours."""
+    """Name the cities, in the largest type in which they all have room."""
     if len(cities) > MAX_LABELS:
         return []
-    places = cities.points @ np.array([1, 1j])
-    apart = places[:, None] - places
-    away = (apart / np.maximum(np.abs(apart), 1e-3) ** 4).sum(axis=1) * 0.06**3
-    if tour is not None:
-        for neighbour in (np.roll(tour, 1), np.roll(tour, -1)):
-            away[tour] += np.exp(1j * np.angle(places[tour] - places[neighbour]))
-    names, labels = [], drawn_labels(cities)
+    labels = drawn_labels(cities)
     if numbered := [city + 1 for city, label in enumerate(labels) if label == f"#{city + 1}"]:
         key = f"#{numbered[0]} is city {numbered[0]} in the map’s list"
         axes.set_title(f"{cities.drawing_note}\n{key}".strip(), loc="center", color=FAINT, size=7)
-    large = len(cities) <= MAX_LARGE_LABELS and max(map(len, labels)) <= 3
-    for city, (label, angle) in enumerate(zip(labels, np.angle(away), strict=True)):
-        across, up = np.cos(angle), np.sin(angle)
-        name = axes.annotate(
-            label,
-            tuple(cities.points[city]),
-            (4 * across, 4 * up),
-            textcoords="offset points",
-            ha=("right", "center", "left")[1 + round(across)],
-            va=("top", "center", "bottom")[1 + round(up)],
-            fontsize=8 if large else 6,
-            zorder=1.5,  # behind the tour
-            path_effects=[withStroke(linewidth=2, foreground="white")],
-        )
-        names.append(name)
+    names = [
+        axes.annotate(label, tuple(point), (0, 0), textcoords="offset points", in_layout=False)
+        for label, point in zip(labels, cities.points, strict=True)
+    ]
+    axes.figure.figure.draw_without_rendering()  # lays the figure out, so that room can be measured
+    places = axes.transData.transform(cities.points)
+    if tour is not None:  # names keep away from points along its edges, as from the cities
+        places = np.linspace(places[tour], places[np.roll(tour, 1)], 30).reshape(-1, 2)
+    for size in NAME_SIZES:
+        taken: list[Bbox] = []
+        for name in names:
+            name.set(size=size, zorder=1.5, path_effects=HALO, visible=True)  # behind the tour
+            _place(name, axes.bbox, places, taken)
+        if len(taken) == len(names):
+            break
     return names
 
 
-def _keep_beside(city: int, name: Annotation, now: Snapshot) -> None:
-    name.xy = tuple(now.network.cities.points[city])
+def _place(name: Annotation, room: Bbox, places: Floats, taken: list[Bbox]) -> None:
+    """Put the name on the free side of its city that is furthest from `places`, or hide it."""
+    free = []
+    for side in SIDES:
+        name.update(side)
+        box = name.get_window_extent().padded(3, -3)  # a line's box is taller than its letters
+        if room.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
+            distances = np.hypot(*np.maximum(box.min - places, places - box.max).clip(0).T)
+            free.append((np.sum(1 / (10 + distances**2)), box, side))
+    name.set_visible(bool(free))
+    if free:
+        _, box, side = min(free, key=lambda each: each[0])
+        name.update(side)
+        taken.append(box)

@@ -27,7 +27,7 @@ MAX_TICKS, MAX_CELLS, MAX_DOTS = 30, 150, 2000
 
 
 @singledispatch
-def draw_state(network: Network[Any], drawing: Drawing, axes: Axes) -> None:
+def draw_state(network: Network, drawing: Drawing, axes: Axes) -> None:
     table = network.family.table(network, drawing.last.state)
     tour = drawing.last.tour if table.row == "city" else None
 
@@ -61,9 +61,7 @@ def _draw_heat_map(
     rows = list(range(n)) if tour is None else tour.tolist()
     if n <= MAX_TICKS and row == "city":
         labels = drawn_labels(drawing.last.network.cities)
-        axes.set_yticks(
-            range(1, n + 1), [labels[city] for city in rows], fontsize=min(6.5, 150 / n)
-        )
+        axes.set_yticks(range(1, n + 1), [labels[city] for city in rows], size=min(8, 150 / n))
     else:
         axes.set(yticks=[], ylabel=row)
     if tour is not None:
@@ -83,7 +81,7 @@ def _draw_heat_map(
 
 
 @draw_state.register(Ring)
-def _draw_ring(network: Ring[Any], drawing: Drawing, axes: Axes) -> None:
+def _draw_ring(network: Ring, drawing: Drawing, axes: Axes) -> None:
     def update(ring: Line2D, now: Snapshot) -> None:
         weights = plottable(now.output)
         weight = line_weight(min(network.n, len(weights)))
