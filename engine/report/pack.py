@@ -3,8 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import product
 from pathlib import Path
 
@@ -14,13 +13,15 @@ from neurotour.engine.files.saving import format_map
 from neurotour.engine.files.writing import check_writable, whole_file
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import Recipe
-from neurotour.engine.networks.registry import coursework_default, network_class
+from neurotour.engine.networks.registry import coursework_default
 from neurotour.engine.phrases import listed
+from neurotour.engine.processes import ProcessPool
 from neurotour.engine.reference.optimum import Optimum, find_optimum
-from neurotour.engine.report.page import Files, render, run_file_names, run_files
-from neurotour.engine.report.study import MapSet, Study
-from neurotour.engine.report.tables import study_tables
-from neurotour.engine.runs.recording import record_run
+from neurotour.engine.report.page import Files, file_names, render
+from neurotour.engine.report.pictures import run_pictures, study_picture
+from neurotour.engine.report.study import Study
+from neurotour.engine.report.tables import run_tables, study_tables
+from neurotour.engine.runs.recording import History, record_run
 from neurotour.engine.runs.setup import Setup
 
 CITIES, RANDOM_MAPS, SHOWN_RUNS = 20, 5, 2
@@ -39,72 +40,65 @@ def write_pack(
     optimum: float | None = None,
     overwrite: bool = False,
     check_path: Callable[[Path], None] = lambda path: None,
-    executor: Executor | None = None,
     workers: int = 1,
     progress: Callable[[float, float], None] = lambda done, total: None,
 ) -> Path:
     """Write the pack and return its page. With no `cities`, the maps are the assignment's."""
-    cities, saved = _with_source(cities, folder) if cities else (None, {})
-    net = coursework_default(cities) if net is None and cities else net
-    studies = [Study(each, net, settings or {}) for each in _map_sets(cities, net, seed, runs)]
-    network, trials = studies[0].network, [trial for each in studies for trial in each.trials]
-    pairs = product(studies, range(SHOWN_RUNS))
-    shown = {f"run-{number}": pair for number, pair in enumerate(pairs, 1)}
+    given, saved = _with_source(cities or Recipe("circle", CITIES).make(), folder)
+    net = coursework_default(given) if net is None else net
+    first = Setup.of(given, net, settings, seed)
+    # A hundred runs at twenty cities, and fewer as each costs more.
+    power = first.net.cost_power
+    runs = runs or min(100, math.ceil(100 * CITIES**power / len(given) ** power))
+    studies = [Study(given.name if cities else "Circle", [given], first, runs)]
+    if not cities:  # several random maps share the runs, so that no answer hangs on one map's luck
+        maps = [Recipe("random", CITIES, k).make() for k in range(math.gcd(runs, RANDOM_MAPS))]
+        setup = Setup.of(maps[0], net, settings, seed)
+        studies.append(Study("Random cities", maps, setup, runs // len(maps)))
+    trials = [(study, trial) for study in studies for trial in study.trials]
+    shown = {f"run-{n}": pair for n, pair in enumerate(product(studies, range(SHOWN_RUNS)), 1)}
     names = [PAGE, *saved, *STUDY_FILES]
-    names += [name for prefix in shown for name in run_file_names(network, prefix)]
+    names += [name for prefix in shown for name in file_names(first, prefix)]
     for name in names:
         check_path(folder / name)
-    check_size(sum(len(trial.on.maps) * len(trial.on.seeds) for trial in trials), network.n)
+    check_size(sum(len(study.maps) * len(study.seeds) for study, _ in trials), first.network.n)
 
-    with _filling(folder, names, overwrite=overwrite) as files:
+    pool = ProcessPool(workers) if workers > 1 else nullcontext()
+    with pool as executor, _filling(folder, names, overwrite=overwrite) as files:
         steps, records = len(trials) + len(shown), {}
         progress(0, steps)
-        from neurotour.engine.report.pictures import study_picture
-
         for study in studies:
-            study.on.optima = [find_optimum(each, optimum) for each in study.on.maps]
-        for done, trial in enumerate(trials, 1):
-            trial.run(executor, workers)
+            study.optima = [find_optimum(each, optimum) for each in study.maps]
+        for done, (study, trial) in enumerate(trials, 1):
+            study.run(trial, executor, workers)
             progress(done, steps)
         for prefix, (study, turn) in shown.items():
-            which = turn % len(study.on.maps)
-            setup = study.setup.but(cities=study.on.maps[which], seed=seed + turn)
-            records[prefix] = record_run(setup, study.on.optima[which])
-            files |= run_files(records[prefix], prefix)
+            which = turn % len(study.maps)
+            setup = study.base.setup.but(cities=study.maps[which], seed=seed + turn)
+            records[prefix] = record_run(setup, study.optima[which])
+            files |= _run_files(records[prefix], prefix)
             progress(len(trials) + len(records), steps)
         contents = [study_picture(studies), *study_tables(trials)]
         files |= saved | dict(zip(STUDY_FILES, contents, strict=True))
-        files[PAGE] = render(
-            Path("pack.html"), studies[0].setup, files, records=records, studies=studies
-        )
+        files[PAGE] = render(Path("pack.html"), first, files, records=records, studies=studies)
     return folder / PAGE
-
-
-def _map_sets(cities: CityMap | None, net: str | None, seed: int, runs: int | None) -> list[MapSet]:
-    first = cities or Recipe("circle", CITIES).make()
-    # A hundred runs at twenty cities, and fewer as each costs more.
-    power = network_class(net, first).cost_power
-    runs = runs or min(100, math.ceil(100 * CITIES**power / len(first) ** power))
-    if cities:
-        return [MapSet(cities.name, [cities], range(seed, seed + runs))]
-    # Several random maps share the runs evenly, so that no answer hangs on one map's luck.
-    maps = [Recipe("random", CITIES, k).make() for k in range(math.gcd(runs, RANDOM_MAPS))]
-    return [
-        MapSet("Circle", [first], range(seed, seed + runs)),
-        MapSet("Random cities", maps, range(seed, seed + runs // len(maps))),
-    ]
 
 
 def export_run(setup: Setup, until: int, folder: Path, optimum: Optimum | None) -> Path:
     """Write the run, stopped at `until` if it has not ended by then, and return the page's path."""
     cities, saved = _with_source(setup.cities, folder)
     setup = setup.but(cities=cities)
-    names = [PAGE, *saved, *run_file_names(setup.network, "run")]
+    names = [PAGE, *saved, *file_names(setup, "run")]
     with _filling(folder, names, overwrite=False) as files:
         record = record_run(setup, optimum, until)
-        files |= saved | run_files(record, "run")
+        files |= saved | _run_files(record, "run")
         files[PAGE] = render(Path("export.html"), setup, files, record=record)
     return folder / PAGE
+
+
+def _run_files(record: History, prefix: str) -> Files:
+    contents = [*run_pictures(record), *run_tables(record)]
+    return dict(zip(file_names(record.last.setup, prefix), contents, strict=True))
 
 
 def _with_source(cities: CityMap, folder: Path) -> tuple[CityMap, Files]:

@@ -1,4 +1,4 @@
-"""From runs to a page and the files beside it."""
+"""Filling in a page's template."""
 
 import math
 import re
@@ -6,43 +6,32 @@ from base64 import b64encode
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import counted, percent
 from neurotour.engine.report import tables
+from neurotour.engine.report.labels import key_to_labels
 from neurotour.engine.report.source import network_sources
 from neurotour.engine.runs.explanation import explain
-from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.setup import Setup
 
 Files = dict[str, bytes]
 REMARKS = re.compile(r'("""[\s\S]*?"""|(?<= )# .*)')
 
 
-def run_file_names(network: Network[Any], prefix: str) -> list[str]:
-    state = network.family.state_name
-    pictures = [f"{prefix}-{part}.png" for part in ("tour", state, "energy")]
-    return pictures + [f"{prefix}-{part}.csv" for part in ("cities", "tour", state, "energy")]
-
-
-def run_files(record: History, prefix: str) -> Files:
-    from neurotour.engine.report.pictures import run_pictures
-
-    contents = [*run_pictures(record), *tables.run_tables(record)]
-    return dict(zip(run_file_names(record.last.network, prefix), contents, strict=True))
+def file_names(setup: Setup, prefix: str) -> list[str]:
+    """Return the names of one run's pictures, and then of its tables."""
+    parts = ["tour", setup.net.family.state_name, "energy"]
+    return [f"{prefix}-{p}.png" for p in parts] + [f"{prefix}-{p}.csv" for p in ["cities", *parts]]
 
 
 def render(template: Path, setup: Setup, files: Files | None = None, **content: object) -> bytes:
     """The page, with those of `files` that it shows or offers embedded."""
-    from neurotour.engine.report.labels import key_to_labels  # matplotlib is slow to load
-
     network, files = setup.network, files or {}
     environment = Environment(
         loader=FileSystemLoader([Path(__file__).parent, template.parent]),
@@ -72,7 +61,7 @@ def render(template: Path, setup: Setup, files: Files | None = None, **content: 
         "network_sources": network_sources,
         "version": version("neurotour"),
         "explain": explain,
-        "file_names": run_file_names,
+        "file_names": file_names,
         "positions": tables.positions,
         "position_cells": _position_cells,
         "scaled_cells": _scaled_cells,
@@ -96,11 +85,12 @@ def _scaled_cells(values: Floats) -> tuple[int, list[list[tuple[str, int]]]]:
     """The power of ten that makes two decimals enough, then each value with a shade, 0 to 4."""
     largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
     power = 0 if 0.1 <= largest < 10 else max(-300, math.floor(math.log10(largest)))
-    with np.errstate(all="ignore"):
-        shades = np.nan_to_num(4 * values / largest).clip(0, 4).round().astype(int)
-        rows = zip((values / 10.0**power).tolist(), shades.tolist(), strict=True)
-    cells = (zip(*row, strict=True) for row in rows)
-    return power, [[(_typeset(value, ".2f"), shade) for value, shade in row] for row in cells]
+
+    def cell(value: float) -> tuple[str, int]:
+        shade = round(min(value, largest) / largest * 4) if value > 0 else 0
+        return _typeset(value / 10.0**power, ".2f"), shade
+
+    return power, [list(map(cell, row)) for row in values.tolist()]
 
 
 def _typeset(number: float, spec: str) -> str:

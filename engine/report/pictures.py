@@ -12,7 +12,7 @@ from neurotour.engine.report.drawings.curves import draw_curves
 from neurotour.engine.report.drawings.maps import draw_map, draw_tour
 from neurotour.engine.report.drawings.states import draw_state
 from neurotour.engine.report.labels import legible, names_in
-from neurotour.engine.report.study import Study
+from neurotour.engine.report.study import Study, tour_lengths
 from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.snapshot import Snapshot
@@ -39,18 +39,15 @@ def run_pictures(record: History) -> Iterator[bytes]:
 def study_picture(studies: list[Study]) -> bytes:
     """A dot for each tour of each trial."""
     rows = max(len(study.paces) + len(study.relatives) for study in studies)
-    with canvas(WIDE[0], 0.9 + 0.3 * rows, *names_in(studies[0].setup)) as figure:
+    with canvas(WIDE[0], 0.9 + 0.3 * rows, *names_in(studies[0].base.setup)) as figure:
         panels = figure.subplots(1, len(studies), squeeze=False, sharex=True, sharey=True)[0]
         for axes, study in zip(panels, studies, strict=True):
-            by_gap, strips = all(optimum and optimum.length for optimum in study.on.optima), {}
-            for trial in study.paces + study.relatives:
-                found = (
-                    run.gap and 100 * run.gap if by_gap else run.length for run in trial.results
-                )
-                strips[study.name(trial)] = [each for each in found if each is not None]
-            draw_strips(axes, strips)
+            trials = study.paces + study.relatives
+            lengths, by_gap = tour_lengths(trials)
+            values = [[100 * (each - 1) for each in row] for row in lengths] if by_gap else lengths
+            draw_strips(axes, dict(zip(map(study.name, trials), values, strict=True)))
             axes.set_xlabel("length above the optimum, %" if by_gap else "tour length")
-            axes.set_title(study.on.title if len(studies) > 1 else "")
+            axes.set_title(study.title if len(studies) > 1 else "")
             if by_gap:
                 axes.update_datalim([(0, 0), (1, 0)])  # tours that are all optimal need no zoom
         return png(figure)

@@ -2,11 +2,12 @@
 
 import math
 import statistics
-from collections.abc import Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from neurotour.engine.batch.runner import Batch
 from neurotour.engine.batch.summary import Z_95, Summary, summarise
@@ -31,41 +32,16 @@ MIN_LENGTH_GAIN, MIN_ITERATIONS_GAIN = 0.0005, 0.2  # the smallest shares worth 
 
 
 @dataclass(eq=False)
-class MapSet:
-    """One map, or several of a kind that share the runs."""
-
-    title: str
-    maps: list[CityMap]
-    seeds: range
-    optima: list[Optimum | None] = field(default_factory=list)
-
-    def command(self, setup: Setup, *options: str) -> str:
-        options += ("--runs", str(len(self.seeds)))
-        if len(self.maps) > 1:
-            options += ("--maps", str(len(self.maps)))
-        return setup.command("batch", *options, optimum=self.optima[0])
-
-
-@dataclass(eq=False)
 class Trial:
-    """One network, at one choice of settings, on every map and seed of a set."""
+    """One network, at one choice of settings, on every map and seed of a study."""
 
-    on: MapSet
     setup: Setup
-    """The set-up of its first run: the set's first map and seed."""
+    """The set-up of its first run: the study's first map and seed."""
     results: list[Result] = field(default_factory=list)
 
     @property
-    def network(self) -> Network[Any]:
+    def network(self) -> Network:
         return self.setup.network
-
-    def run(self, executor: Executor | None, workers: int) -> None:
-        settings = {name: [value] for name, value in self.network.changed.items()}
-        batch = Batch(self.on.maps, [self.network.name], settings, self.on.seeds, prove=False)
-        for instance, optimum in zip(batch.instances, self.on.optima, strict=True):
-            instance.optimum = optimum
-        self.results = batch.run(executor, workers)
-        self.on.optima = [each.optimum for each in batch.instances]  # a run may have beaten one
 
     @cached_property
     def summary(self) -> Summary:
@@ -74,8 +50,8 @@ class Trial:
     @property
     def iterations_to_converge(self) -> float | None:
         """The median number of iterations among the runs that converged."""
-        converged = [result for result in self.results if result.outcome == "converged"]
-        return summarise(converged).median_iterations if converged else None
+        counts = [run.iterations for run in self.results if run.outcome == "converged"]
+        return statistics.median(counts) if counts else None
 
 
 class Change(NamedTuple):
@@ -102,15 +78,16 @@ def compare(trial: Trial, base: Trial) -> Change:
     return Change(_compare_lengths(trial, base), converged, iterations)
 
 
+def tour_lengths(trials: list[Trial]) -> tuple[list[list[float]], bool]:
+    """Return each trial's lengths, and whether they are multiples of each map's optimum."""
+    tours = [[run for run in trial.results if run.length is not None] for trial in trials]
+    by_gap = all(run.gap is not None for runs in tours for run in runs)
+    lengths = [[1 + (r.gap or 0) if by_gap else r.length or 0 for r in runs] for runs in tours]
+    return lengths, by_gap
+
+
 def _compare_lengths(trial: Trial, base: Trial) -> int:
-    """Lengths count as shares of the optimum where that is known, since maps may differ in size."""
-    by_gap = all(each.summary.gaps == each.summary.tours for each in (trial, base))
-
-    def lengths(of: Trial) -> list[float]:
-        tours = [run for run in of.results if run.length is not None]
-        return [1 + (run.gap or 0) if by_gap else run.length or 0 for run in tours]
-
-    ours, usual = lengths(trial), lengths(base)
+    (ours, usual), _ = tour_lengths([trial, base])
     if not (ours and usual):
         return 0
     chance = Z_95 * math.sqrt(sum(statistics.pvariance(each) / len(each) for each in (ours, usual)))
@@ -124,11 +101,13 @@ def _sign(gain: float, least: float) -> int:
 
 
 class Study:
-    """What to measure on one set of maps. A trial that two tables show is run once."""
+    """The trials on one map, or on several of a kind. One that two tables show is run once."""
 
-    def __init__(self, on: MapSet, net: str | None, settings: Mapping[str, object]) -> None:
-        self.on, self.setup = on, Setup.of(on.maps[0], net, settings, on.seeds[0])
-        self.network, self.base = self.setup.network, Trial(on, self.setup)
+    def __init__(self, title: str, maps: list[CityMap], setup: Setup, runs: int) -> None:
+        """`setup` is that of the first run on the first map, and each map gets `runs` seeds."""
+        self.title, self.maps, self.seeds = title, maps, range(setup.seed, setup.seed + runs)
+        self.network, self.base = setup.network, Trial(setup)
+        self.optima: list[Optimum | None] = []
         # A tuned network's step is already near its limit, so its schedule is varied instead.
         names = () if self.network.parent else ("step", "dt")
         steps = (name for name in names if name in self.network.params)
@@ -140,9 +119,7 @@ class Study:
         if "threshold" in self.network.params:
             values = sorted({self.network.params["threshold"], *THRESHOLDS}, reverse=True)
             self.thresholds = self._sweep("threshold", values)
-        self.relatives = [
-            trial for name in relatives(type(self.network)) if (trial := self._trial(name, {}))
-        ]
+        self.relatives = self._trials((name, {}) for name in relatives(setup.net))
 
     @property
     def trials(self) -> list[Trial]:
@@ -163,20 +140,33 @@ class Study:
     def improving(self, measure: str) -> list[Trial]:
         return [trial for trial, change in self.changes.items() if change.improves(measure)]
 
-    def sweep_command(self, name: str, trials: list[Trial]) -> str:
-        """The one batch that runs these values of a parameter."""
-        rest = {key: value for key, value in self.network.changed.items() if key != name}
-        values = ",".join(format_value(trial.network.params[name]) for trial in trials)
-        return self.on.command(self.setup.but(settings=rest), "--set", f"{name}={values}")
+    def run(self, trial: Trial, executor: Executor | None, workers: int) -> None:
+        settings = {name: [value] for name, value in trial.network.changed.items()}
+        batch = Batch(self.maps, [trial.network.name], settings, self.seeds, prove=False)
+        for instance, optimum in zip(batch.instances, self.optima, strict=True):
+            instance.optimum = optimum
+        trial.results = batch.run(executor, workers)
+        self.optima = [each.optimum for each in batch.instances]  # a run may have beaten one
+
+    def command(self, trials: list[Trial], swept: str = "") -> str:
+        """Return the one batch that runs these trials, which differ only in that parameter."""
+        setup, options = trials[0].setup, ["--runs", str(len(self.seeds))]
+        if len(self.maps) > 1:
+            options += ["--maps", str(len(self.maps))]
+        if swept:
+            values = ",".join(format_value(trial.network.params[swept]) for trial in trials)
+            options += ["--set", f"{swept}={values}"]
+        rest = {name: value for name, value in setup.settings.items() if name != swept}
+        return setup.but(settings=rest).command("batch", *options, optimum=self.optima[0])
 
     def _sweep(self, name: str, values: list[float]) -> list[Trial]:
-        trials = (self._trial(self.network.name, self.network.changed | {name: v}) for v in values)
-        return [trial for trial in trials if trial]
+        return self._trials((self.network.name, self.network.changed | {name: v}) for v in values)
 
-    def _trial(self, net: str, settings: Mapping[str, float]) -> Trial | None:
-        """The trial, or None if a value is out of range or the network cannot run the map."""
-        try:
-            setup = Setup.of(self.setup.cities, net, settings, self.setup.seed)
-        except InputError:
-            return None
-        return self.base if setup == self.setup else Trial(self.on, setup)
+    def _trials(self, choices: Iterable[tuple[str, dict[str, float]]]) -> list[Trial]:
+        """Return a trial for each network and its settings, unless they do not suit the map."""
+        trials = []
+        for net, settings in choices:
+            with suppress(InputError):
+                setup = Setup.of(self.maps[0], net, settings, self.seeds[0])
+                trials.append(self.base if setup == self.base.setup else Trial(setup))
+        return trials

@@ -12,7 +12,7 @@ from neurotour.engine.files.spreadsheet import for_excel, format_csv
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.generators import GENERATORS
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.report.study import Trial
+from neurotour.engine.report.study import Study, Trial
 from neurotour.engine.runs.quoting import command_line
 from neurotour.engine.runs.recording import History
 from neurotour.engine.runs.setup import Setup
@@ -76,15 +76,15 @@ def run_tables(record: History) -> list[bytes]:
     return list(map(_csv_file, [city_rows(network.cities), tour_rows(last), state, energy]))
 
 
-def study_tables(trials: list[Trial]) -> list[bytes]:
+def study_tables(trials: list[tuple[Study, Trial]]) -> list[bytes]:
     """The file with a row for each trial, and the one with a row for each run."""
     summaries: list[Row] = [("maps", "net", "settings", *SUMMARY_FIELDS, "command")]
     runs: list[Row] = [("map", *RUN_FIELDS, "settings")]
-    for trial in trials:
+    for study, trial in trials:
         settings = format_settings(trial.network.changed)
-        command = published(trial.setup, trial.on.command(trial.setup))
+        command = published(trial.setup, study.command([trial]))
         figures = attrgetter(*SUMMARY_FIELDS)(trial.summary)
-        summaries.append((trial.on.title, trial.network.name, settings, *figures, command))
+        summaries.append((study.title, trial.network.name, settings, *figures, command))
         runs += [(_local(r.map), *attrgetter(*RUN_FIELDS)(r), settings) for r in trial.results]
     return [_csv_file(summaries), _csv_file(runs)]
 

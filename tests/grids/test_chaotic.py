@@ -8,7 +8,7 @@ import pytest
 from driving import open_app
 
 from neurotour.engine import load_map, make_map, run_batch, solve, steps
-from neurotour.engine.report.study import MapSet, Study
+from neurotour.engine.report.study import Study
 from neurotour.engine.runs.explanation import explain
 from neurotour.engine.runs.recording import Recording
 from neurotour.engine.runs.setup import Setup
@@ -147,5 +147,5 @@ async def test_the_start_does_not_flatten_the_energy_chart():
 
 
 def test_a_report_varies_how_fast_the_chaos_fades():
-    study = Study(MapSet("ten", [load_map(PAPER)], range(2)), "chaotic", {})
+    study = Study("ten", [cities := load_map(PAPER)], Setup.of(cities, "chaotic"), 2)
     assert [trial.network.beta for trial in study.paces] == [0.00048, 0.0016, 0.0048, 0.016]

@@ -27,7 +27,7 @@ from neurotour.engine.reference.optimum import Optimum, find_optimum
 from neurotour.engine.report import pack, pictures
 from neurotour.engine.report.pack import export_run
 from neurotour.engine.report.source import network_sources
-from neurotour.engine.report.study import MapSet, Study, compare
+from neurotour.engine.report.study import Study, compare
 from neurotour.engine.runs.run import Run
 from neurotour.engine.runs.setup import Setup, Start
 from neurotour.tui.main import main
@@ -160,7 +160,7 @@ def test_fewer_iterations_count_as_an_improvement(tmp_path, no_drawing):
 def test_a_gain_counts_only_beyond_chance_and_at_no_cost():
     def trial(lengths, iterations=100):
         runs = [SimpleNamespace(length=each, gap=None) for each in lengths]
-        summary = SimpleNamespace(tours=len(runs), gaps=0, runs=40, share=lambda _: len(runs) / 40)
+        summary = SimpleNamespace(runs=40, share=lambda _: len(runs) / 40)
         return SimpleNamespace(results=runs, summary=summary, iterations_to_converge=iterations)
 
     base = trial([9, 11] * 20)
@@ -383,5 +383,7 @@ def test_bad_options_leave_no_folder(tmp_path, options):
 
 def test_a_family_may_name_any_pace_even_one_that_is_usually_zero(monkeypatch):
     monkeypatch.setattr(NETWORKS["hopfield"].family, "pace", "D")
-    study = Study(MapSet("six", [load_map("random:6")], range(2)), "hopfield", {"D": 0})
+    study = Study(
+        "six", [cities := load_map("random:6")], Setup.of(cities, "hopfield", {"D": 0}), 2
+    )
     assert [trial.network.D for trial in study.paces] == [0, 0.3, 3, 10]

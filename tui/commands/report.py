@@ -1,14 +1,11 @@
 """`neurotour report`: the coursework pack."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
 from neurotour.engine.batch.runner import usable_cores
-from neurotour.engine.processes import ProcessPool
-from neurotour.engine.report.pack import write_pack
 from neurotour.tui.commands import options, output
 from neurotour.tui.commands.paths import check_not_input, open_map
 
@@ -31,29 +28,20 @@ MAX_WORKERS = 5  # a table's row is too little work to share among more
     help="Runs behind each row of the tables: by default 100, and fewer on maps above 20 cities.",
 )
 @click.option("--force", "overwrite", is_flag=True, help="Overwrite an earlier report's files.")
+@output.terminate_as_interrupt()
 def command(folder: Path, source: str | None, **choices: Any) -> None:
     """Write DIR/index.html, with its pictures and CSV tables beside it.
 
     By default it is the assignment: fuzzy on 20 cities, twice on a circle and twice at random,
     then the share of runs that end ambiguous, and what makes the network better.
     """
+    from neurotour.engine.report.pack import write_pack  # matplotlib is slow to load
+
     if source is None and (choices["optimum"] is not None or any(options.given_for_map().values())):
         raise click.UsageError("--optimum, --columns, --encoding and --average need a --map.")
     cities = None if source is None else open_map(source)
-    workers = min(MAX_WORKERS, usable_cores())
-    with (
-        output.terminate_as_interrupt(),
-        output.solver_silenced(),
-        ProcessPool(workers) if workers > 1 else nullcontext() as executor,
-        output.progress("Running") as progress,
-    ):
-        page = write_pack(
-            folder,
-            cities,
-            **choices,
-            check_path=lambda path: check_not_input(path, cities),
-            executor=executor,
-            workers=workers,
-            progress=progress,
-        )
+    choices["workers"] = min(MAX_WORKERS, usable_cores())
+    choices["check_path"] = lambda path: check_not_input(path, cities)
+    with output.solver_silenced(), output.progress("Running") as progress:
+        page = write_pack(folder, cities, progress=progress, **choices)
     output.say(f"Wrote {page}, with its pictures and tables beside it.")
