@@ -8,6 +8,13 @@ class InputError(ValueError):
     """Bad input. The message is one plain sentence for the user, and names the cause."""
 
 
+class UnsuitableMap(InputError):
+    """A network cannot run a map. The `args` are the network's limit, and how the map breaks it."""
+
+    def __str__(self) -> str:
+        return ", and ".join(self.args) + "."
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt name: the nearest known one, then all of them."""
     names = list(known)

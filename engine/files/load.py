@@ -122,7 +122,8 @@ def _read(source: str | Path, name: str | None, options: ReadOptions) -> CityMap
         parts.append(f"no road for {pairs}{marked}")
     if document.code_page:
         parts.append(f"took the letters for {document.code_page}, which --encoding changes")
-    return replace(cities, reading="; ".join(parts) + ".", options=options)
+    reading, certain = "; ".join(parts) + ".", document.is_tsplib and len(parts) == 1
+    return replace(cities, reading=reading, reading_is_certain=certain, options=options)
 
 
 def _recipe(source: str, path: Path) -> Recipe | None:

@@ -40,6 +40,8 @@ class CityMap:
     """A sentence for the user about something that loading set aside or assumed."""
     reading: str = ""
     """A sentence that says how the map's file was read."""
+    reading_is_certain: bool = False
+    """Whether the file itself said how to read it, as TSPLIB's do, and nothing was assumed."""
     options: ReadOptions = ReadOptions()  # noqa: RUF009
     """What, besides `source`, it takes to load this map again."""
     penalty: float = math.inf

@@ -9,7 +9,7 @@ import numpy as np
 from typing_extensions import TypeVar
 
 from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.errors import InputError, unknown_name
+from neurotour.engine.errors import InputError, UnsuitableMap, unknown_name
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.family import Family
 from neurotour.engine.networks.parameters import Derived, Parameter, Whole
@@ -120,12 +120,10 @@ class Network(ABC, Generic[S]):
     def check_map(cls, cities: CityMap) -> None:
         """Raise InputError unless this network can run the map."""
         if cls.needs_coordinates and cities.coordinates is None:
-            raise InputError(f"{cls.name} works on a map, and {cities.name} has no coordinates.")
+            raise UnsuitableMap(f"{cls.name} works on a map", f"{cities.name} has no coordinates")
         if len(cities) > cls.most_cities:
-            raise InputError(
-                f"{cls.name} runs at most {cls.most_cities:,} cities, "
-                f"and {cities.name} has {len(cities):,}."
-            )
+            limit = f"{cls.name} runs at most {cls.most_cities:,} cities"
+            raise UnsuitableMap(limit, f"{cities.name} has {len(cities):,}")
 
     @classmethod
     def misfit(cls, cities: CityMap) -> str:
