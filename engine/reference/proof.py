@@ -61,7 +61,7 @@ class _Proof:
 
     def run(self) -> Ints:
         everything = np.ones(len(self.program.costs), dtype=bool)
-        whole = Branch(everything, ~everything, np.arange(0))
+        whole = Branch(everything, ~everything, [])
         root = self._tighten(whole, self._likely_edges(), ROUNDS_AT_ROOT)
         if root and not self._close_by_branching(root):
             self._close_by_integer_programs(root)
@@ -77,13 +77,13 @@ class _Proof:
             fractional = _fractions(relaxed.used).max() > SLACK
             if fractional and done >= rounds:
                 return relaxed
-            cuts = self.program.cut_off(relaxed.used)
-            if not len(cuts) and not wanted.any():
+            cuts = self.program.violated_cuts(relaxed.used)
+            if not cuts and not wanted.any():
                 if fractional:
                     return relaxed
                 self._try_tour_from(relaxed.used)  # The branch's best solution is a tour.
                 break
-            branch, edges = replace(branch, cuts=np.append(branch.cuts, cuts)), edges | wanted
+            branch, edges = replace(branch, cuts=branch.cuts + cuts), edges | wanted
         return None
 
     def _close_by_branching(self, root: Relaxed) -> bool:
@@ -111,13 +111,14 @@ class _Proof:
     def _close_by_integer_programs(self, root: Relaxed) -> None:
         cuts = root.branch.cuts
         while root.bound <= self.target:
-            used = self.program.solve(replace(root.narrowed(self.target), cuts=cuts))
-            if used is None or used @ self.program.costs > self.target:
+            branch = replace(root.narrowed(self.target), cuts=cuts)
+            answer = self.program.solve(branch, branch.allowed, whole=True)
+            if answer is None or answer.used @ self.program.costs > self.target:
                 return
-            self._try_tour_from(used)
-            if not len(violated := self.program.cut_off(used)):
+            self._try_tour_from(answer.used)
+            if not (violated := self.program.violated_cuts(answer.used)):
                 return
-            cuts = np.append(cuts, violated)
+            cuts = cuts + violated
 
     def _try_tour_from(self, used: Floats) -> None:
         """Make a tour that keeps to the used edges where it can, and keep it if it is shorter."""

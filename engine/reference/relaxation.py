@@ -3,18 +3,18 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import compress
 
 import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+from scipy.optimize import OptimizeResult, linprog
 
-from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.arrays import Bools, Floats
 
 INFEASIBLE = 2
 SLACK = 1e-5
 
 Cut = tuple[Bools, int]
-"""A set of edges as an n × n mask, and the most of them that a tour can use."""
+"""A mask of some edges, and the most of them that a tour can use."""
 
 
 class UnprovedError(Exception):
@@ -27,8 +27,7 @@ class Branch:
 
     allowed: Bools
     forced: Bools
-    cuts: Ints
-    """Which of the program's cuts to hand to the solver."""
+    cuts: list[Cut]
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class Relaxed:
     bound: float
     reduced: Floats
     """Reduced costs: what using an edge adds to the bound or, if negative, leaving it out."""
-    tight: Ints
+    tight: list[Cut]
     """The cuts that the solution meets with no slack."""
 
     def narrowed(self, target: float) -> Branch:
@@ -58,83 +57,59 @@ class Relaxation:
         self.costs = costs[self.a, self.b]
         cities = np.arange(self.n)[:, None]
         self.ends = (self.a == cities) | (self.b == cities)
-        self.cuts: list[Bools] = []
-        self.limits: list[int] = []
 
     def relax(self, branch: Branch, edges: Bools) -> Relaxed | None:
         """The solution over `edges`, with a bound for the whole branch. None if there is none."""
-        cuts, limits = self._rows(branch)
-        answer = linprog(
-            self.costs[edges], cuts[:, edges], limits, self.ends[:, edges], np.full(self.n, 2),
-            bounds=np.column_stack([branch.forced[edges], edges[edges]]), options=self._options(),
-        )  # fmt: skip
-        if (used := self._spread(answer, edges)) is None:
+        if (answer := self.solve(branch, edges)) is None:
             return None
         # This bound holds whatever the duals are, so it does not rest on the solver.
-        city_duals, cut_duals = answer.eqlin.marginals, answer.ineqlin.marginals.clip(max=0)
-        from_cuts = cut_duals[cut_duals < 0] @ cuts[cut_duals < 0]
-        reduced = self.costs - city_duals[self.a] - city_duals[self.b] - from_cuts
-        taken = branch.forced | (branch.allowed & (reduced < 0))
-        bound = 2 * city_duals.sum() + cut_duals @ limits + reduced[taken].sum()
-        return Relaxed(branch, used, bound, reduced, branch.cuts[answer.slack < SLACK])
+        duals = answer.eqlin.marginals
+        bound, reduced = 2 * duals.sum(), self.costs - duals[self.a] - duals[self.b]
+        for dual, (cut, most) in zip(answer.ineqlin.marginals, branch.cuts, strict=True):
+            if dual < 0:
+                bound, reduced = bound + dual * most, reduced - dual * cut
+        bound += reduced[branch.forced | (branch.allowed & (reduced < 0))].sum()
+        tight = list(compress(branch.cuts, answer.slack < SLACK))
+        return Relaxed(branch, answer.used, bound, reduced, tight)
 
-    def solve(self, branch: Branch) -> Floats | None:
-        """The branch's cheapest choice of whole edges, which may make several subtours."""
-        edges, (cuts, limits) = branch.allowed, self._rows(branch)
-        answer = milp(
+    def solve(self, branch: Branch, edges: Bools, *, whole: bool = False) -> OptimizeResult | None:
+        """The solver's answer over `edges`, whose `used` has a value for every edge.
+
+        With `whole`, it is an integer program, and its answer may make several subtours.
+        """
+        if (seconds := self.deadline - time.monotonic()) <= 0:
+            raise UnprovedError
+        answer = linprog(
             self.costs[edges],
-            integrality=1,
-            bounds=Bounds(branch.forced[edges], 1),
-            constraints=[
-                LinearConstraint(self.ends[:, edges], 2, 2),
-                LinearConstraint(cuts[:, edges], ub=limits),
-            ],
-            options=self._options() | {"mip_rel_gap": 0},
+            A_ub=np.array([cut[edges] for cut, _ in branch.cuts]).reshape(-1, edges.sum()),
+            b_ub=[most for _, most in branch.cuts],
+            A_eq=self.ends[:, edges],
+            b_eq=np.full(self.n, 2),
+            bounds=np.column_stack([branch.forced[edges], edges[edges]]),
+            integrality=whole,
+            options={"time_limit": seconds, "presolve": False, "mip_rel_gap": 0},
         )
-        used = self._spread(answer, edges)
-        return None if used is None else used.round()
+        if answer.status == INFEASIBLE:
+            return None
+        if not answer.success:
+            raise UnprovedError
+        answer.used = np.zeros(len(edges))
+        answer.used[edges] = answer.x.round() if whole else answer.x
+        return answer
 
-    def cut_off(self, used: Floats) -> Ints:
-        """Record the cuts that a solution violates, and return their numbers."""
-        known = len(self.cuts)
-        for edges, most in _violated_cuts(self.square(used)):
-            self.cuts.append(edges[self.a, self.b])
-            self.limits.append(most)
-        return np.arange(known, len(self.cuts))
+    def violated_cuts(self, used: Floats) -> list[Cut]:
+        """The subtour and blossom inequalities that a solution violates; none for a tour."""
+        square = self.square(used)
+        if len(groups := _components(square > SLACK)) > 1:
+            found = [*map(_subtour, groups)]
+        else:
+            found = [*map(_subtour, _small_cuts(square)), *_blossoms(square)]
+        return [(pairs[self.a, self.b], most) for pairs, most in found]
 
     def square(self, values: Floats) -> Floats:
         square = np.zeros((self.n, self.n))
         square[self.a, self.b] = values
         return square + square.T
-
-    def _rows(self, branch: Branch) -> tuple[Bools, Floats]:
-        cuts = np.array([self.cuts[cut] for cut in branch.cuts], dtype=bool)
-        limits = np.array([self.limits[cut] for cut in branch.cuts], dtype=np.float64)
-        return cuts.reshape(-1, len(self.costs)), limits
-
-    def _options(self) -> dict[str, float]:
-        left = self.deadline - time.monotonic()
-        if left <= 0:
-            raise UnprovedError
-        return {"time_limit": left, "presolve": False}
-
-    def _spread(self, answer: Any, edges: Bools) -> Floats | None:
-        """A solver's answer about some edges, as a value for every edge."""
-        if answer.status == INFEASIBLE:
-            return None
-        if not answer.success:
-            raise UnprovedError
-        used = np.zeros(len(edges))
-        used[edges] = answer.x
-        return used
-
-
-def _violated_cuts(used: Floats) -> list[Cut]:
-    """The subtour and blossom inequalities that an n × n solution violates; none for a tour."""
-    groups = _components(used > SLACK)
-    if len(groups) > 1:
-        return [_subtour(group) for group in groups]
-    return [*map(_subtour, _small_cuts(used)), *_blossoms(used)]
 
 
 def _subtour(group: Bools) -> Cut:
