@@ -1,21 +1,33 @@
 """What a batch runs: every combination of network and parameter values, on each map it can."""
 
 import math
-from collections.abc import Container, Mapping, Sequence
+import os
+from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import Any
 
 from neurotour.engine.batch.seeds import rough_seconds, stack_size
-from neurotour.engine.batch.sources import Skipped
-from neurotour.engine.errors import InputError, unknown_name
+from neurotour.engine.batch.sources import (
+    MapLike,
+    Skipped,
+    alike_maps,
+    gather,
+    is_folder,
+    labels_of,
+    listed_optima,
+)
+from neurotour.engine.errors import InputError, UnsuitableMap, unknown_name
+from neurotour.engine.files.optima import read_optima
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.parameters import format_settings
-from neurotour.engine.networks.registry import default_network, named_network, with_advice
+from neurotour.engine.networks.registry import default_network, named_network, network_class
 from neurotour.engine.reference.baselines import baselines
-from neurotour.engine.reference.optimum import Optimum, known_gap
+from neurotour.engine.reference.optimum import Optimum, find_optimum, known_gap
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import Setup
 
@@ -39,14 +51,14 @@ class Instance:
         """The optimum or, in its place, the shortest tour that a run or a baseline found."""
         if self.optimum:
             return self.optimum
-        shortest = min(filter(None, [self.shortest_run, *self.baselines]), default=None)
+        shortest = min(filter(None, [self.shortest_run, *self.baselines.values()]), default=None)
         return Optimum(shortest, None, "given") if shortest else None
 
     @cached_property
-    def baselines(self) -> list[float | None]:
-        """The lengths of the nearest-neighbour and 2-opt tours, or None over a missing road."""
-        cities = self.final_cities
-        return [cities.real_length(cities.tour_length(tour)) for tour in baselines(cities).values()]
+    def baselines(self) -> dict[str, float | None]:
+        """The length of each baseline's tour, or None if it needs a missing road."""
+        cities, tours = self.final_cities, baselines(self.final_cities)
+        return {name: cities.real_length(cities.tour_length(tours[name])) for name in tours}
 
 
 @dataclass(eq=False)
@@ -75,47 +87,120 @@ def combination_name(net: str, settings: Mapping[str, float], without: Container
     return f"{net} {format_settings(kept)}".strip()
 
 
-def plan_cases(
-    instances: Sequence[Instance],
-    nets: Sequence[str | None],
-    settings: Mapping[str, Sequence[object]],
-    events: Sequence[str],
-    runs: int,
-) -> tuple[list[Case], list[Skipped]]:
-    """The cases that can run, by combination and then by map, and those that cannot.
+class Plan:
+    """Every combination on every map and seed. Bad input is refused here, before any run.
 
-    A value or an event that suits no map is an error.
+    Several sources, or a folder, make a study, which skips what cannot run. Each generated map
+    stands for a set of `alike`. `reading` goes to `gather`.
     """
-    able: dict[type[Network[Any]], list[Instance]] = {}
-    skipped = []
-    for name, instance in product(dict.fromkeys(nets), instances):
-        net = default_network(instance.cities) if name is None else named_network(name)
-        suited = able.setdefault(net, [])
-        try:
-            net.check_map(instance.cities)
-            suited.append(instance)
-        except InputError as error:
-            reason = with_advice(str(error), instance.cities)
-            skipped.append(Skipped(instance.label, net.name, reason))
-    _check_names(list(able), settings)
-    if not any(able.values()):
-        raise InputError(skipped[0].reason)
-    sweeps = {net: {k: v for k, v in settings.items() if k in net.parameters()} for net in able}
-    counts = {net: math.prod(map(len, sweep.values())) for net, sweep in sweeps.items()}
-    total = sum(counts[net] * len(suited) for net, suited in able.items())
-    stops = sum(counts[net] * len(each.cities) for net in able for each in able[net])
-    check_size(total * runs, round(stops / total))
 
-    cases: dict[object, Case] = {}
-    for net, sweep in sweeps.items():
-        for values in product(*sweep.values()):
-            given = dict(zip(sweep, values, strict=True))
-            made, refused = _cases_of(net, given, able[net], events, runs)
-            if refused and not made:
-                raise InputError(refused[-1].reason)
-            cases |= {(case.name(), case.instance): case for case in made}  # no repeats
-            skipped += refused
-    return list(cases.values()), list(dict.fromkeys(skipped))
+    def __init__(
+        self,
+        sources: Sequence[MapLike],
+        nets: Sequence[str | None],
+        settings: Mapping[str, Sequence[object]],
+        seeds: range,
+        optimum: float | None = None,
+        prove: bool = True,
+        events: Sequence[str] = (),
+        optima: Mapping[str, float] | str | Path | None = None,
+        alike: int = 1,
+        **reading: Any,
+    ) -> None:
+        if not sources or not nets:
+            raise InputError("A batch needs at least one map and one network.")
+        self.seeds, self.prove, self.events, self.alike = seeds, prove, events, alike
+        self.is_study, listing = len(sources) > 1 or is_folder(sources[0]), None
+        if isinstance(optima, str | Path):
+            listing = os.path.expanduser(optima)
+            optima = read_optima(listing, reading.get("encoding"))
+        named, self.skipped = gather(sources, listing, **reading)
+        # len() would overflow on a huge range.
+        check_size(max(0, seeds.stop - seeds.start) * alike, min(map(len, named)))
+        self.maps = [each for cities in named for each in alike_maps(cities, alike)]
+        if optimum is not None and len(self.maps) > 1:
+            raise InputError(
+                "A given optimum belongs to one map, and this batch has several. "
+                "--optima takes a table of them."
+            )
+        self.instances = list(map(Instance, labels_of(self.maps), self.maps, self.maps))
+        self.cases = self._all_cases(nets, settings)
+        """By combination, and then by map."""
+        self.skipped, self.total = list(dict.fromkeys(self.skipped)), len(self.cases) * len(seeds)
+        for seed in (seeds[0], seeds[-1]):
+            self.cases[0].setup.but(seed=seed)  # refuses a bad one
+        lengths = listed_optima(self.maps, optima or {})
+        self.unmatched = list(optima or []) if set(lengths) == {None} else []
+        """The names in `optima`, if none of them is a map's."""
+        for each, listed in zip(self.instances, lengths, strict=True):
+            # What is listed for a map no longer holds once a city has moved.
+            length = listed if optimum is None and each.final_cities is each.cities else optimum
+            each.optimum = find_optimum(each.final_cities, length, prove=False)
+        given = [case.setup.settings for case in self.cases]
+        self.settings = {name: sorted({g[name] for g in given if name in g}) for name in settings}
+        self.fixed = {name: each[0] for name, each in self.settings.items() if len(each) == 1}
+
+    def _all_cases(
+        self, nets: Sequence[str | None], settings: Mapping[str, Sequence[object]]
+    ) -> list[Case]:
+        able: dict[type[Network], list[Instance]] = {}
+        for name, instance in product(dict.fromkeys(nets), self.instances):
+            net = default_network(instance.cities) if name is None else named_network(name)
+            suited = able.setdefault(net, [])
+            with self._skipping(instance, net):
+                network_class(net.name, instance.cities)  # refuses a map that does not suit it
+                suited.append(instance)
+        known = dict.fromkeys(name for net in able for name in net.parameters())
+        for name, values in settings.items():
+            if name not in known:
+                raise unknown_name(f"{' or '.join(n.name for n in able)} parameter", name, known)
+            if not values:
+                raise InputError(f"{name} needs at least one value.")
+        if not any(able.values()):
+            raise InputError(next(each.reason for each in self.skipped if each.net))
+        sweeps = {net: {k: v for k, v in settings.items() if k in net.parameters()} for net in able}
+        counts = {net: math.prod(map(len, sweep.values())) for net, sweep in sweeps.items()}
+        total = sum(counts[net] * len(suited) for net, suited in able.items())
+        stops = sum(counts[net] * len(each.cities) for net in able for each in able[net])
+        check_size(total * len(self.seeds), round(stops / total))
+        cases: list[Case] = []
+        for net, sweep in sweeps.items():
+            for chosen in product(*sweep.values()):
+                cases += self._cases_of(net, dict(zip(sweep, chosen, strict=True)), able[net])
+        return list({(case.name(), case.instance): case for case in cases}.values())  # no repeats
+
+    def _cases_of(
+        self, net: type[Network], given: Mapping[str, object], instances: list[Instance]
+    ) -> list[Case]:
+        """Return one combination on each map that it suits. If it suits none, that is an error."""
+        cases = []
+        costs: dict[int, tuple[int, float]] = {}  # by size, since starting a network can be slow
+        for instance in instances:
+            cities = instance.cities
+            with self._skipping(instance, net):
+                # On a copy of the map, so that the matrices which it caches are not kept.
+                trial = Setup.of(replace(cities), net.name, given, events=self.events)
+                if len(cities) not in costs:
+                    costs[len(cities)] = stack_size(trial), rough_seconds(trial, len(self.seeds))
+                values = {name: trial.network.params[name] for name in given}
+                cases.append(Case(instance, Setup(cities, net, values), *costs[len(cities)]))
+                if trial.final_cities is not trial.cities:
+                    instance.final_cities = replace(trial.final_cities)
+        if instances and not cases:
+            raise InputError(self.skipped[-1].reason)
+        return cases
+
+    @contextmanager
+    def _skipping(self, instance: Instance, net: type[Network]) -> Iterator[None]:
+        """In a study, bad input in the block only skips this network on this map."""
+        try:
+            yield
+        except InputError as error:
+            if not self.is_study:
+                raise
+            cause = error.__cause__
+            limit = cause.args[0] if isinstance(cause, UnsuitableMap) else ""
+            self.skipped.append(Skipped(instance.label, net.name, str(error), limit))
 
 
 def check_size(runs: int, cities: int) -> None:
@@ -125,39 +210,3 @@ def check_size(runs: int, cities: int) -> None:
         raise InputError(
             f"A batch on {cities:,} cities holds from 1 to {limit:,} runs in all, not {runs:,}."
         )
-
-
-def _check_names(nets: list[type[Network[Any]]], settings: Mapping[str, Sequence[object]]) -> None:
-    known = dict.fromkeys(name for net in nets for name in net.parameters())
-    for name, values in settings.items():
-        if name not in known:
-            raise unknown_name(f"{' or '.join(net.name for net in nets)} parameter", name, known)
-        if not values:
-            raise InputError(f"{name} needs at least one value.")
-
-
-def _cases_of(
-    net: type[Network[Any]],
-    given: Mapping[str, object],
-    instances: Sequence[Instance],
-    events: Sequence[str],
-    runs: int,
-) -> tuple[list[Case], list[Skipped]]:
-    """One combination on each map, unless a value or an event does not suit that map."""
-    declared, cases, skipped = net.parameters(), [], []
-    costs: dict[int, tuple[int, float]] = {}  # by size, since preparing a network can be slow
-    for instance in instances:
-        cities = instance.cities
-        try:
-            values = {name: declared[name].validate(value, cities) for name, value in given.items()}
-            # On a copy of the map, so that the matrices which it caches are not kept.
-            trial = Setup(replace(cities), net, values).with_events(events)
-            if len(cities) not in costs:
-                costs[len(cities)] = stack_size(trial), rough_seconds(trial, runs)
-        except InputError as error:
-            skipped.append(Skipped(instance.label, net.name, str(error)))
-            continue
-        cases.append(Case(instance, Setup(cities, net, values), *costs[len(cities)]))
-        if trial.final_cities is not trial.cities:
-            instance.final_cities = replace(trial.final_cities)
-    return cases, skipped

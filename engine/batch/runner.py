@@ -2,32 +2,21 @@
 
 import math
 import os
-from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import asdict, replace
 from functools import partial
 from heapq import merge
 from itertools import islice, repeat
 from operator import attrgetter
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from neurotour.engine.batch.columns import with_columns
 from neurotour.engine.batch.differences import Difference, paired_differences
-from neurotour.engine.batch.plan import Case, Instance, check_size, plan_cases
+from neurotour.engine.batch.plan import Case, Plan
 from neurotour.engine.batch.seeds import run_seeds
-from neurotour.engine.batch.sources import (
-    MapLike,
-    alike_maps,
-    gather,
-    is_folder,
-    labels_of,
-    listed_optima,
-)
 from neurotour.engine.batch.summary import StudyRow, Summary, mean, standard_deviation, summarise
-from neurotour.engine.errors import InputError
-from neurotour.engine.files.optima import read_optima
 from neurotour.engine.networks.parameters import format_settings
 from neurotour.engine.phrases import counted
 from neurotour.engine.reference.optimum import find_optimum, known_gap, needs_proof, unless_beaten
@@ -47,73 +36,27 @@ class Task(NamedTuple):
     keep: Callable[[Any], None]
 
 
-class Batch:
-    """Every combination on every map and seed. Bad input is refused here, before any run.
+class Batch(Plan):
+    """A plan, with the runs that have finished and what they add up to."""
 
-    Several sources, or a folder, make a study, which skips what cannot run. Each generated map
-    stands for a set of `alike`. `sift` and `reading` are as for `gather`.
-    """
+    runs: list[Result]
+    """Every finished run, by combination, map and seed. `run` sets it."""
 
-    def __init__(
-        self,
-        sources: Sequence[MapLike],
-        nets: Sequence[str | None],
-        settings: Mapping[str, Sequence[object]],
-        seeds: range,
-        optimum: float | None = None,
-        prove: bool = True,
-        events: Sequence[str] = (),
-        optima: Mapping[str, float] | str | Path | None = None,
-        alike: int = 1,
-        sift: bool = False,
-        **reading: Any,
-    ) -> None:
-        if not sources or not nets:
-            raise InputError("A batch needs at least one map and one network.")
-        self.seeds, self.prove, self.events, self.alike = seeds, prove, events, alike
-        self.is_study = len(sources) > 1 or is_folder(sources[0])
-        listing = None
-        if isinstance(optima, str | Path):
-            listing = os.path.expanduser(optima)
-            optima = read_optima(listing, reading.get("encoding"))
-        named, unread = gather(sources, listing, sift=sift, **reading)
-        runs = max(0, seeds.stop - seeds.start)  # len() would overflow on a huge range
-        check_size(runs * alike, min(map(len, named)))
-        self.maps = maps = [each for cities in named for each in alike_maps(cities, alike)]
-        if optimum is not None and len(maps) > 1:
-            raise InputError(
-                "A given optimum belongs to one map, and this batch has several. "
-                "--optima takes a table of them."
-            )
-        self.instances = list(map(Instance, labels_of(maps), maps, maps))
-        self.cases, refused = plan_cases(self.instances, nets, settings, events, runs)
-        if refused and not self.is_study:
-            raise InputError(refused[0].reason)
-        self.skipped, self.total = [*unread, *refused], len(self.cases) * runs
-        for seed in (seeds[0], seeds[-1]):
-            self.cases[0].setup.but(seed=seed)  # refuses a bad one
-        self.rough_seconds = sum(case.rough_seconds for case in self.cases)
-        lengths = listed_optima(maps, optima or {})
-        self.unmatched = list(optima or []) if set(lengths) == {None} else []
-        """The names in `optima`, if none of them is a map's."""
-        for each, listed in zip(self.instances, lengths, strict=True):
-            # What is listed for a map no longer holds once a city has moved.
-            length = listed if optimum is None and each.final_cities is each.cities else optimum
-            each.optimum = find_optimum(each.final_cities, length, prove=False)
-            if prove and needs_proof(each.optimum):
-                self.rough_seconds += SECONDS_A_PROOF
-        given = [case.setup.settings for case in self.cases]
-        self.settings = {name: sorted({g[name] for g in given if name in g}) for name in settings}
-        self.fixed = {name: each[0] for name, each in self.settings.items() if len(each) == 1}
-        self.finished: list[Case] = []
+    @property
+    def finished(self) -> list[Case]:
         """The cases that have runs."""
-        self.runs: list[Result] = []
-        """Every finished run, by combination, map and seed."""
+        return [case for case in self.cases if case.results]
+
+    @property
+    def rough_seconds(self) -> float:
+        proofs = sum(self.prove and needs_proof(each.optimum) for each in self.instances)
+        return sum(case.rough_seconds for case in self.cases) + proofs * SECONDS_A_PROOF
 
     def __repr__(self) -> str:
         nets = ", ".join(dict.fromkeys(case.setup.net.name for case in self.cases))
         skipped = f", {len(self.skipped):,} skipped" if self.skipped else ""
-        return f"<Batch of {counted(len(self.runs), 'run')}: {nets} on {self._where()}{skipped}>"
+        runs = counted(len(results_of(self.cases)), "run")
+        return f"<Batch of {runs}: {nets} on {self._where()}{skipped}>"
 
     def setup_of(self, case: Case, seed: int = 0) -> Setup:
         """The whole set-up of one of a case's runs."""
@@ -191,7 +134,8 @@ class Batch:
             record["differences"] = list(map(asdict, differences))
         if self.is_study:
             record["study"] = [each.to_json() for each in self.study]
-            record["skipped"] = list(map(asdict, self.skipped))
+            keys = ("map", "net", "reason")
+            record["skipped"] = [{key: getattr(each, key) for key in keys} for each in self.skipped]
             read = (each for each in self.instances if each.cities.reading)
             record["readings"] = {each.label: each.cities.reading for each in read}
         elif self.maps[0].reading:
@@ -200,12 +144,11 @@ class Batch:
 
     def _collect(self) -> None:
         """Put the runs in order, and give them their gaps now that the optima are known."""
-        self.finished = [case for case in self.cases if case.results]
         for instance, cases in grouped(self.finished, lambda case: case.instance).items():
             found = (run.length for run in results_of(cases) if run.length is not None)
             instance.shortest_run = min(found, default=None)
             if instance.optimum and instance.optimum.on_trust:
-                lengths = [instance.shortest_run, *instance.baselines]
+                lengths = [instance.shortest_run, *instance.baselines.values()]
                 instance.optimum = unless_beaten(instance.optimum, lengths)
             for case in cases:
                 case.results = [
@@ -217,7 +160,6 @@ class Batch:
     def _tasks(self, workers: int, baselines: bool = False) -> Iterator[Task]:
         by_instance = grouped(self.cases, lambda case: case.instance)
         for instance in (each for each in self.instances if each in by_instance):
-            cases = by_instance[instance]
             if self.prove and needs_proof(instance.optimum):
                 prove = partial(map, find_optimum, [instance.final_cities])
                 yield Task(prove, partial(setattr, instance, "optimum"))
@@ -225,7 +167,7 @@ class Batch:
                 measure = partial(map, attrgetter("baselines"), [instance])
                 yield Task(measure, partial(setattr, instance, "baselines"))
             # Early seeds first, so that a batch stopped part-way still compares its combinations.
-            stacks = [zip(self._stacks(case, workers), repeat(case)) for case in cases]
+            stacks = [zip(self._stacks(c, workers), repeat(c)) for c in by_instance[instance]]
             for seeds, case in merge(*stacks, key=lambda pair: pair[0].start):
                 yield Task(partial(_run, case.setup, self.events, seeds), case.results.append)
 
@@ -257,10 +199,10 @@ def usable_cores() -> int:
 def _row(label: str, cases: Sequence[Case]) -> StudyRow:
     results = results_of(cases)
     baselines: dict[str, Any] = {}
-    for index, name in enumerate(("nearest", "two_opt")):
-        pairs = [(case.results[0], case.instance.baselines[index]) for case in cases]
-        baselines[f"{name}_length"] = mean(length for _, length in pairs)
-        baselines[f"{name}_gap"] = mean(known_gap(length, run.reference) for run, length in pairs)
+    for prefix, name in (("nearest", "nearest neighbour"), ("two_opt", "2-opt")):
+        pairs = [(case.results[0], case.instance.baselines[name]) for case in cases]
+        baselines[f"{prefix}_length"] = mean(length for _, length in pairs)
+        baselines[f"{prefix}_gap"] = mean(known_gap(length, run.reference) for run, length in pairs)
     optima = [case.results[0].optimum for case in cases]
     return StudyRow(
         map=label,

@@ -29,21 +29,19 @@ class Skipped:
     map: str
     net: str | None
     reason: str
+    limit: str = ""
+    """The network's limit that the map breaks, if that is the reason."""
 
 
 def gather(
-    sources: Sequence[MapLike],
-    optima: str | Path | None = None,
-    *,
-    sift: bool = False,
-    **options: Any,
+    sources: Sequence[MapLike], optima: str | None = None, sift: bool = False, **options: Any
 ) -> tuple[list[CityMap], list[Skipped]]:
     """The maps, with those of each folder from the smallest up, and the files that would not read.
 
     `sift` treats named files as a folder's, since a shell's * names them all.
     """
     maps, skipped = [], []
-    seen = {os.path.realpath(os.path.expanduser(optima))} if optima else set()
+    seen = {os.path.realpath(optima)} if optima else set()
     for source in sources:
         path, found = _path(source), []
         if not (path and (os.path.isdir(path) or (sift and os.path.isfile(path)))):

@@ -105,17 +105,17 @@ def _draw_gaps(part: SubFigure, batch: Batch) -> None:
     }
     sizes = [size for curve in by_size.values() for size in curve]
     maps = list(dict.fromkeys(case.instance for case in batch.finished))
-    baselines, several = ["nearest neighbour", "2-opt"], len(set(sizes)) > 1
+    baselines, several = maps[0].baselines, len(set(sizes)) > 1
     panels = part.subplots(1, 2 if len(sizes) > 1 else 1, squeeze=False, sharey=several)[0]
     if several:
         groups = grouped(maps, lambda each: len(each.cities))
-        for index, name in enumerate(baselines):
-            means = plottable([mean(_baseline_gaps(some, index)) for some in groups.values()])
-            panels[0].plot(list(groups), means, "+x"[index], color=FAINT, ms=4, mew=0.6, label=name)
+        for name, marker in zip(baselines, "+x", strict=True):
+            means = plottable([mean(_baseline_gaps(some, name)) for some in groups.values()])
+            panels[0].plot(list(groups), means, marker, color=FAINT, ms=4, mew=0.6, label=name)
         _draw_scatter(panels[0], by_size, "Gap against size", "cities")
     else:
         gaps = {name: gaps_of(cases) for name, cases in batch.combinations().items()}
-        gaps |= {name: _baseline_gaps(maps, index) for index, name in enumerate(baselines)}
+        gaps |= {name: _baseline_gaps(maps, name) for name in baselines}
         draw_strips(panels[0], gaps)
         panels[0].set(title="Each run’s gap, and the mean", xlabel="gap, %")
     if len(sizes) > 1:
@@ -159,6 +159,6 @@ def _legend(part: SubFigure, axes: Axes, title: str = "") -> None:
     part.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)
 
 
-def _baseline_gaps(maps: list[Instance], index: int) -> list[float]:
-    gaps = (known_gap(each.baselines[index], each.yardstick) for each in maps)
+def _baseline_gaps(maps: list[Instance], name: str) -> list[float]:
+    gaps = (known_gap(each.baselines[name], each.yardstick) for each in maps)
     return [100 * gap for gap in gaps if gap is not None]

@@ -74,7 +74,7 @@ def notebook_picture(value: object) -> tuple[bytes, dict[str, Any]] | None:
             left, right = figure.subplots(1, 2)
             draw_state(value.network, Drawing(value), right)
             draw_tour(Drawing(value), left, optimum)
-        elif isinstance(value, Batch) and value.runs:
+        elif isinstance(value, Batch) and value.finished:
             draw_batch(figure, value)
         else:
             return None

@@ -247,3 +247,19 @@ def test_tours_and_a_batchs_own_results_are_passed_over(neurotour, folder):
         printed = neurotour(*arguments, "--table", "set/res.csv", "--csv", "set/runs.csv").json
         skipped = [Path(each["map"]).name for each in printed["skipped"]]
         assert skipped == ["broken.csv", "optima.csv"] and len(printed["study"]) == 3
+
+
+def test_maps_that_break_one_limit_share_a_paragraph(neurotour, folder):
+    maps = ("random:5", "random:400", "random:500", "set/roads.txt")
+    prose = neurotour("batch", *maps, "--net", "fuzzy,kohonen", *QUICK).prose
+    assert "Skipped fuzzy on random:400, random:500: fuzzy runs at most 300 cities. Skip" in prose
+    assert "on roads: kohonen works on a map, and roads has no coordinates. " in prose
+
+
+def test_a_study_says_how_it_read_a_file_unless_that_is_certain(neurotour, folder):
+    head = "DIMENSION: 3\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_FORMAT: UPPER_ROW\n"
+    Path("plain.tsp").write_text(f"{head}EDGE_WEIGHT_SECTION\n3 4 5\n")
+    arguments = ("batch", "plain.tsp", "set/roads.txt", "--net", "softassign", *QUICK)
+    prose = neurotour(*arguments).prose
+    assert "roads: Read 3 cities" in prose and "plain: Read" not in prose
+    assert "plain: Read" in neurotour(*arguments, "--average").prose

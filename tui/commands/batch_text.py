@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from neurotour.engine.batch.differences import Difference
 from neurotour.engine.batch.runner import Batch, grouped
@@ -25,6 +26,7 @@ STUDY_COLUMNS = ["conv", "tours", "mean", "mean gap", "sd", "ms/run"]
 UNKNOWN = "-"
 CHART_HEIGHT = 11
 MARKERS = "ox*#@%&$+=~^"
+_gap = partial(percent, unknown=UNKNOWN)
 
 
 def describe(batch: Batch) -> str:
@@ -47,12 +49,11 @@ def describe(batch: Batch) -> str:
 
 
 def _heading(batch: Batch) -> Iterator[str]:
-    """What ran, and how each file was read. A study leaves out TSPLIB's, which is never misread."""
+    """What ran, and how each file was read. A study leaves out the readings that are certain."""
     yield wrap(batch.describe())
     for each in batch.instances:
-        reading, tsplib = each.cities.reading, f"(TSPLIB, {each.cities.metric.name})."
-        if reading and not (batch.is_study and reading.endswith(tsplib)):
-            yield wrap(f"{each.label}: {reading}", rest="  ")
+        if each.cities.reading and not (batch.is_study and each.cities.reading_is_certain):
+            yield wrap(f"{each.label}: {each.cities.reading}", rest="  ")
 
 
 def _cells(row: StudyRow, cities: CityMap) -> Cells:
@@ -140,22 +141,16 @@ def _sweep_chart(sweep: Sweep) -> str:
         plotext.clear_figure()
         plotext.limit_size(False, False)
         plotext.plot_size((prose_width() - 2) // 2, CHART_HEIGHT)
-        heights: list[float] = []
         for marker, curve in zip(MARKERS, sweep.curves.values(), strict=False):
             means = {sweep.values.index(x): MEASURES[title](curve[x])[0] for x in curve}
             points = {x: y for x, y in means.items() if y is not None}
             plotext.plot([*points], [*points.values()], marker=".")
             plotext.scatter([*points], [*points.values()], marker=marker)
-            heights += points.values()
-        low, high = (min(heights), max(heights)) if title in (GAP, TIME) else (0, 100)
-        high = max(high, low + (abs(low) or 1) / 100)
         plotext.title(f"{title} by {sweep.parameter}")
         plotext.xlim(-0.3, len(sweep.values) - 0.7)
         plotext.xticks(range(len(sweep.values)), list(map(format_value, sweep.values)))
-        plotext.ylim(low, high)
-        levels = [low, (low + high) / 2, high]
-        digits = max(0, 1 - math.floor(math.log10(high - low)))
-        plotext.yticks(levels, [f"{y:.{digits}f}" if digits < 7 else f"{y:.6g}" for y in levels])
+        plotext.ylim(*{GAP: (None, None), TIME: (0, None)}.get(title, (0, 100)))
+        plotext.yfrequency(3)
         return plotext.uncolorize(plotext.build()).splitlines()
 
     if len(sweep.curves) > len(MARKERS):
@@ -167,12 +162,11 @@ def _sweep_chart(sweep: Sweep) -> str:
 
 
 def _skipped(batch: Batch) -> Iterator[str]:
-    """What could not run. One network's maps share a paragraph if their reasons start alike."""
-    causes = grouped(batch.skipped, lambda s: (s.net or s.map, s.reason.partition(", and ")[0]))
-    for group in causes.values():
-        net = group[0].net
-        where = f"{net} on {', '.join(each.map for each in group)}: " if net else ""
-        yield wrap(f"Skipped {where}{group[0].reason}", rest="  ")
+    """Say what could not run. The maps that break one limit of a network share a paragraph."""
+    for first, *rest in grouped(batch.skipped, lambda s: (s.net, s.limit or s.reason)).values():
+        where = f"{first.net} on {', '.join(s.map for s in (first, *rest))}: " if first.net else ""
+        reason = f"{first.limit}." if rest and first.limit else first.reason
+        yield wrap(f"Skipped {where}{reason}", rest="  ")
 
 
 def _notes(batch: Batch, rows: Sequence[StudyRow]) -> Iterator[str]:
@@ -201,10 +195,6 @@ def _notes(batch: Batch, rows: Sequence[StudyRow]) -> Iterator[str]:
 
 def _rank(result: Result) -> list[float]:
     return [math.inf if figure is None else figure for figure in (result.gap, result.length)]
-
-
-def _gap(gap: float | None) -> str:
-    return percent(gap, unknown=UNKNOWN)
 
 
 def _percentage(share: float) -> str:
