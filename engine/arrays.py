@@ -17,3 +17,9 @@ def as_points(pairs: Floats) -> Points:
 def as_pairs(points: Points) -> Floats:
     """Complex numbers as rows of (x, y)."""
     return points[..., None].view(np.float64)
+
+
+def plottable(values: object) -> Floats:
+    """Return the values with NaN, which draws nothing, for None and for any that have blown up."""
+    numbers = np.array(values, dtype=np.float64)
+    return np.where(np.abs(numbers) < 1e300, numbers, np.nan)
