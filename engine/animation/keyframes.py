@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints
-from neurotour.engine.report.canvas import plottable
+from neurotour.engine.arrays import Floats, Ints, plottable
 from neurotour.engine.runs.events import Event, Move
 from neurotour.engine.runs.recording import Curve, History
 

@@ -27,7 +27,7 @@ PIXELS, INCHES = (1600, 900), (6.08, 3.42)
 COLUMNS = (1, 35, 35, 28, 1)  # with the margins, in hundredths
 ROWS, ROWS_WITH_SETTINGS = (14, 72, 14), (18, 68, 14)
 LEFT, RIGHT = 0.018, 0.982
-CAPTION_WIDTH, TITLE_WIDTH, MAX_EVENTS_NAMED = 44, 21, 3
+CAPTION_WIDTH, TITLE_WIDTH, MAX_EVENTS_NAMED = 44, 22, 3
 
 
 def describe_frame(record: History, now: Snapshot, cities: CityMap) -> dict[str, str]:

@@ -6,13 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import numpy as np
 from matplotlib import style
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from neurotour.engine.arrays import Floats
 from neurotour.engine.report.labels import fonts_for
 from neurotour.engine.runs.snapshot import Snapshot
 
@@ -74,12 +72,6 @@ def png(figure: Figure) -> bytes:
     file = io.BytesIO()
     figure.savefig(file, format="png", metadata={"Software": None})
     return file.getvalue()
-
-
-def plottable(values: Any) -> Floats:
-    """NaN, which draws nothing, in place of None and of numbers that have blown up."""
-    numbers = np.array(values, dtype=np.float64)
-    return np.where(np.abs(numbers) < 1e300, numbers, np.nan)
 
 
 def log_scale(axis: Any) -> None:

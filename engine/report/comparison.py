@@ -1,7 +1,8 @@
 """A batch's picture: its sweep of a parameter, its gaps by size and time, and its differences."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -10,20 +11,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import FixedLocator
 
+from neurotour.engine.arrays import plottable
+from neurotour.engine.batch.differences import Difference
 from neurotour.engine.batch.plan import Instance
 from neurotour.engine.batch.runner import Batch, grouped
 from neurotour.engine.batch.summary import estimate, mean
 from neurotour.engine.batch.sweep import GAP, MEASURES, TIME, Curves, Sweep, gaps_of, sweep_of
 from neurotour.engine.networks.parameters import format_value
 from neurotour.engine.reference.optimum import known_gap
-from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, canvas, log_scale, plottable
+from neurotour.engine.report.canvas import BLUE, FAINT, ORANGE, TEXT, canvas, log_scale
 from neurotour.engine.report.labels import legible
 
 COLOURS = (BLUE, ORANGE, "#1b8a5a", "#8a4fb0", "#c29a00", "#c2407e", "#2aa5c0", TEXT, "#7a5230")
 MARKERS = "os^DvP<>"
 LETTERS_ACROSS = 115
 MAX_COMBINATIONS = 20  # a longer sweep is drawn alone, with no row or colour for each value
-LINEAR_UP_TO = 20  # percent. Beyond it, the good networks would lie flat on the axis.
+LINEAR_UP_TO = 10  # percent. Beyond it, the good networks would lie flat on the axis.
 
 
 def comparison_picture(batch: Batch, kind: str) -> bytes:
@@ -36,31 +39,21 @@ def comparison_picture(batch: Batch, kind: str) -> bytes:
 
 def draw_batch(figure: Figure, batch: Batch) -> None:
     """Draw the parts that the batch has, one under another, and make the figure tall enough."""
-    sweep, differences, inches = sweep_of(batch), batch.differences, {}
+    sweep, differences, count = sweep_of(batch), batch.differences, len(batch.combinations())
+    inches: dict[Callable[[SubFigure], None], float] = {}  # by the function that draws the part
     if sweep:
-        inches["sweep"] = 3 + 0.08 * len(sweep.curves)
-    crowded = len(batch.combinations()) > MAX_COMBINATIONS
-    if not sweep or (batch.is_study and not crowded):
-        inches["gaps"] = 3 + 0.12 * len(batch.combinations())
-    if differences and not crowded:
-        inches["differences"] = 0.9 + 0.25 * len(differences)
+        inches[partial(_draw_sweep, sweep)] = 3 + 0.08 * len(sweep.curves)
+    if not sweep or (batch.is_study and count <= MAX_COMBINATIONS):
+        inches[partial(_draw_gaps, batch)] = 3 + 0.12 * count
+    if differences and count <= MAX_COMBINATIONS:
+        inches[partial(_draw_differences, differences)] = 0.9 + 0.25 * len(differences)
     figure.set_figheight(sum(inches.values()))
-    parts = figure.subfigures(len(inches), height_ratios=[*inches.values()], squeeze=False)[:, 0]
-    if sweep:
-        _draw_sweep(parts[0], sweep)
-    if "gaps" in inches:
-        _draw_gaps(parts[1 if sweep else 0], batch)
-    if "differences" in inches:
-        points = {d.name: [100 * each for each in d.by_map.values()] for d in differences}
-        draw_strips(axes := parts[-1].subplots(), points, signed=True)
-        axes.set_title(legible(f"Paired difference from {differences[0].against}"), wrap=True)
-        axes.set_xlabel("mean gap, in percentage points: a dot for each map, and left is better")
-        axes.axvline(0, color=FAINT, linewidth=0.7)
+    parts = figure.subfigures(len(inches), height_ratios=[*inches.values()], squeeze=False)
+    for draw, part in zip(inches, parts.flat, strict=True):
+        draw(part)
     notes = f"{batch.describe()}. Bars are 95% intervals. Gaps cover the runs that have a tour."
     if not all(case.instance.optimum for case in batch.finished):
-        notes += (
-            "\nWith no known optimum, a gap is to the shortest tour found, and its mean is hollow."
-        )
+        notes += "\nA hollow mean has no known optimum, so its gap is to the shortest tour found."
     figure.supxlabel(legible(notes), size=7, color=FAINT, wrap=True)
 
 
@@ -79,7 +72,15 @@ def draw_strips(axes: Axes, rows: Mapping[str, Sequence[float]], signed: bool = 
     axes.grid(axis="x")
 
 
-def _draw_sweep(part: SubFigure, sweep: Sweep) -> None:
+def _draw_differences(differences: list[Difference], part: SubFigure) -> None:
+    points = {each.name: [100 * gap for gap in each.by_map.values()] for each in differences}
+    draw_strips(axes := part.subplots(), points, signed=True)
+    axes.set_title(legible(f"Paired difference from {differences[0].against}"), wrap=True)
+    axes.set_xlabel("mean gap, in percentage points: a dot for each map, and left is better")
+    axes.axvline(0, color=FAINT, linewidth=0.7)
+
+
+def _draw_sweep(sweep: Sweep, part: SubFigure) -> None:
     values, label = np.array(sweep.values), legible(sweep.parameter)
     panels = part.subplots(1, len(sweep.panels), sharex=True, squeeze=False)[0]
     if values[0] >= 0 and np.median(values) <= values[-1] / 4:  # most would be crowded at the left
@@ -97,7 +98,7 @@ def _draw_sweep(part: SubFigure, sweep: Sweep) -> None:
     _legend(part, panels[0], sweep.constants)
 
 
-def _draw_gaps(part: SubFigure, batch: Batch) -> None:
+def _draw_gaps(batch: Batch, part: SubFigure) -> None:
     """Draw the gaps against size, or run by run if there is one size, and against time."""
     by_size: Curves = {
         name: grouped((c for c in cases if c.gaps()), lambda c: len(c.instance.cities))
@@ -118,6 +119,8 @@ def _draw_gaps(part: SubFigure, batch: Batch) -> None:
         gaps |= {name: _baseline_gaps(maps, name) for name in baselines}
         draw_strips(panels[0], gaps)
         panels[0].set(title="Each run’s gap, and the mean", xlabel="gap, %")
+        panels[0].axvline(0, color=FAINT, linewidth=0.5)
+        _gap_scale(panels[0].xaxis)
     if len(sizes) > 1:
         by_time = {
             name: {MEASURES[TIME](cases)[0] or 0: cases for cases in curve.values()}
@@ -132,10 +135,15 @@ def _draw_scatter(axes: Axes, curves: Curves, title: str, xlabel: str) -> None:
     axes.set(title=title, xlabel=xlabel, ylabel=GAP)
     log_scale(axes.xaxis)
     axes.axhline(0, color=FAINT, linewidth=0.5)
-    if axes.dataLim.y1 > LINEAR_UP_TO:
-        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
-        axes.yaxis.set_major_locator(FixedLocator([0, 1, 3, 10, 30, 100, 300, 1000]))
-        axes.yaxis.set_major_formatter("{x:,g}")
+    _gap_scale(axes.yaxis)
+
+
+def _gap_scale(axis: Any) -> None:
+    if axis.get_data_interval().max() > LINEAR_UP_TO:
+        getattr(axis.axes, f"set_{axis.axis_name}scale")("symlog", linthresh=1, linscale=0.4)
+        axis.set_major_locator(FixedLocator([0, 1, 3, 10, 30, 100, 300, 1000]))
+        axis.set_major_formatter("{x:,g}")
+        axis.axes.autoscale_view()
 
 
 def _draw_curves(axes: Axes, curves: Curves, measure: str, **style: Any) -> None:

@@ -214,3 +214,11 @@ def test_a_caption_names_a_city_as_the_map_does():
     written = {each.get_text() for each in figure.findobj(Text)}
     assert {"#2", "At 2: move #2 to 4,0", "#2 is city 2 in the map’s list"} < written
     assert "kohonen, seed 0, on 3 cities" in written
+
+
+def test_long_names_leave_room_for_the_colour_bars_two_numbers():
+    cities = make_map(load_map("random:12").points, [f"Market town {k}" for k in range(12)])
+    with canvas(*INCHES) as figure:
+        _, bar = slide_of(Setup.of(cities, "fuzzy-tuned"), figure).panels[0].axes
+        low, high = (each.get_window_extent() for each in bar.texts)
+    assert low.height > 50 and low.y1 + 20 < high.y0

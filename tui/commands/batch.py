@@ -153,8 +153,13 @@ def command(
 
     _warn_about_maps(batch)
     try:
-        if batch.runs:
-            _write_files(batch, csv, table, plot)
+        for path, rows in ((csv, _run_rows), (table, _study_rows)):
+            if path and batch.runs:
+                write_whole(path, format_csv(rows(batch)))
+        if plot and batch.runs:
+            from neurotour.engine.report.comparison import comparison_picture
+
+            write_whole(plot, comparison_picture(batch, plot.suffix[1:].lower()))
     finally:  # a full disk must not cost the table as well
         if as_json:
             output.say(json.dumps(batch.to_json(), allow_nan=False))
@@ -190,17 +195,6 @@ def _warn_about_maps(batch: Batch) -> None:
         for misfit in filter(None, misfits):
             output.note(f"{instance.label}: {with_advice(misfit, instance.cities)}")
         warn_if_beaten(instance.label, instance.optimum, [instance.shortest_run])
-
-
-def _write_files(batch: Batch, csv: Path | None, table: Path | None, plot: Path | None) -> None:
-    if csv:
-        write_whole(csv, format_csv(_run_rows(batch)))
-    if table:
-        write_whole(table, format_csv(_study_rows(batch)))
-    if plot:
-        from neurotour.engine.report.comparison import comparison_picture
-
-        write_whole(plot, comparison_picture(batch, plot.suffix[1:].lower()))
 
 
 def _parameters(batch: Batch) -> list[str]:

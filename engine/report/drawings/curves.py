@@ -8,17 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from neurotour.engine.arrays import Floats
-from neurotour.engine.report.canvas import (
-    BLUE,
-    GOLD,
-    ORANGE,
-    RULE,
-    TEXT,
-    Drawing,
-    log_scale,
-    plottable,
-)
+from neurotour.engine.arrays import Floats, plottable
+from neurotour.engine.report.canvas import BLUE, GOLD, ORANGE, RULE, TEXT, Drawing, log_scale
 from neurotour.engine.report.labels import drawn_labels, legible
 from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.recording import Curve, History

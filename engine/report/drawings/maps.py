@@ -15,7 +15,7 @@ from neurotour.engine.report.labels import MAX_LABELS, drawn_labels
 from neurotour.engine.runs.events import Move
 from neurotour.engine.runs.snapshot import Snapshot
 
-NAME_SIZES = (8, 7, 6)  # in points
+MAX_LARGE_NAMES = 30
 HALO = [withStroke(linewidth=2, foreground="white")]
 SIDES = [
     {"position": (x, y), "ha": across, "va": up}
@@ -67,7 +67,7 @@ def _draw_dots(axes: Axes, cities: CityMap) -> Line2D:
     axes.set_axis_off()
     axes.set_title(cities.drawing_note, loc="center", color=FAINT, fontsize=7)
     axes.set_aspect("equal", adjustable="datalim")
-    margin = np.ptp(cities.points, axis=0).max() * (0.05 if len(cities) <= MAX_LABELS else 0)
+    margin = np.ptp(cities.points, axis=0).max() * (0.07 if len(cities) <= MAX_LABELS else 0)
     axes.update_datalim([cities.points.min(axis=0) - margin, cities.points.max(axis=0) + margin])
     axes.margins(0.01)
     size = 3.75 * line_weight(len(cities)) ** 1.5
@@ -123,7 +123,7 @@ def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotati
     places = axes.transData.transform(cities.points)
     if tour is not None:  # names keep away from points along its edges, as from the cities
         places = np.linspace(places[tour], places[np.roll(tour, 1)], 30).reshape(-1, 2)
-    for size in NAME_SIZES:
+    for size in (8, 7, 6) if len(names) <= MAX_LARGE_NAMES else (6,):
         taken: list[Bbox] = []
         for name in names:
             name.set(size=size, zorder=1.5, path_effects=HALO, visible=True)  # behind the tour

@@ -11,12 +11,12 @@ from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from neurotour.engine.arrays import Floats
+from neurotour.engine.arrays import Floats, plottable
 from neurotour.engine.networks.construction import Construction
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.networks.search.search import Search
-from neurotour.engine.report.canvas import FAINT, ORANGE, Drawing, plottable
+from neurotour.engine.report.canvas import FAINT, ORANGE, Drawing
 from neurotour.engine.report.drawings.maps import closed, draw_cities, line_weight
 from neurotour.engine.report.labels import drawn_labels
 from neurotour.engine.runs.snapshot import Snapshot
@@ -61,7 +61,8 @@ def _draw_heat_map(
     rows = list(range(n)) if tour is None else tour.tolist()
     if n <= MAX_TICKS and row == "city":
         labels = drawn_labels(drawing.last.network.cities)
-        axes.set_yticks(range(1, n + 1), [labels[city] for city in rows], size=min(8, 150 / n))
+        size = min(8, 135 / n, 85 / max(map(len, labels)))  # long names must leave the cells room
+        axes.set_yticks(range(1, n + 1), [labels[city] for city in rows], size=size)
     else:
         axes.set(yticks=[], ylabel=row)
     if tour is not None:
@@ -110,7 +111,7 @@ def _draw_search(network: Search, drawing: Drawing, axes: Axes) -> None:
 def _shade(drawing: Drawing, axes: Axes, shaded: Shaded, values: Values) -> None:
     """The colours span each moment's own range, whose ends are written beside their bar."""
     shaded.set_clim(0, 1)
-    bar = axes.figure.colorbar(shaded, ax=axes, fraction=0.04, aspect=24, pad=0.03, ticks=[])
+    bar = axes.figure.colorbar(shaded, ax=axes, fraction=0.05, aspect=36, pad=0.03, ticks=[])
     bar.outline.set_visible(False)
     style: dict[str, Any] = {"color": FAINT, "rotation": 90, "transform": bar.ax.transAxes}
     ends = [bar.ax.text(1.4, y, "", va=side, **style) for y, side in enumerate(("bottom", "top"))]
