@@ -95,7 +95,9 @@ def make_map(
     if len(unusable := np.argwhere(~(abs(rows) <= LARGEST) & ~np.isinf(rows))):
         road = checks.road_name(tidy, *unusable[0])
         raise error(f"{road} needs a distance of up to {LARGEST:g}, or inf if there is no road.")
-    cities = checks.table_map(rows, lambda _a, _b, why: error(why), tidy, average, "average=True")
+    cities = checks.table_map(
+        rows, lambda _a, _b, why: error(why.replace("--average", "average=True")), tidy, average
+    )
     return replace(cities, name=name)
 
 

@@ -54,9 +54,7 @@ def road_name(names: Names, a: int, b: int) -> str:
     return f"{names[a]!r} to {names[b]!r}" if names else f"city {a + 1} to city {b + 1}"
 
 
-def table_map(
-    distances: Floats, error: EntryError, names: Names, average: bool, option: str = "--average"
-) -> CityMap:
+def table_map(distances: Floats, error: EntryError, names: Names, average: bool) -> CityMap:
     """A `matrix_map` for which one triangle is enough, and where 0 must not stand for no road."""
     np.fill_diagonal(distances, 0)
     if not (np.triu(distances).any() and np.tril(distances).any()):
@@ -67,21 +65,13 @@ def table_map(
             a, b = zeros[0]
             cause = f"{road_name(names, a, b)} is zero, yet their other distances differ"
             raise error(a, b, f"{cause}. Write inf for no road, or a small distance")
-    return matrix_map("", distances, error, names, average, option)
+    return matrix_map("", distances, error, names, average)
 
 
 def matrix_map(
-    name: str,
-    distances: Floats,
-    error: EntryError,
-    names: Names = None,
-    average: bool = False,
-    option: str = "--average",
+    name: str, distances: Floats, error: EntryError, names: Names = None, average: bool = False
 ) -> CityMap:
-    """The map of a square table of distances, which is checked and may be overwritten.
-
-    `option` is how the user would ask for `average`.
-    """
+    """The map of a square table of distances, which is checked and may be overwritten."""
     np.fill_diagonal(distances, 0)  # No tour uses it, and some files put a huge number there.
     if (distances < 0).any():
         a, b = np.argwhere(distances < 0)[0]
@@ -93,7 +83,7 @@ def matrix_map(
             a, b = unequal[0]
             there, back = f"{distances[a, b]:.12g}", f"{distances[b, a]:.12g}"
             cause = f"{road_name(names, a, b)} is {there} but the way back is {back}"
-            advice = f"Give {option} to take the mean of the two directions"
+            advice = "Give --average to take the mean of the two directions"
             raise error(a, b, f"{cause}, and asymmetric problems are not supported. {advice}")
         distances = np.minimum(distances, distances.T)
     marker, directed = _find_marker(distances), None
