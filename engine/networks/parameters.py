@@ -31,6 +31,14 @@ def _value(setting: float | Rule, cities: CityMap) -> float:
     return setting.of(cities) if isinstance(setting, Rule) else setting
 
 
+def as_number(given: Any) -> float:
+    """A number or its text as a float. Anything else gives NaN, which is in no range."""
+    try:
+        return float(given)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
 def format_value(value: float | Rule | Derived) -> str:
     """A setting as `--set` takes it, with no digit lost."""
     return value.formula if isinstance(value, Rule | Derived) else repr(value).removesuffix(".0")
@@ -75,10 +83,7 @@ class Parameter(Generic[Number]):
 
     def validate(self, given: object, cities: CityMap) -> Number:
         """`given`, a number or its text, as a value in range."""
-        try:
-            number = float(given)  # type: ignore[arg-type]
-        except (TypeError, ValueError, OverflowError):
-            number = math.nan
+        number = as_number(given)
         low, high = _value(self.low, cities), _value(self.high, cities)
         if not low <= number <= high or self._convert(number) != number:
             kind = "a whole number" if isinstance(self, Whole) else "a number"

@@ -16,7 +16,7 @@ from neurotour.engine.maps.checks import check_latlon
 from neurotour.engine.maps.city_map import CityMap
 from neurotour.engine.maps.editing import coordinates_of
 from neurotour.engine.networks.network import MAX_ITERATIONS, Network
-from neurotour.engine.networks.parameters import format_value
+from neurotour.engine.networks.parameters import as_number, format_value
 from neurotour.engine.phrases import listed
 from neurotour.engine.runs.phases import DEFAULT_REHEAT, Phase
 from neurotour.engine.runs.run import Stack
@@ -78,7 +78,7 @@ class Shake(Event):
 
     @classmethod
     def parse(cls, iteration: int, details: str, network: Network) -> Self:
-        if not 0 < _number(details) <= 1:
+        if not 0 < as_number(details) <= 1:
             raise InputError(f"A shake's size is above 0 and at most 1, not {details!r}.")
         return cls(iteration, float(details))
 
@@ -106,7 +106,7 @@ class Clamp(Event):
     @classmethod
     def parse(cls, iteration: int, details: str, network: Network) -> Self:
         city, stop = cls._split(details, ":")
-        if not (1 <= _number(stop) <= network.n and _number(stop).is_integer()):
+        if not (1 <= as_number(stop) <= network.n and as_number(stop).is_integer()):
             raise InputError(f"A stop is a whole number from 1 to {network.n}, not {stop!r}.")
         return cls(iteration, network.cities.find(city), round(float(stop)) - 1)
 
@@ -192,7 +192,7 @@ class Move(Event):
     @classmethod
     def parse(cls, iteration: int, details: str, network: Network) -> Self:
         city, place = cls._split(details, ":")
-        cities, numbers = network.cities, np.array([_number(part) for part in place.split(",")])
+        cities, numbers = network.cities, np.array([*map(as_number, place.split(","))])
         coordinates_of(cities)  # refuses a bare matrix
         if len(numbers) != 2 or not np.isfinite(numbers).all():
             form = "latitude,longitude" if cities.metric.angles else "x,y"
@@ -269,10 +269,3 @@ def _parse(text: str, network: Network) -> Event:
 
 def _state_shapes(network: Network) -> list[tuple[int, ...]]:
     return [array.shape for array in vars(network.start([0])).values()]
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
