@@ -169,7 +169,8 @@ class LocalSearch:
     def improve(self, tour: Ints, *, or_opt: bool) -> Ints:
         """A tour from the same first city that no move between near cities shortens."""
         cycle = Cycle(tour)
-        self._descend(cycle, self._two_opt_moves)
+        while self._descend(cycle, self._two_opt_moves):
+            pass
         while or_opt and self._descend(cycle, self._or_opt_moves, self._two_opt_moves):
             pass
         return np.roll(cycle.order, -cycle.stops[tour[0]])
@@ -183,8 +184,6 @@ class LocalSearch:
                 for start in range(0, len(active), CITIES_AT_ONCE):
                     touched |= make_moves(cycle, active[start : start + CITIES_AT_ONCE])
             changed |= bool(touched)
-            if not touched and len(active) < self.n and len(kinds) == 1:
-                touched = set(range(self.n))
             active = np.array(sorted(touched), dtype=np.intp)
         return changed
 
