@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from neurotour.engine.arrays import Floats
-from neurotour.engine.errors import InputError
 from neurotour.engine.files.number_formats import parse_numbers
 from neurotour.engine.files.tables.table import MAX_TITLE_ROWS, InputRow, find_separator, split_rows
 from neurotour.engine.files.text import MAX_LINES, Document
@@ -33,9 +32,8 @@ def _is_title(row: InputRow) -> bool:
 
 def _numbers(document: Document, row: InputRow) -> Floats:
     """The row's numbers. No state reaches the thousands, so a comma is the decimal mark."""
-
-    def error(column: int, cause: str) -> InputError:
-        return document.error(f"in column {column + 1}, {cause}", row.line)
-
-    cells = [cell.replace(",", ".") for cell in row.cells]
-    return parse_numbers(cells, error, limit=np.finfo(float).max.item())
+    return parse_numbers(
+        [cell.replace(",", ".") for cell in row.cells],
+        lambda column, cause: document.error(f"in column {column + 1}, {cause}", row.line),
+        limit=np.finfo(float).max.item(),
+    )

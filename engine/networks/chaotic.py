@@ -161,8 +161,7 @@ class Chaotic(Compiled[ChaoticState], Grid[ChaoticState]):
         return self.frozen_from * (1 - size)
 
     def activations(self, state: ChaoticState) -> Floats:
-        coarse: Floats = state.a.astype(np.float16)
-        return coarse
+        return state.a.astype(np.float16)
 
     @property
     def samples_wanted(self) -> int:

@@ -17,8 +17,7 @@ def centres_of_mass(a: Floats, base: int) -> Floats:
     mass = np.take_along_axis(a, (peaks[:, None] + offsets) % n, axis=1).clip(min=0)
     total = mass.sum(axis=1)
     shift = np.divide((mass * offsets).sum(axis=1), total, out=np.zeros(n), where=total > 0)
-    centres: Floats = peaks + shift
-    return centres
+    return peaks + shift
 
 
 def fuzzy_tour(a: Floats, base: int) -> Ints:
