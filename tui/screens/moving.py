@@ -16,7 +16,7 @@ from neurotour.tui.drawing.cities import Cell
 from neurotour.tui.drawing.theme import BOLD, Colour
 from neurotour.tui.families.plain import map_area
 from neurotour.tui.scene import WHOLE_MAP, Scene, Zoom
-from neurotour.tui.screens.page import BACK, Plan, arrow_keys
+from neurotour.tui.screens.page import BACK, arrow_keys
 from neurotour.tui.screens.run_page import RunPage
 from neurotour.tui.session import Session
 
@@ -104,6 +104,7 @@ class MovePage(DraggingPage):
         Binding("enter,d", "dismiss", show=False),
         BACK,
     ]
+    map_leads = True
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -137,13 +138,6 @@ class MovePage(DraggingPage):
     def action_next_city(self, step: int) -> None:
         self.finish_move()
         self.city = (self.city + step) % len(self.session.cities)
-
-    def plan(self, size: Size) -> Plan:
-        """The map gets the main panel."""
-        plan = super().plan(size)
-        if not self.view.map_leads and self.neurons in plan:
-            plan[self.tour], plan[self.neurons] = plan[self.neurons], plan[self.tour]
-        return plan
 
 
 class ZoomPage(RunPage):

@@ -11,7 +11,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding
-from textual.events import Resize
 from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.widget import Widget
@@ -48,22 +47,17 @@ def arrow_keys(
 class Page(Screen[None]):
     """Any screen. The app runs each of its actions inside `showing_errors`."""
 
+    # Textual sets these classes while the window is large enough, and app.tcss hides the notice.
+    HORIZONTAL_BREAKPOINTS = [(MIN_WIDTH, "-wide")]
+    VERTICAL_BREAKPOINTS = [(MIN_HEIGHT, "-tall")]
+    DEFAULT_CLASSES = "-wide -tall"
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self._too_small = Static(id="too-small", markup=False)
 
     def compose(self) -> ComposeResult:
-        yield self._too_small
-
-    def on_resize(self, event: Resize) -> None:
-        width, height = event.size
-        small = width < MIN_WIDTH or height < MIN_HEIGHT
-        if small:
-            needed = f"{MIN_WIDTH}x{MIN_HEIGHT}"
-            self._too_small.update(f"Window too small\n{width}x{height}, needs {needed}")
-        if small != self._too_small.display:  # setting it at all would lay the screen out again
-            self._too_small.display = small
+        yield Static(f"Window too small\nIt needs {MIN_WIDTH}x{MIN_HEIGHT}", id="too-small")
 
     def dismiss(self, result: None = None) -> AwaitComplete:
         """Close the screen, unless a key that came just before has closed it already."""

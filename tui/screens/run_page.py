@@ -64,6 +64,8 @@ TOUCH_KEYS = [
 
 class RunPage(LivePage):
     BINDINGS = [*TIME_KEYS, *VIEW_KEYS, *TOUCH_KEYS]
+    map_leads = False
+    """Whether the map gets the main panel, whatever the view prefers."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -113,7 +115,7 @@ class RunPage(LivePage):
         if (lone := self.lone_panel()) is not None:
             upper, notes = rest.split_horizontal(max(0, rest.height - self.note_lines(rest.size)))
             return {self.equations: top, lone: upper, self.notes: notes}
-        map_leads = self.view.map_leads
+        map_leads = self.map_leads or self.view.map_leads
         main, other = (self.tour, self.neurons) if map_leads else (self.neurons, self.tour)
         square = max(MIN_MAIN_WIDTH, 2 * rest.height + (12 if map_leads else -2))
         left, right = rest.split_vertical(min(round(0.53 * size.width), square))

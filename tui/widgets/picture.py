@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVarTuple, cast
 
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
-from textual.layout import ArrangeResult, Layout, WidgetPlacement
+from textual.layout import DockArrangeResult, WidgetPlacement
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -18,8 +18,6 @@ Ts = TypeVarTuple("Ts")
 
 class Picture(Widget):
     """A widget that is painted only when Textual draws it, so that unseen frames cost nothing."""
-
-    ALLOW_SELECT = False
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -55,11 +53,8 @@ class Board(Widget):
 
     def __init__(self, plan: Callable[[Size], dict[Widget, Region]]) -> None:
         super().__init__()
-        self._planned = _PlannedLayout(plan)
-
-    @property
-    def layout(self) -> Layout:
-        return self._planned
+        self._plan = plan
+        self._regions: dict[Widget, Region] = {}
 
     def add_picture(self, id: str | None = None) -> Picture:
         picture = Picture(id)
@@ -68,24 +63,16 @@ class Board(Widget):
 
     def replan(self) -> None:
         """Lay the children out again, if the plan has changed."""
-        if self._planned.plan(self.size) != self._planned.regions:
+        if self._plan(self.size) != self._regions:
             for child in self.children:  # none are left if a frame falls due as the screen closes
                 child.refresh(layout=True)
 
-
-class _PlannedLayout(Layout):
-    name = "planned"
-
-    def __init__(self, plan: Callable[[Size], dict[Widget, Region]]) -> None:
-        self.plan = plan
-        self.regions: dict[Widget, Region] = {}
-
-    def arrange(
-        self, parent: Widget, children: list[Widget], size: Size, greedy: bool = True
-    ) -> ArrangeResult:
-        self.regions = self.plan(size)
-        return [
+    def arrange(self, size: Size, optimal: bool = False) -> DockArrangeResult:
+        """Textual calls this to place the children."""
+        self._regions = self._plan(size)
+        placements = [
             WidgetPlacement(region, NULL_OFFSET, NULL_SPACING, child)
-            for child, region in self.regions.items()
-            if region.width > 0 and region.height > 0 and child in children
+            for child, region in self._regions.items()
+            if region.width > 0 and region.height > 0 and child in self.children
         ]
+        return DockArrangeResult(placements, {each.widget for each in placements}, NULL_SPACING)
