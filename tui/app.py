@@ -9,7 +9,7 @@ from textual.app import SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 
-from neurotour.tui.screens.page import LivePage, Page
+from neurotour.tui.screens.page import Page
 from neurotour.tui.screens.watch import WatchPage
 from neurotour.tui.session import Session
 from neurotour.tui.terminal.paced_app import PacedApp
@@ -47,12 +47,9 @@ class NeurotourApp(PacedApp):
         page = self.screen
         if not isinstance(page, Page):
             return await super().run_action(*arguments, **options)
-        handled = True
-        with page.showing_errors():
-            handled = await super().run_action(*arguments, **options)
-        if handled and isinstance(page, LivePage) and page.is_active:
-            page.draw()
-        return handled
+        with page.acting():
+            return await super().run_action(*arguments, **options)
+        return True  # the action was refused, which is an answer too
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """List each of the screen's keys in the command palette, once."""

@@ -30,10 +30,6 @@ class Changed(Message, bubble=False):
     """Something on screen is out of date."""
 
 
-class Stopped(Message, bubble=False):
-    """The run has come to rest: it has paused, ended or jumped."""
-
-
 class Stepper:
     """Plays a recording at a pace, pauses it, and jumps to any of its iterations."""
 
@@ -142,7 +138,6 @@ class Stepper:
             if not self.recording.network.ready:
                 await self._wait_until_ready(listener)
             elif not self.running:
-                listener.post_message(Stopped())
                 await self._wakeup.wait()
             elif self._target is not None:
                 self._approach_target(WORK_SECONDS)

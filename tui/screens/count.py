@@ -70,9 +70,9 @@ class CountPage(LivePage):
 
     @on(Click, "#runs")
     def choose_or_open(self, event: Click) -> None:
-        x, y = event.screen_offset - self.runs.region.offset
+        x, y = self.runs.cell_under(event)
         across, down = _pitch(self.runs.blank_canvas())
-        row, column = (y - 1) // down, x // across
+        row, column = y // down, x // across
         seed = self.tally.seeds.start + row * ACROSS + column
         if column < ACROSS and seed in self.tally.seeds:
             if seed == self.chosen:

@@ -83,7 +83,7 @@ class ListDialog(Dialog):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if action := self._choices[event.option_index].action:
-            with self.showing_errors():
+            with self.acting():
                 action()
 
 

@@ -95,7 +95,7 @@ class EditorPage(LivePage):
             self.history.append(self.cities)
         self.cities = cities
 
-    def action_point(self, x: int, y: int) -> None:
+    def _move_cursor_to(self, x: int, y: int) -> None:
         width, height = self.sheet.size
         cell = min(max(x, 0), width - 1), min(max(y, 0), height - 2)
         self.cursor = self._viewport().point_at(cell)
@@ -104,7 +104,7 @@ class EditorPage(LivePage):
 
     def action_move(self, across: int, down: int) -> None:
         x, y = self._cursor_cell()
-        self.action_point(x + across, y + down)
+        self._move_cursor_to(x + across, y + down)
 
     def action_next_city(self, step: int) -> None:
         self.carrying = None
@@ -152,24 +152,24 @@ class EditorPage(LivePage):
         if self.cities is not self.frame:
             self.session.unsaved.edited.append(self.cities)
 
-    async def on_mouse_down(self, event: events.MouseDown) -> None:
+    def on_mouse_down(self, event: events.MouseDown) -> None:
         if not self.sheet.region.shrink((1, 0, 0, 0)).contains(*event.screen_offset):
             return
         self.carrying = None
-        await self._follow(event)
-        if event.button == RIGHT_BUTTON:
-            await self.run_action("delete")
-        else:
-            await self.run_action("add" if self._city_at_cursor() is None else "carry")
+        with self.acting():
+            self._move_cursor_to(*self.sheet.cell_under(event))
+            if event.button == RIGHT_BUTTON:
+                self.action_delete()
+            elif self._city_at_cursor() is None:
+                self.action_add()
+            else:
+                self.action_carry()
 
-    async def on_mouse_move(self, event: events.MouseMove) -> None:
+    def on_mouse_move(self, event: events.MouseMove) -> None:
         if event.button and self.carrying:
-            await self._follow(event)
+            with self.acting():
+                self._move_cursor_to(*self.sheet.cell_under(event))
 
     def on_mouse_up(self) -> None:
         self.carrying = None
         self.draw()
-
-    async def _follow(self, event: events.MouseEvent) -> None:
-        x, y = event.screen_offset - self.sheet.region.offset
-        await self.run_action(f"point({x}, {y - 1})")

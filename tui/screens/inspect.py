@@ -63,10 +63,10 @@ class InspectPage(RunPage):
         self.session.add_events(event)
 
     @on(Click, "#neurons")
-    async def point_at(self, event: Click) -> None:
+    def point_at(self, event: Click) -> None:
         place = event.screen_offset - self.neurons.region.offset
         if found := self.view.neuron_at(self.neurons.blank_canvas(), self.scene(), *place):
-            if found == self.neuron:
-                await self.run_action("hold")
-            self.neuron = found
-            self.draw()
+            with self.acting():
+                if found == self.neuron and self.check_action("hold", ()):
+                    self.action_hold()
+                self.neuron = found

@@ -105,7 +105,7 @@ class MapDialog(Dialog):
     @work(exclusive=True)
     async def action_submit(self) -> None:
         source, options = split_options(self.field.value.strip())
-        with self.showing_errors():
+        with self.acting():
             if source in self.edited:
                 cities = self.edited[source]
             elif source in ("", "-"):

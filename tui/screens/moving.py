@@ -60,12 +60,10 @@ class DraggingPage(RunPage):
         area, viewport = map_area(self.tour.blank_canvas(), self.session.scene())
         x, y = np.clip(self._target, 0, (area.width - 1, area.height - 1)).tolist()
         place, self._target = locate(self.session.cities, viewport.point_at((x, y))), None
-        if (place != coordinates_of(run.network.cities)[self.city]).any():
-            move = Move(run.iteration, self.city, tuple(place.tolist()))
-            with self.showing_errors():
-                self.session.add_events(move)
+        with self.acting():
+            if (place != coordinates_of(run.network.cities)[self.city]).any():
+                self.session.add_events(Move(run.iteration, self.city, tuple(place.tolist())))
         self._moved_at = time.monotonic()
-        self.draw()
 
     def on_screen_suspend(self) -> None:
         self.finish_move()
@@ -74,24 +72,20 @@ class DraggingPage(RunPage):
         self.dragged = False
         on_map = self.tour.region.contains(*event.screen_offset)
         if on_map and self.session.cities.coordinates is not None:
-            away = np.abs(self.cells() - self._cell_under(event)) @ (1, 2)
+            away = np.abs(self.cells() - self.tour.cell_under(event)) @ (1, 2)
             if away.min() <= REACH:
                 self.city, self._pressed = int(away.argmin()), True
 
     def on_mouse_move(self, event: events.MouseMove) -> None:
         if event.button and self._pressed:
             self.dragged = True
-            self.move_to(*self._cell_under(event))
+            self.move_to(*self.tour.cell_under(event))
 
     def on_mouse_up(self) -> None:
         if self._pressed:
             self.finish_move()
             self._pressed = False
             self.draw()
-
-    def _cell_under(self, event: events.MouseEvent) -> Cell:
-        x, y = event.screen_offset - self.tour.region.offset
-        return x, y - 1
 
 
 class MovePage(DraggingPage):

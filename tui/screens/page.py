@@ -45,7 +45,7 @@ def arrow_keys(
 
 
 class Page(Screen[None]):
-    """Any screen. The app runs each of its actions inside `showing_errors`."""
+    """Any screen. The app runs each of its actions inside `acting`."""
 
     # Textual sets these classes while the window is large enough, and app.tcss hides the notice.
     HORIZONTAL_BREAKPOINTS = [(MIN_WIDTH, "-wide")]
@@ -68,29 +68,33 @@ class Page(Screen[None]):
         self.dismiss()
 
     @contextmanager
-    def showing_errors(self) -> Iterator[None]:
+    def acting(self) -> Iterator[None]:
+        """Wrap what a key or the mouse does: show any InputError, and then the result."""
         try:
             yield
         except InputError as error:
             self.refuse(error)
+        if self.is_active:
+            self.update()
+
+    def update(self) -> None:
+        """Bring the screen up to date with the session."""
 
     def refuse(self, error: InputError) -> None:
         self.session.tell(error, severity="error")
 
 
 class LivePage(Page):
-    """A screen that changes by itself. Messages ask for a frame, and a timer draws it.
+    """A screen that changes by itself. Messages ask for a frame, and a task draws it when due.
 
-    The app also draws it after each action. Its runs are stepped only while it is in front, so
-    that a dialog never hides part of one.
+    Its runs are stepped only while it is in front, so that a dialog never hides part of one.
     """
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.title_line = Picture(id="status")
         self.board = Board(self.plan)
-        self._frame_wanted = False
-        self._due = 0.0
+        self._frame_wanted = asyncio.Event()
 
     def plan(self, size: Size) -> Plan:
         """Where each of the board's pictures goes."""
@@ -100,11 +104,12 @@ class LivePage(Page):
         """Hand each panel its painter. This changes nothing in the session."""
         raise NotImplementedError
 
-    def on_stopped(self) -> None:
+    def update(self) -> None:
         self.check_optimum()
+        self.draw()
 
     def check_optimum(self) -> None:
-        """Keep the optimum up to date with what is shown. Each timed frame begins with this."""
+        """Keep the optimum up to date with what is shown."""
         run = self.session.recording
         # A generator, so that the tour is only measured if the optimum is in doubt.
         self.session.check_optimum(run.phase, (now.length for now in [run.now]))
@@ -122,39 +127,32 @@ class LivePage(Page):
         yield Footer(compact=True, show_command_palette=False)
         yield from super().compose()
 
-    def on_mount(self) -> None:
-        # The chart is drawn too seldom for its cost to set the frame rate.
-        self._pictures = [each for each in self.query(Picture) if each.id != "chart"]
-        self.draw()
-
     def on_screen_resume(self) -> None:
-        self.workers.cancel_group(self, "steppers")
+        self.run_worker(self._draw_frames(), group="in front", exclusive=True)
         for stepper in self.steppers():
-            self.run_worker(stepper.drive(self), group="steppers")
-        self.check_optimum()
-        self.draw()
+            self.run_worker(stepper.drive(self), group="in front")
+        self.update()
 
     def on_screen_suspend(self) -> None:
-        self.workers.cancel_group(self, "steppers")
+        self.workers.cancel_group(self, "in front")
 
     @on(Changed)
     def want_frame(self) -> None:
-        if self._frame_wanted:
-            return
-        self._frame_wanted = True
-        flat_out = any(stepper.flat_out for stepper in self.steppers())
-        period, multiple = FLAT_OUT_FRAMES if flat_out else PACED_FRAMES
-        period = max(period, multiple * sum(each.seconds for each in self._pictures))
-        now = time.monotonic()
-        self._due = max(self._due + period, now)
-        when_ready = self.session.app.when_link_is_ready
-        asyncio.get_running_loop().call_later(self._due - now, when_ready, self._draw_frame)
+        self._frame_wanted.set()
 
-    def _draw_frame(self) -> None:
-        self._frame_wanted = False
-        if self.is_attached and self.is_active:
-            self.check_optimum()
-            self.call_next(self.draw)
+    async def _draw_frames(self) -> None:
+        """Draw each frame that is wanted, once it is due and the terminal has shown the last."""
+        # The chart is drawn too seldom for its cost to set the frame rate.
+        pictures, due = [each for each in self.query(Picture) if each.id != "chart"], 0.0
+        while await self._frame_wanted.wait():
+            flat_out = any(stepper.flat_out for stepper in self.steppers())
+            period, multiple = FLAT_OUT_FRAMES if flat_out else PACED_FRAMES
+            period = max(period, multiple * sum(each.seconds for each in pictures))
+            due = max(due + period, time.monotonic())
+            await asyncio.sleep(due - time.monotonic())
+            await self.session.app.wait_for_link()
+            self._frame_wanted.clear()
+            self.update()
 
     def action_toggle_pause(self) -> None:
         for stepper in self.steppers():

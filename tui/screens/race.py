@@ -67,7 +67,7 @@ class RacePage(LivePage):
     @work(exclusive=True)
     async def _measure(self) -> None:
         cities, self.seconds = self.session.setup.final_cities, {}
-        with self.showing_errors():
+        with self.acting():
             if not self.baselines:
                 tours = await computed(partial(baselines, cities))
                 self.baselines = {name: cities.tour_length(tour) for name, tour in tours.items()}

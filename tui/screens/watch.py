@@ -68,7 +68,7 @@ class WatchPage(DraggingPage):
             self.stepper.pause()
         else:
             self.stepper.replay()
-        self.draw()
+        self.update()
 
     def action_open(self, name: str) -> None:
         """Each screen's module is loaded on first use."""

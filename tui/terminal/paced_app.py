@@ -1,9 +1,9 @@
 """An app that suits its terminal: the link's speed, the colour depth and the encoding."""
 
+import asyncio
 import locale
 import os
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -54,7 +54,7 @@ class PacedApp(App[None]):
         super().__init__()
         self._link: PacedDriver | None = None
         self._typeahead: Typeahead | None = None
-        self._waiting: list[Callable[[], None]] = []
+        self._caught_up = asyncio.Event()
         self.animation_level = "none"
         depth = "none" if self.no_color else DEPTHS.get(self.console.color_system, "16")
         # Of Textual's filters only the first stays: with NO_COLOR the theme has no colours to drop.
@@ -92,12 +92,11 @@ class PacedApp(App[None]):
             for widget in screen.walk_children(with_self=True):
                 widget.refresh()
 
-    def when_link_is_ready(self, callback: Callable[[], None]) -> None:
-        """Call back once the terminal has been sent everything drawn so far."""
-        if self._link is None or self._link.ready:
-            callback()
-        else:
-            self._waiting.append(callback)
+    async def wait_for_link(self) -> None:
+        """Return once the terminal has been sent everything drawn so far."""
+        if self._link and not self._link.mirror.up_to_date:
+            self._caught_up.clear()
+            await self._caught_up.wait()
 
     def still_beneath(self, dialog: Screen[Any]) -> list[Strip]:
         # From Python 3.12 tasks start eagerly, so the dialog may not be on the stack yet.
@@ -138,9 +137,7 @@ class PacedApp(App[None]):
         with self._context():
             if self._link.pacing.slow != self.canvas_theme.thrifty:
                 self.change_canvas_theme(replace(self.canvas_theme, thrifty=self._link.pacing.slow))
-            waiting, self._waiting = self._waiting, []
-            for callback in waiting:
-                callback()
+        self._caught_up.set()
 
     def _display(self, screen: Screen[Any], renderable: Any) -> None:
         if self._link is None:

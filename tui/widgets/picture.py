@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVarTuple, cast
 
+from textual.events import MouseEvent
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import DockArrangeResult, WidgetPlacement
 from textual.strip import Strip
@@ -35,6 +36,10 @@ class Picture(Widget):
 
     def blank_canvas(self) -> Canvas:
         return Canvas(*self.outer_size, cast(PacedApp, self.app).canvas_theme)
+
+    def cell_under(self, event: MouseEvent) -> tuple[int, int]:
+        """Where the mouse is, counted from the first cell below the picture's heading."""
+        return event.screen_x - self.region.x, event.screen_y - self.region.y - 1
 
     def render_lines(self, crop: Region) -> list[Strip]:
         size, theme = self.outer_size, cast(PacedApp, self.app).canvas_theme
