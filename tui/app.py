@@ -21,16 +21,9 @@ class NeurotourApp(PacedApp):
     ALLOW_SELECT = False
     BINDINGS = [Binding("ctrl+c", "quit", show=False, priority=True), Binding("q", "quit")]
 
-    def __init__(
-        self,
-        session: Session,
-        then: Screen[None] | None = None,
-        *,
-        ascii_only: bool = False,
-        light: bool = False,
-    ) -> None:
-        """`then` opens on top of the first screen."""
-        super().__init__(ascii_only=ascii_only, light=light)
+    def __init__(self, session: Session, then: Screen[None] | None = None, **look: bool) -> None:
+        """`then` opens on top of the first screen. `look` holds the options of `PacedApp`."""
+        super().__init__(**look)
         self.session, self._then = session, then
         session.app = self
 

@@ -56,11 +56,6 @@ class PacedDriver(SuspendingDriver):
         for ending in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
             self._loop.add_signal_handler(ending, self._app.exit)
 
-    @property
-    def ready(self) -> bool:
-        """Whether everything drawn so far has gone out."""
-        return self.mirror.up_to_date
-
     def show(self, update: object) -> None:
         if isinstance(update, LayoutUpdate):
             self.mirror.resize(*update.region.size)
@@ -83,12 +78,12 @@ class PacedDriver(SuspendingDriver):
             self._retry.cancel()
         if not self._active:
             return
-        if not self.ready and not self.pacing.wait(time.monotonic()):
+        if not self.mirror.up_to_date and not self.pacing.wait(time.monotonic()):
             piece = self.mirror.take_changes(self.pacing.budget)
             if piece:
                 synced = self._app._sync_available
                 self._write_piece(SYNC_START + piece + SYNC_END if synced else piece)
-        if self.ready:
+        if self.mirror.up_to_date:
             if self.pacing.strained:
                 self._retry = self._loop.call_later(REST_SECONDS, self._rest)
             self.on_ready()
@@ -100,7 +95,7 @@ class PacedDriver(SuspendingDriver):
         self.send()
 
     def _write_piece(self, piece: str) -> None:
-        asking = self.pacing.sent(len(piece), time.monotonic(), ends_frame=self.ready)
+        asking = self.pacing.sent(len(piece), time.monotonic(), ends_frame=self.mirror.up_to_date)
         self.write(piece + "\x1b[m" + (WHERE_IS_THE_CURSOR if asking else ""))
 
     def start_application_mode(self) -> None:

@@ -5,7 +5,7 @@ import locale
 import os
 import sys
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.color import ColorSystem
 from textual.app import App
@@ -21,7 +21,7 @@ from neurotour.tui.drawing.theme import Depth, Theme, textual_theme
 from neurotour.tui.terminal.mirror import Mirror
 from neurotour.tui.terminal.typeahead import Typeahead
 
-if TYPE_CHECKING:
+if sys.platform != "win32":
     from neurotour.tui.terminal.driver import PacedDriver
 
 DEPTHS: dict[str | None, Depth] = {"truecolor": "true", "256": "256", None: "none"}
@@ -51,23 +51,14 @@ class PacedApp(App[None]):
 
     def __init__(self, *, ascii_only: bool = False, light: bool = False) -> None:
         _drop_misleading_variables()
-        super().__init__()
+        super().__init__(driver_class=None if sys.platform == "win32" else PacedDriver)
         self._link: PacedDriver | None = None
-        self._typeahead: Typeahead | None = None
         self._caught_up = asyncio.Event()
         self.animation_level = "none"
         depth = "none" if self.no_color else DEPTHS.get(self.console.color_system, "16")
         # Of Textual's filters only the first stays: with NO_COLOR the theme has no colours to drop.
         self._filters[1:] = [AsciiFilter()] if ascii_only else []
-        self.canvas_theme = Theme(depth, ascii_only, light)
-        self._use_theme()
-
-    def get_driver_class(self) -> type[Driver]:
-        if sys.platform == "win32":
-            return super().get_driver_class()
-        from neurotour.tui.terminal.driver import PacedDriver
-
-        return PacedDriver
+        self.change_canvas_theme(Theme(depth, ascii_only, light))
 
     async def on_event(self, event: Event) -> None:
         if isinstance(event, Key) and event.key in KEYPAD:  # as the kitty protocol names them
@@ -84,8 +75,9 @@ class PacedApp(App[None]):
             self._link.suspend_job()
 
     def change_canvas_theme(self, theme: Theme) -> None:
-        self.canvas_theme = theme
-        self._use_theme()
+        self.canvas_theme, matching = theme, textual_theme(theme)
+        self.register_theme(matching)
+        self.theme = matching.name
         if self._link:
             self._link.mirror.colours = self._colours
         for screen in self.screen_stack:
@@ -108,25 +100,15 @@ class PacedApp(App[None]):
             self._link.mirror.forget()
             self.call_after_refresh(self._link.send)
 
-    def on_unmount(self) -> None:
-        if self._typeahead:
-            self._typeahead.close()
-
     @property
     def _colours(self) -> ColorSystem | None:
         thrifty = self.canvas_theme.thrifty and self.canvas_theme.many_colours
         return ColorSystem.EIGHT_BIT if thrifty else COLOURS.get(self.canvas_theme.depth)
 
-    def _use_theme(self) -> None:
-        theme = textual_theme(self.canvas_theme)
-        self.register_theme(theme)
-        self.theme = theme.name
-
     def _build_driver(self, headless: bool, *args: Any, **kwargs: Any) -> Driver:
         driver: Any = super()._build_driver(headless, *args, **kwargs)
         if not headless:
-            self._typeahead = Typeahead(self)
-            driver.send_message = self._typeahead.send
+            driver.send_message = Typeahead(self).send
         if not headless and sys.platform != "win32":
             driver.mirror, driver.on_ready = Mirror(self._colours), self._link_caught_up
             self._link = driver

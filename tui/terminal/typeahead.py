@@ -22,14 +22,11 @@ class Typeahead:
     def __init__(self, app: App[Any]) -> None:
         self._app, self._loop = app, asyncio.get_running_loop()
         self._messages: asyncio.Queue[Message] = asyncio.Queue()
-        self._delivery = asyncio.create_task(self._deliver())
+        app.run_worker(self._deliver())
 
     def send(self, message: Message) -> None:
         """Called from the thread that reads the terminal."""
         self._loop.call_soon_threadsafe(self._put, message)
-
-    def close(self) -> None:
-        self._delivery.cancel()
 
     def _put(self, message: Message) -> None:
         if isinstance(message, events.Key) and message.key == "ctrl+c":
