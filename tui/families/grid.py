@@ -39,7 +39,7 @@ class GridView(CityStopView):
 
     def paint_neurons(self, canvas: Canvas, scene: Scene[Grid]) -> None:
         network, state = scene.snapshot.network, scene.snapshot.state
-        if "weights" in scene.switches:
+        if scene.neuron and "weights" in scene.switches:
             weights = network.weights_into(state, *scene.neuron)[row_order(scene)]
             low, high = heat.value_range(weights)
             # Nearly all weights inhibit, so the scale is turned round to make those stand out.

@@ -30,8 +30,7 @@ class CountPage(LivePage):
         *arrow_keys("move", "choose a run"),
         Binding("enter", "open_run", "watch it", key_display="enter"),
         Binding("f", "next_failure", "next failure"),
-        Binding("b", "dismiss", show=False),
-        BACK,
+        BACK.with_key("escape,b", "esc"),
     ]
 
     def __init__(self, session: Session) -> None:

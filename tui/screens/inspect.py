@@ -1,7 +1,5 @@
 """A cursor over the neurons, and what is inside the one it is on."""
 
-from dataclasses import replace
-
 from textual import on
 from textual.binding import Binding
 from textual.events import Click
@@ -21,22 +19,19 @@ class InspectPage(RunPage):
     BINDINGS = [
         *arrow_keys("move", "move"),
         *arrow_keys("move", x=LONG_MOVE, y=LONG_MOVE, prefix="shift+"),
-        Binding("w", "weights", "weights", tooltip="Show this neuron's weights to all the others"),
+        Binding("w", "switch('weights')", "weights", tooltip="Show the weights to this neuron"),
         Binding("h", "hold", "hold", tooltip="Clamp this city at this stop, or release it"),
         Binding("full_stop", "step(1)", "step", key_display=", ."),
-        Binding("i,enter", "dismiss", show=False),
-        BACK,
+        BACK.with_key("escape,enter,i", "esc"),
     ]
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.switches: frozenset[str] = frozenset()
         self.neuron = self.view.first_neuron(session.recording.now)
         self.lines = self.view.detail_lines(session.recording.now)
 
     def scene(self) -> Scene:
-        scene = self.view.pointing(super().scene(), self.neuron)
-        return replace(scene, switches=scene.switches | self.switches)
+        return self.view.pointing(super().scene(), self.neuron)
 
     def note_lines(self, room: Size) -> int:
         return self.lines
@@ -47,13 +42,10 @@ class InspectPage(RunPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "hold":
             return Clamp.suits(self.session.setup.net)
-        return action != "weights" or "weights" in self.view.own_switches
+        return parameters != ("weights",) or "weights" in self.view.own_switches
 
     def action_move(self, across: int, down: int) -> None:
         self.neuron = self.view.moved(self.scene(), down, across)
-
-    def action_weights(self) -> None:
-        self.switches ^= {"weights"}
 
     def action_hold(self) -> None:
         city, stop = self.neuron

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 
 from textual.binding import Binding
 from textual.geometry import Size
-from textual.widgets import OptionList
 
 from neurotour.engine.networks.network import MAX_ITERATIONS
 from neurotour.engine.reference.optimum import DIGITS, describe_gap
@@ -152,9 +151,7 @@ class LessonPage(WatchPage):
 
     def scene(self) -> Scene:
         scene = super().scene()
-        if self.inspecting:
-            return self.view.pointing(scene, self.step.neuron)
-        return replace(scene, switches=scene.switches - {"weights"})
+        return self.view.pointing(scene, self.step.neuron) if self.inspecting else scene
 
     @property
     def inspecting(self) -> bool:
@@ -289,12 +286,9 @@ class LessonDialog(ListDialog):
     heading = "Lessons"
     hint = "up/down choose · enter begin · esc back"
     BINDINGS = [
-        Binding("pagedown", "clicker('select')", priority=True),
-        Binding("pageup", "clicker('cursor_up')", priority=True),
+        Binding("pagedown", "app.simulate_key('enter')", priority=True),
+        Binding("pageup", "app.simulate_key('up')", priority=True),
     ]
-
-    async def action_clicker(self, action: str) -> None:
-        await self.query_one(OptionList).run_action(action)
 
     def choices(self) -> Iterable[Choice]:
         """The cursor starts on the lesson that was left unfinished, or after the last one given."""

@@ -38,7 +38,6 @@ KINDS = {
 }
 MAP_SUFFIXES = (".tsp", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 MAX_FILES = 200
-ESCAPE = re.compile(r"\\(x[0-9a-f]{2}|u[0-9a-f]{4}|[tnr])")
 
 
 def split_options(typed: str) -> tuple[str, dict[str, Any]]:
@@ -46,12 +45,6 @@ def split_options(typed: str) -> tuple[str, dict[str, Any]]:
     source, *words = re.split(r"\s+--(columns|encoding|average)\b=?", typed)
     given = zip(words[::2], words[1::2], strict=True)
     return source, {name: name == "average" or value.strip(" '\"") for name, value in given}
-
-
-def file_shown_as(shown: str) -> str:
-    """The real name of a file whose control characters are shown as escapes."""
-    path = ESCAPE.sub(lambda found: found[0].encode().decode("unicode_escape"), shown)
-    return path if os.path.lexists(os.path.expanduser(path)) else shown
 
 
 class PathSuggester(Suggester):
@@ -73,8 +66,10 @@ class MapDialog(Dialog):
         edits = reversed(list(enumerate(self.session.unsaved.edited, 1)))
         self.edited = {f"(edit {number})": each for number, each in edits}
         choices |= {key: f"{each.name}, {len(each)} cities" for key, each in self.edited.items()}
-        files = (path for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
-        choices |= {path.name: "" for path in sorted(islice(files, MAX_FILES))}
+        files = (path.name for path in Path().glob("*") if path.suffix.lower() in MAP_SUFFIXES)
+        choices |= dict.fromkeys(sorted(islice(files, MAX_FILES)), "")
+        # A name's control characters are shown as escapes.
+        self.real_names = {safe(name): name for name in [*choices, cities.source or ""]}
         suggester = PathSuggester(use_cache=False, case_sensitive=True)
         typed = " ".join([cities.source, *cities.options.arguments]) if cities.source else ""
         self.field = TextField(safe(typed), suggester=suggester)
@@ -114,7 +109,8 @@ class MapDialog(Dialog):
                 cities = recipe.make()
             else:
                 self.say(f"Reading {safe(source)} ...")
-                cities = await computed(partial(load_map, file_shown_as(source), **options))
+                path = self.real_names.get(source, source)
+                cities = await computed(partial(load_map, path, **options))
             if self.is_active:
                 self.session.open_map(cities)
                 self.dismiss()

@@ -95,8 +95,7 @@ class MovePage(DraggingPage):
         Binding("tab", "next_city(1)", "next city", key_display="tab"),
         Binding("shift+tab", "next_city(-1)", show=False),
         Binding("z", "undo", "undo"),
-        Binding("enter,d", "dismiss", show=False),
-        BACK,
+        BACK.with_key("escape,enter,d", "esc"),
     ]
     map_leads = True
 
@@ -142,8 +141,7 @@ class ZoomPage(RunPage):
         Binding("minus", "zoom(0.5)", "out", key_display="-"),
         *arrow_keys("pan", "pan"),
         Binding("0", "zoom(0)", "whole map"),
-        Binding("Z,enter", "dismiss", show=False),
-        BACK,
+        BACK.with_key("escape,enter,Z", "esc"),
     ]
 
     def lone_panel(self) -> Widget:

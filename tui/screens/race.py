@@ -36,8 +36,7 @@ class RacePage(LivePage):
         Binding("minus", "speed(-1)", "slower", key_display="-"),
         Binding("end,G", f"jump({MAX_ITERATIONS})", "finish"),
         Binding("r", "next_seed", "next seed"),
-        Binding("enter", "dismiss", show=False),
-        BACK,
+        BACK.with_key("escape,enter", "esc"),
     ]
 
     def __init__(self, session: Session, rival: Setup) -> None:

@@ -20,8 +20,7 @@ class WhyPage(RunPage):
         Binding("up", "choose(-1)", show=False),
         Binding("1", "try(0)", "try that advice", key_display="digit"),
         *(Binding(str(each + 1), f"try({each})", show=False) for each in range(1, MAX_ADVICE)),
-        Binding("w,enter", "dismiss", show=False),
-        BACK,
+        BACK.with_key("escape,enter,w", "esc"),
     ]
     moves = 0
 
