@@ -6,7 +6,7 @@ A job must be a lambda or come from a module without Textual, or the child would
 import asyncio
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
@@ -22,8 +22,8 @@ PROOF_SECONDS = 120
 SETTLE_SECONDS = 0.3  # so that leafing through maps, or dragging a city, starts no proofs
 
 
-async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], object]) -> None:
-    """Call `each` with every item of `job()`. Whatever stops it is raised as an InputError."""
+async def in_background(job: Callable[[], Iterable[T]]) -> AsyncIterator[T]:
+    """Yield the items of `job()` as they come. Whatever stops it is raised as an InputError."""
     from neurotour.engine.processes import Worker
 
     def at_low_priority() -> Iterable[T]:
@@ -35,7 +35,7 @@ async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], obje
     items, end = worker.items(at_low_priority), object()
     try:
         while (item := await asyncio.to_thread(next, items, end)) is not end:
-            each(cast(T, item))
+            yield cast(T, item)
     except InputError:
         raise
     except Exception as error:
@@ -46,9 +46,8 @@ async def in_background(job: Callable[[], Iterable[T]], each: Callable[[T], obje
 
 async def computed(job: Callable[[], T]) -> T:
     """The value of `job()`, worked out in a child process."""
-    found: list[T] = []
-    await in_background(lambda: [job()], found.append)
-    return found[0]
+    (value,) = [each async for each in in_background(lambda: [job()])]
+    return value
 
 
 async def in_thread(work: Callable[[], object]) -> None:

@@ -12,7 +12,6 @@ from neurotour.engine.reference.optimum import unless_beaten
 from neurotour.engine.runs.events import Event, Move
 from neurotour.engine.runs.phases import Phase
 from neurotour.engine.runs.recording import History, Recording
-from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.setup import MAX_SEED, Setup
 from neurotour.tui.background import Proof, in_background
 from neurotour.tui.scene import WHOLE_MAP, Scene, Tally, Zoom
@@ -229,12 +228,13 @@ class Session:
         first = min(setup.seed, MAX_SEED + 1 - SEEDS_COUNTED)
         self._tally = tally = Tally(setup, range(first, first + SEEDS_COUNTED))
 
-        def record(result: Result) -> None:
-            tally.results[result.seed] = result
-            self._request_frame()
+        async def count() -> None:
+            job = partial(run_seeds, setup, tally.seeds, SEEDS_AT_ONCE)
+            async for result in in_background(job):
+                tally.results[result.seed] = result
+                self._request_frame()
 
-        job = partial(run_seeds, setup, tally.seeds, SEEDS_AT_ONCE)
-        self.spawn(partial(in_background, job, record), "count")
+        self.spawn(count, "count")
         return tally
 
     def check_optimum(self, phase: Phase, lengths: Iterable[float | None]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from neurotour.engine.errors import InputError
+from neurotour.engine.files.saving import format_map
 from neurotour.engine.files.writing import check_writable, write_whole
 from neurotour.engine.maps.city_map import CityMap
 
@@ -39,8 +40,6 @@ class UnsavedWork:
 
     def save(self, cities: CityMap, path: Path | None = None) -> Path:
         """Write the map to `path` or, unless it is saved already, to a new file."""
-        from neurotour.engine.files.saving import format_map
-
         suffix, text = format_map(cities)
         old = self.saved.get(cities)
         if not path and old and old.is_file() and old.read_bytes() == text.encode():
@@ -58,7 +57,5 @@ class UnsavedWork:
                 if self.saved.get(cities) != (path := self.save(cities)):
                     yield f"Your edited map is saved as {path}"
             except InputError as error:
-                from neurotour.engine.files.saving import format_map
-
                 yield f"Your edited map could not be saved. {error} Here it is:"
                 yield format_map(cities)[1]

@@ -15,6 +15,7 @@ from neurotour.tui.drawing.cities import Viewport, draw_cities
 from neurotour.tui.drawing.heat import draw_bars
 from neurotour.tui.drawing.lines import draw_loop
 from neurotour.tui.drawing.theme import BOLD, REVERSE, Colour
+from neurotour.tui.families.plain import paint_facts
 from neurotour.tui.scene import Tally
 from neurotour.tui.screens.page import BACK, LivePage, Plan, arrow_keys, paint_title
 from neurotour.tui.session import Session
@@ -142,19 +143,17 @@ def paint_lengths(canvas: Canvas, tally: Tally, chosen: int, optimum: Optimum | 
     area.text(4, y, cities.format_length(low, DIGITS), Colour.MUTED)
     area.text(area.width - len(right), y, right, Colour.MUTED)
     figures = {"best": min(lengths), "mean": sum(lengths) / len(lengths)}
-    for line, (name, length) in enumerate(figures.items(), y + 2):
-        area.text(0, line, f"{name:<9}{describe_length(cities, length, optimum)}")
+    facts = {name: describe_length(cities, length, optimum) for name, length in figures.items()}
     if optimum:
-        shown = cities.format_length(optimum.length, DIGITS)
-        area.text(0, y + 4, f"{'optimum':<9}{shown}", Colour.MUTED)
+        facts["optimum"] = cities.format_length(optimum.length, DIGITS)
+    paint_facts(area.part(0, y + 2), facts)
 
 
 def _paint_histogram(canvas: Canvas, lengths: list[float], low: float, high: float) -> None:
     bar = min(4, max(2, (canvas.width + 29) // 30))  # columns wide
     bins = (canvas.width - 4) // bar
-    spread = high - low if high - low > 1e-9 * high else np.inf  # equal but for rounding
-    places = ((np.array(lengths) - low) / spread * bins).astype(int).clip(max=bins - 1)
-    counts = np.bincount(places, minlength=bins)
+    high = max(high, low * (1 + 1e-6))  # so that lengths equal but for rounding share a bar
+    counts, _ = np.histogram(lengths, bins, (low, high))
     draw_bars(canvas.part(4, 0), counts.repeat(bar).astype(float), Colour.TOUR)
     for y in range(canvas.height):
         canvas.text(3, y, "│", Colour.FAINT)
