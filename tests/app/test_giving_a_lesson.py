@@ -186,3 +186,19 @@ async def test_a_key_says_when_the_network_lacks_its_view():
     async with open_app(net="kohonen") as app:
         await app.press("s")
         await app.until("kohonen has no sorted view")
+
+
+async def test_the_inspector_can_turn_off_the_weights_that_a_step_shows():
+    async with giving(GRID + 'until = 0\ninspect = "A:1"\nshow = ["weights"]') as app:
+        await app.press("i")
+        assert app.text.splitlines()[1].startswith("weights")
+        await app.press("w")
+        assert app.text.splitlines()[1].startswith("activations")
+        await app.press("w", "escape", "n")  # no neuron of the new map is inspected
+        assert app.text.splitlines()[1].startswith("activations")
+
+
+async def test_a_clicker_chooses_a_lesson():
+    async with open_app() as app:
+        await app.press("L", "down", "down", "pageup", "pagedown")
+        assert app.app.screen.lesson.title == load_lesson(BUILT_IN[1]).title

@@ -42,7 +42,8 @@ class InspectPage(RunPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "hold":
             return Clamp.suits(self.session.setup.net)
-        return parameters != ("weights",) or "weights" in self.view.own_switches
+        is_weights = (action, parameters) == ("switch", ("weights",))
+        return not is_weights or "weights" in self.view.own_switches
 
     def action_move(self, across: int, down: int) -> None:
         self.neuron = self.view.moved(self.scene(), down, across)

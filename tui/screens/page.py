@@ -144,7 +144,8 @@ class LivePage(Page):
         """Draw each frame that is wanted, once it is due and the terminal has shown the last."""
         # The chart is drawn too seldom for its cost to set the frame rate.
         pictures, due = [each for each in self.query(Picture) if each.id != "chart"], 0.0
-        while await self._frame_wanted.wait():
+        while True:
+            await self._frame_wanted.wait()
             flat_out = any(stepper.flat_out for stepper in self.steppers())
             period, multiple = FLAT_OUT_FRAMES if flat_out else PACED_FRAMES
             period = max(period, multiple * sum(each.seconds for each in pictures))
