@@ -26,7 +26,7 @@ async def resting_screens(app, name):
             await app.press("pagedown")
         for stepper in app.app.screen.steppers():
             stepper.jump(10**6 if step.rival or step.count else step.until)
-        app.app.screen.draw()
+        app.app.screen.update()
         await come_to_rest(app, lambda: "enter: next" in app.text)
         if step.rival:
             await app.until(lambda: len(RACE_SECONDS.findall(app.text)) == 2)
@@ -38,7 +38,7 @@ async def resting_screens(app, name):
 async def come_to_rest(app, arrived):
     await app.until(lambda: arrived() and not app.session.proof.proving, seconds=60)
     await app.until(lambda: not any(stepper.running for stepper in app.app.screen.steppers()))
-    app.app.screen.draw()
+    app.app.screen.update()
     await app.pilot.pause(0)
 
 

@@ -36,7 +36,7 @@ class RacePage(LivePage):
         Binding("minus", "speed(-1)", "slower", key_display="-"),
         Binding("end,G", f"jump({MAX_ITERATIONS})", "finish"),
         Binding("r", "next_seed", "next seed"),
-        BACK.with_key("escape,enter", "esc"),
+        BACK.with_key("enter,escape", "esc"),
     ]
 
     def __init__(self, session: Session, rival: Setup) -> None:
