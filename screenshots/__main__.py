@@ -26,7 +26,7 @@ SHOTS = {
     "first-ring": (SMALL, "random:20:6 --net kohonen --at 600", ["gap"]),
     "hopfield": (SMALL, f"{HOPFIELD} --do 300:shake:0.5 --at 999 --show terms", ["too long"]),
     "chaotic": (MEDIUM, "hopfield-tank-10 --net chaotic --at 9999", ["shortest tour"]),
-    "chaotic-search": (MEDIUM, "random:50:3 --net chaotic-search --at 72", ["iter 72", "", "gap"]),
+    "chaotic-search": (MEDIUM, "random:250:3 --net chaotic-search --at 111", ["iter 111"]),
     "attention": (MEDIUM, "random:26:3 --net attention --at 13", ["iter 13"]),
     "equations": (SMALL, f"{HOPFIELD} --at 60 --show terms --show equations", ["iter 60", "T"]),
     "inspect": (SMALL, "random:20:3 --at 1750", ["gap", "i", "net input", "w"]),

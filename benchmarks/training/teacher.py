@@ -11,18 +11,16 @@ from numpy.random import Generator
 from neurotour.engine import make_map, solve
 from neurotour.engine.arrays import Bools, Floats, Ints, Points, as_points
 from neurotour.engine.networks.search.graph import MATRIX, CandidateGraph, Cities, Distances
-from neurotour.engine.networks.search.moves import Chain, apply_chain, find_chain, new_chain
-from neurotour.engine.networks.search.tours import Tour, beside, linked
+from neurotour.engine.networks.search.moves import Beam, apply_chain, find_chain, new_beam
+from neurotour.engine.networks.search.tours import Tour, linked
 
 SWEEPS = 100  # of chaotic-search, for a map's first tour
 NEAREST = 5  # a move may link a city to this many others, and to the next nearest in each quadrant
 LINKS = NEAREST + 4
-DEPTH = 6  # the most exchanges in a move
+WIDTH, DEPTH = 8, 30  # of the search for a chain
 FOCUS = 12  # this many cities round the current one take turns in a search
-# For each sweep of a search, the loss that a move may make, over the length of the edge it cuts.
-WAVE = (0.0, 0.8, 0.5, 0.3, 0.15, 0.05, 0.0)
 FORCED = -1e3  # the length given to the edge between the path's ends, so that no move cuts it
-MIN_GAIN = 1e-12  # anything less is rounding error
+MIN_GAIN = 1e-10  # anything less is rounding error
 
 
 class SolvedMap:
@@ -40,16 +38,14 @@ class Teacher:
     """The teacher of one tour, which sets out from a random city in the given direction."""
 
     def __init__(self, solved: SolvedMap, direction: int, rng: Generator) -> None:
-        n, self.solved, self.rng = len(solved.points), solved, rng
+        n, self.solved = len(solved.points), solved
         self.path = np.roll(np.arange(n, dtype=np.uint32)[::direction], rng.integers(n))
-        self.current, self.on_path, self.chain = (
-            self.path[-1],
-            np.ones(n, bool),
-            new_chain(n, DEPTH),
-        )
+        self.current, self.on_path = self.path[-1], np.ones(n, bool)
+        self.beam = new_beam(n, WIDTH, DEPTH, max_steps=0)
         self.graph = CandidateGraph(
             Distances(MATRIX, solved.distances),
             penalties=np.zeros(n),
+            min_saving=MIN_GAIN,
             first=np.arange(n + 1, dtype=np.uint32) * LINKS,
             candidates=np.full(n * LINKS, self.current),  # so that all are chosen afresh
             costs=np.zeros(n * LINKS),
@@ -64,8 +60,7 @@ class Teacher:
         for path, choice in zip(paths, choices, strict=True):
             if choice != path[0]:
                 path[0], path[1:] = choice, self.path[self.path != choice]
-                seed = self.rng.integers(2**32)
-                path[:] = _search(self.graph, self.chain, path, self.path, focus, seed)
+                path[:] = _search(self.graph, self.beam, path, self.path, focus)
         distances = self.solved.distances
         onwards = distances[paths[:, :-1], paths[:, 1:]].sum(axis=1)
         return distances[self.current, choices] + onwards, paths
@@ -103,53 +98,31 @@ def _relink(
 
 @njit(cache=True)
 def _search(
-    graph: CandidateGraph, chain: Chain, path: Cities, old_path: Cities, focus: Cities, seed: int
+    graph: CandidateGraph, beam: Beam, path: Cities, old_path: Cities, focus: Cities
 ) -> Cities:
-    """The shortest path between the ends of `path` that one wave of sweeps comes upon.
+    """The path between the same ends, after every chain that shortens it has been made.
 
     Turns go to the cities in focus, and to those with an edge that the old path lacks.
     """
-    np.random.seed(seed)
     distances, first, last = graph.distances.places, path[0], path[-1]
     n, closing = len(distances), distances[first, last]
     tour, old = Tour(path.copy(), np.empty(n, np.uint32)), Tour(old_path, np.empty(n, np.uint32))
     for stop in range(len(path)):
         tour.stops[path[stop]] = old.stops[old_path[stop]] = stop
     active = np.zeros(n, np.bool_)
-    for city in focus:
-        active[city] = True
+    active[focus] = True
+    for stop in range(1, len(path)):
+        if not linked(old, path[stop - 1], path[stop]):
+            active[path[stop - 1]] = active[path[stop]] = True
 
     distances[first, last] = distances[last, first] = FORCED
-    best, saved, most_saved = path, 0.0, 0.0
-    for temperature in WAVE:
-        for stop in range(1, len(path)):
-            a, b = tour.cities[stop - 1], tour.cities[stop]
-            if not linked(old, a, b):
-                active[a] = active[b] = True
-        for city in np.flatnonzero(active):
-            saved += _take_turn(graph, tour, chain, city, temperature)
-            if saved > most_saved + MIN_GAIN:
-                best, most_saved = tour.cities.copy(), saved
+    while active.any():
+        city = active.argmax()
+        active[city] = False
+        for side in (1, -1):
+            if find_chain(graph, tour, beam, city, side) > 0:
+                apply_chain(tour, beam, city, side, active)
     distances[first, last] = distances[last, first] = closing
 
-    best = np.roll(best, -np.argmax(best == first))
+    best = np.roll(tour.cities, -np.argmax(tour.cities == first))
     return best if best[-1] == last else np.roll(best[::-1], 1)
-
-
-@njit
-def _take_turn(
-    graph: CandidateGraph, tour: Tour, chain: Chain, city: int, temperature: float
-) -> float:
-    """Make the first move that is good enough, and return the length that it saves.
-
-    A warm turn tries two moves at random, and a cold turn tries them all.
-    """
-    for trial in range(2 if temperature else 2 * LINKS):
-        move = np.random.randint(2 * LINKS) if temperature else trial
-        link, side = city * LINKS + move // 2, 2 * (move % 2) - 1
-        threshold = MIN_GAIN - temperature * graph.distances.places[city, beside(tour, city, side)]
-        gain = find_chain(graph, tour, chain, city, side, link, threshold)
-        if gain > threshold:
-            apply_chain(tour, chain, city, side)
-            return gain
-    return 0.0

@@ -70,6 +70,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 class Compiled(Network[S]):
     """A network with kernels."""
 
+    warm_up_iterations = 1
+    """How many updates it takes to call every kernel."""
+
     @classmethod
     def check_map(cls, cities: CityMap) -> None:
         if not HAS_NUMBA:
@@ -103,10 +106,12 @@ class Compiled(Network[S]):
 
     @classmethod
     def _warm_up(cls) -> None:
-        """One update on a tiny map calls every kernel, which compiles it or loads it."""
+        """A short run on a tiny map calls every kernel, which compiles it or loads it."""
         if cls not in _warmed_up:
             network = cls(TRIANGLE)
-            network.update(network.start([0]), 0)
+            stack = network.start([0])
+            for iteration in range(cls.warm_up_iterations):
+                network.update(stack, iteration)
             _warmed_up.add(cls)
 
 

@@ -48,7 +48,7 @@ def _functions(network: Network[Any]) -> list[FunctionType]:
 
     found = list(named(ENTRY_POINTS, {}))
     for _ in range(MAX_DEPTH):
-        for function in found.copy():
+        for function in filter(_leads_on, found.copy()):
             names = _names(function.__code__)
             found += named(names, function.__globals__)
             if "super" in names:
@@ -58,6 +58,11 @@ def _functions(network: Network[Any]) -> list[FunctionType]:
                         found.append(inherited)
         found = list(dict.fromkeys(found))
     return sorted(found, key=lambda each: each.__module__ != type(network).__module__)
+
+
+def _leads_on(function: FunctionType) -> bool:
+    """A compiled loop is listed, but not the many small helpers that it calls."""
+    return not hasattr(function.__globals__.get(function.__name__), "__wrapped__")
 
 
 def _names(code: CodeType) -> set[str]:

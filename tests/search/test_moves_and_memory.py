@@ -1,17 +1,19 @@
 """The kernels, against tours that are measured and compared edge by edge."""
 
-from itertools import combinations, permutations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
 
 from neurotour.engine import load_map, make_map
 from neurotour.engine.maps.checks import matrix_map
 from neurotour.engine.networks.search import candidates
-from neurotour.engine.networks.search.candidates import alphas, candidate_graph, subgradient_ascent
+from neurotour.engine.networks.search.candidates import candidate_graph
 from neurotour.engine.networks.search.crossover import partition_crossover
-from neurotour.engine.networks.search.graph import MATRIX, Distances
-from neurotour.engine.networks.search.moves import apply_chain, find_chain, new_chain
+from neurotour.engine.networks.search.graph import Distances
+from neurotour.engine.networks.search.moves import apply_chain, find_chain, new_beam
+from neurotour.engine.networks.search.synapses import Synapses, learn, synapse_graph
 from neurotour.engine.networks.search.tours import Tour, starting_tour, tours_by
 from neurotour.engine.reference.optimum import find_optimum
 
@@ -35,28 +37,66 @@ def random_matrix(n, rng):
     return matrix_map("table", (upper + upper.T).astype(float), None)
 
 
+def links_of(graph):
+    origins = np.arange(len(graph.first) - 1).repeat(np.diff(graph.first))
+    return list(zip(origins.tolist(), graph.candidates.tolist(), strict=False))
+
+
 @pytest.mark.parametrize("n", [4, 5, 6, 9, 30])
-@pytest.mark.parametrize("depth", [1, 3, 12])
-def test_a_chain_saves_what_it_says_and_makes_the_link(n, depth):
-    rng, chain, made = np.random.default_rng(n), new_chain(n, depth), 0
+@pytest.mark.parametrize(("width", "depth"), [(1, 1), (1, 2), (1, 6), (3, 3), (10, 200)])
+def test_a_chain_saves_what_it_says_and_marks_its_cities(n, width, depth):
+    rng, beam, made = np.random.default_rng(n), new_beam(n, width, depth, 0), 0
     cities = random_matrix(n, rng)
-    graph = candidate_graph(cities, 6)
-    for _ in range(300):
-        tour, i, side = tour_of(rng.permutation(n)), int(rng.integers(n)), int(rng.choice([-1, 1]))
-        link, old = int(rng.integers(*graph.first[i : i + 2])), tour.cities.astype(int)
-        saving = find_chain(graph, tour, chain, i, side, link, -1000.0)
-        assert np.array_equal(tour.cities, old)
-        if saving > -1000:
-            apply_chain(tour, chain, i, side)
-            made, new = made + 1, tour.cities.astype(int)
-            assert is_whole(tour)
-            assert cities.tour_length(old) - cities.tour_length(new) == pytest.approx(
-                saving, abs=1e-9
-            )
-            assert {i, graph.candidates[link]} in edges(new) - edges(old)
-            assert {i, old[(list(old).index(i) + side) % n]} in edges(old) - edges(new)
-            assert len(edges(new) - edges(old)) <= depth + 1
-    assert made > 20
+    graph = candidate_graph(cities, 4)
+    for _ in range(30):
+        tour = tour_of(rng.permutation(n))
+        for _ in range(3 * n):  # long chains are needed only once the short ones have run out
+            i, side, old = int(rng.integers(n)), int(rng.choice([-1, 1])), tour.cities.astype(int)
+            saving, touched = find_chain(graph, tour, beam, i, side), np.zeros(n, bool)
+            assert np.array_equal(tour.cities, old)
+            if saving > 0:
+                apply_chain(tour, beam, i, side, touched)
+                made, new = made + 1, tour.cities.astype(int)
+                assert is_whole(tour)
+                assert cities.tour_length(old) - cities.tour_length(new) == saving
+                assert len(edges(new) - edges(old)) <= depth + 1
+                assert all(touched[list(edge)].all() for edge in edges(new) ^ edges(old))
+    assert made > 10
+
+
+def test_where_no_chain_is_found_no_2_opt_move_shortens_the_tour():
+    rng, n = np.random.default_rng(0), 15
+    for _ in range(10):
+        cities, tour = random_matrix(n, rng), tour_of(rng.permutation(n))
+        graph, beam, excited = candidate_graph(cities, n), new_beam(n, 1, 1, 0), np.ones(n, bool)
+        for _ in range(40):
+            for i, side in product(range(n), (-1, 1)):
+                if find_chain(graph, tour, beam, i, side):
+                    apply_chain(tour, beam, i, side, excited)
+        best = tour.cities.astype(int)
+        for low, high in combinations(range(n + 1), 2):
+            other = np.r_[best[:low], best[low:high][::-1], best[high:]]
+            assert cities.tour_length(other) >= cities.tour_length(best)
+
+
+def test_synapses_follow_hebbs_rule_on_any_edge():
+    rng, n, rate = np.random.default_rng(0), 7, 0.3  # so few cities that each can have all six
+    synapses, table = Synapses(np.zeros((n, 6), np.uint32), np.zeros((n, 6), np.float32)), 0
+    graph = candidate_graph(random_matrix(n, rng), 2)
+    tours = [rng.permutation(n) for _ in range(8)]
+    for cities in tours + tours[-1:] * 16:
+        learn(synapses, tour_of(cities), rate)
+        linked = np.zeros((n, n))
+        linked[cities, np.roll(cities, 1)] = linked[np.roll(cities, 1), cities] = 1
+        table = (1 - rate) * table * ((1 - rate) * table > rate / 100) + rate * linked
+        found = np.zeros((n, n))
+        np.add.at(found, (np.arange(n)[:, None], synapses.targets), synapses.weights)
+        np.testing.assert_allclose(found, table, atol=1e-6)
+        learned = synapse_graph(synapses, graph)
+        assert sorted(links_of(learned)) == sorted(map(tuple, np.argwhere(table).tolist()))
+        rows = np.split(learned.costs, learned.first[1:])[:n]
+        assert all((np.diff(row) >= 0).all() for row in rows)
+    assert set(map(frozenset, links_of(learned))) == edges(tours[-1])
 
 
 @pytest.mark.parametrize("n", [3, 4, 7, 12, 60])
@@ -95,45 +135,45 @@ def test_kernels_measure_as_tsplib_does(shared, name):
     assert np.array_equal(Distances.of(cities).lengths(pairs), cities.between(*pairs.T))
 
 
-def one_tree(n, pairs, costs, forced=None):
-    """By brute force: the cheapest way to join cities 1 on, and city 0's two cheapest edges."""
-    best = np.inf
-    for rows in combinations(range(len(pairs)), n):
-        chosen, reached = pairs[list(rows)], {1}
-        if (chosen == 0).sum() == 2 and forced in (None, *rows):
-            for _ in range(n):
-                reached |= {c for e in chosen if 0 not in e and reached & set(e) for c in e}
-            best = min(best, costs[list(rows)].sum()) if len(reached) == n - 1 else best
-    return best
+@pytest.mark.parametrize("source", ["random:60:2", "clusters:60:2"])
+def test_penalties_lift_the_spanning_tree_close_to_the_optimum(source, monkeypatch):
+    monkeypatch.setattr(candidates, "MAX_CITIES_PAIRED", 0)
+    cities = load_map(source)
+    pairs = np.indices((60, 60)).reshape(2, -1).T
+    lengths = Distances.of(cities).lengths(pairs).reshape(60, 60)
+    tour = find_optimum(cities, most_cities=60).tour
+    optimum = lengths[tour, np.roll(tour, 1)].sum()
 
+    def bound(penalties):
+        """Held and Karp's: a tour is a tree on all cities but one, and two edges at that one."""
+        costs, trees = lengths + penalties + penalties[:, None], []
+        for city in range(60):
+            others = np.delete(np.arange(60), city)
+            tree = minimum_spanning_tree(costs[np.ix_(others, others)] + 10).sum() - 10 * 58
+            trees.append(tree + np.sort(costs[city, others])[:2].sum())
+        return max(trees) - 2 * penalties.sum()
 
-def test_alpha_is_the_cost_of_forcing_an_edge_into_the_one_tree():
-    pairs, costs = np.array(list(combinations(range(5), 2))), np.random.default_rng(0).random(10)
-    forced = [one_tree(5, pairs, costs, row) - one_tree(5, pairs, costs) for row in range(10)]
-    matrix = np.zeros((5, 5))
-    matrix[*pairs.T] = costs
-    found = alphas(pairs, pairs, np.zeros(5), Distances(MATRIX, matrix))
-    np.testing.assert_allclose(found.clip(min=0), forced, atol=1e-12)
-
-
-def test_penalties_lift_the_one_tree_to_the_optimum_of_a_small_map():
-    cities, pairs = load_map("clusters:6:1"), np.array(list(combinations(range(6), 2)))
-    lengths = cities.between(*pairs.T)
-    penalties = subgradient_ascent(np.zeros(6), pairs, lengths, np.geomspace(1, 0.01, 30))
-    bound = one_tree(6, pairs, lengths + penalties[pairs].sum(axis=1)) - 2 * penalties.sum()
-    optimum = min(cities.tour_length(np.array((0, *rest))) for rest in permutations(range(1, 6)))
-    assert one_tree(6, pairs, lengths) < 0.99 * optimum < bound <= optimum + 1e-12
+    assert bound(np.zeros(60)) < 0.93 * optimum
+    assert 0.97 * optimum < bound(candidate_graph(cities, 4).penalties) <= optimum
 
 
 @pytest.mark.parametrize("source", ["random:60:2", "clusters:60:2"])
 @pytest.mark.parametrize("max_paired", [0, 60])
-def test_the_candidates_hold_the_optimal_tour(source, max_paired, monkeypatch):
+def test_the_candidates_hold_the_optimal_tour_but_for_one_edge(source, max_paired, monkeypatch):
     monkeypatch.setattr(candidates, "MAX_CITIES_PAIRED", max_paired)
     cities = load_map(source)
-    graph = candidate_graph(cities, 10)
-    origins = np.arange(60).repeat(np.diff(graph.first))
-    links = set(map(frozenset, zip(origins.tolist(), graph.candidates.tolist(), strict=True)))
-    assert edges(find_optimum(cities, most_cities=60).tour) <= links
+    links = set(map(frozenset, links_of(candidate_graph(cities, 10))))
+    assert len(edges(find_optimum(cities, most_cities=60).tour) - links) <= 1
+
+
+@pytest.mark.parametrize("n", [60, 600])
+@pytest.mark.parametrize("spread", [0, 1e-3])
+def test_the_candidates_join_up_far_clusters(n, spread):
+    rng = np.random.default_rng(n)
+    places = np.tile(rng.random((5, 2)), (n // 5, 1)) + spread * rng.random((n, 2))
+    joined = np.zeros((n, n))
+    joined[*np.transpose(links_of(candidate_graph(make_map(places), 4)))] = 1
+    assert minimum_spanning_tree(joined).nnz == n - 1
 
 
 def test_the_start_walks_a_lattice_one_step_at_a_time():

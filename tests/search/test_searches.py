@@ -3,14 +3,14 @@ from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from neurotour.engine import load_map, make_map, solve, steps
 from neurotour.engine.batch.runner import Batch
 from neurotour.engine.batch.seeds import stack_size
 from neurotour.engine.maps.checks import matrix_map
-from neurotour.engine.networks.search import search
-from neurotour.engine.networks.search.moves import apply_chain, find_chain, new_chain
-from neurotour.engine.networks.search.tours import Tour
+from neurotour.engine.networks.search import schedule
+from neurotour.engine.reference.optimum import find_optimum
 from neurotour.engine.runs.setup import Setup, Start
 
 both = pytest.mark.parametrize("net", ["chaotic-search", "annealing"])
@@ -23,40 +23,118 @@ def edges(tour):
 
 
 @both
-def test_a_sweep_is_its_equations_in_plain_python(net):
-    run = steps("random:25:1", net, seed=3, settings={"max_iterations": 30, "wave": 12})
-    first = next(run)
-    network, tour = first.network, Tour(*first.state.working.copy())
-    graph, chain, word = network.graph, new_chain(25, network.depth), int(first.state.rng_state[0])
-    zeta, uphill, distance = np.zeros(25), 0, network.cities.between
+@pytest.mark.parametrize("looks", [1, 2])
+def test_a_warm_sweep_is_its_equations_in_plain_python(net, looks):
+    settings = {"max_iterations": 90, "wave": 4, "looks": looks}
+    run = list(steps("random:25:1", net, seed=3, settings=settings))
+    network, word, uphill, graded = run[0].network, int(run[0].state.rng_state[0]), 0, 0
+    distance = network.cities.between
 
     def uniform():
         nonlocal word
         word = (word * 6364136223846793005 + 1442695040888963407) % 2**64
         return (word >> 11) / 2**53
 
-    for sweep, now in enumerate(run):
-        cooled, x = (1 - sweep % 12 / 12) ** 2, np.zeros(25, bool)
+    for before, now in pairwise(run):
+        stage, zeta = network.stage_of(now.state), before.state.zeta.copy()
+        if stage.chains:
+            assert now.energy <= before.energy + 1e-12 and np.array_equal(now.state.zeta, zeta)
+            continue
+        tour, fired = before.state.working[0].tolist(), np.zeros(25, bool)
         for i in network.first_tour.tolist():
-            for _ in range(network.looks):
-                rank, way = divmod(int(uniform() * 2 * len(network.candidates_of(i))), 2)
-                j, side = network.candidates_of(i)[rank], 2 * way - 1
-                edge = distance(i, tour.cities[(int(tour.stops[i]) + side) % 25])
+            x, choices = 0, network.candidates_of(i)
+            for look in range(looks):
+                rank, way = divmod(i + int(now.state.clock[0]) * looks + look, 2)
+                j, side = choices[rank % len(choices)], 2 * way - 1
+                a, b = (tour[(tour.index(city) + side) % 25] for city in (i, j))
+                saving = distance(i, a) + distance(j, b) - distance(i, j) - distance(a, b)
+                gain = -math.inf if {i, j} in edges(np.array(tour)) else saving / distance(i, a)
                 if net == "annealing":
-                    least = network.temperature * cooled * math.log(1 - uniform()) * edge
+                    temperature = network.temperature * stage.relative_temperature
+                    x = float(1 - uniform() < math.exp(min(0, gain / temperature)))
                 else:
-                    least = -(zeta[i] + zeta[j] + network.theta) * cooled / network.beta * edge
-                saving = find_chain(graph, tour, chain, i, side, int(graph.first[i]) + rank, least)
-                if saving > least:
-                    apply_chain(tour, chain, i, side)
-                    x[i], uphill = True, uphill + (saving < 0)
+                    y = network.beta / stage.relative_temperature * gain
+                    x = max(x, expit((y + zeta[i] + zeta[j] + network.theta) / network.eps))
+                if x > 0.5:
+                    tour = two_opt(tour, *((a, j) if side > 0 else (j, a)))
+                    fired[i], uphill = True, uphill + (saving < 0)
                     break
             if net == "chaotic-search":
-                zeta[i] = network.k * zeta[i] - network.alpha * x[i]
-        assert np.array_equal(now.state.working[0], tour.cities)
-        assert np.array_equal(network.recent_moves(now.state)[0], x)
-        np.testing.assert_allclose(now.state.zeta, zeta)
-    assert uphill > 10
+                zeta[i] = network.k * zeta[i] - network.alpha * x
+                graded += 0.01 < x < 0.99
+        assert now.state.working[0].tolist() == tour
+        assert np.array_equal(network.recent_moves(now.state)[0], fired)
+        np.testing.assert_allclose(now.state.zeta, zeta, atol=1e-9)
+    assert uphill > 10 and (graded > 10 or net == "annealing")
+
+
+def two_opt(tour, first, last):
+    """The tour with the cities from `first` to `last` reversed, or the others if they are fewer."""
+    n, start = len(tour), tour.index(first)
+    size = (tour.index(last) - start) % n + 1
+    stops = (np.arange(size) + start if 2 * size <= n else np.arange(size, n) + start) % n
+    tour = np.array(tour)
+    tour[stops] = tour[stops[::-1]]
+    return tour.tolist()
+
+
+def twins(source, seed, settings):
+    """Two runs of 200 iterations from states that differ by 1e-9 in every zeta."""
+    setup = Setup.of(load_map(source), "chaotic-search", settings | {"max_iterations": 200}, seed)
+    start = setup.network.variables(setup.run().state)[0]
+    starts = Start(start), Start(start + np.array([0, 1e-9]))
+    return list(zip(*(setup.but(start=each).run().snapshots() for each in starts), strict=True))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", ["random", "clusters"])
+def test_a_tiny_difference_parts_the_tours_and_only_by_refractoriness(kind, seed):
+    def parted(pairs):
+        return any(edges(a.state.working[0]) != edges(b.state.working[0]) for a, b in pairs)
+
+    chaotic, calm = (twins(f"{kind}:100:{seed}", seed, each) for each in ({}, {"alpha": 0}))
+    assert not parted(chaotic[:10]) and parted(chaotic)
+    assert not parted(calm)
+    assert np.abs(calm[-1][0].state.zeta - calm[-1][1].state.zeta).max() < 1e-11
+
+
+def test_the_seed_decides_only_the_starting_state():
+    setup = Setup.of(load_map("random:60"), "chaotic-search", {"max_iterations": 100})
+    first, second = setup.run(), setup.but(seed=1).run()
+    start = Start(setup.network.variables(first.state)[0])
+    end, other = first.finish().state, second.finish().state
+    again = setup.but(seed=1, start=start).run().finish().state
+    assert np.array_equal(again.zeta, end.zeta) and np.array_equal(again.working, end.working)
+    assert not np.array_equal(other.zeta, end.zeta)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_synapses_learn_the_optimal_tour_among_few_other_edges(seed):
+    cities = load_map(f"random:80:{seed}")
+    last = Setup.of(cities, "chaotic-search").run().finish()
+    ends, weights = last.network.learned_edges(last.state)
+    learned = set(map(frozenset, ends.T.tolist()))
+    assert edges(find_optimum(cities, most_cities=80).tour) <= learned
+    assert len(learned) < 2 * 80 and 0.9 < weights.max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("net", "settings"), [("chaotic-search", {"learning": 0}), ("annealing", {})]
+)
+def test_without_learning_there_are_no_synapses(net, settings):
+    last = Setup.of(load_map("random:40"), net, settings).run().finish()
+    assert not last.state.weights.any()
+    assert last.length == pytest.approx(find_optimum(last.network.cities).length)
+
+
+def test_a_synapse_grows_on_an_optimal_edge_that_is_no_candidate():
+    cities = load_map("clusters:60:2")
+    last = Setup.of(cities, "chaotic-search").run().finish()
+    optimal = edges(find_optimum(cities, most_cities=60).tour)
+    outside = {frozenset((i, j)) for i, j in optimal if j not in last.network.candidates_of(i)}
+    ends, _ = last.network.learned_edges(last.state)
+    assert outside and outside <= set(map(frozenset, ends.T.tolist()))
+    assert edges(last.tour) == optimal
 
 
 @both
@@ -67,15 +145,15 @@ def test_the_result_never_lengthens_and_holds_only_edges_that_moves_made(net):
         seen |= edges(now.state.working[0])
         assert edges(now.tour) <= seen
         assert now.length <= min(before.length, now.energy) + 1e-12
-    assert now.length < min(each.energy for each in run) - 1e-9
     longer = solve("random:400", net, settings={"max_iterations": 400}, prove=False)
     assert longer.length <= now.length
 
 
-def test_with_no_firing_nothing_changes_the_tour():
+def test_with_no_firing_a_warm_sweep_changes_nothing():
     refractory = Start(np.column_stack([np.arange(30), np.full(30, -1e6)]))
+    settings = {"k": 1, "wave": 20, "max_iterations": 20}
     last = (
-        Setup.of(load_map("random:30"), "chaotic-search", {"k": 1}, start=refractory).run().finish()
+        Setup.of(load_map("random:30"), "chaotic-search", settings, start=refractory).run().finish()
     )
     assert last.tour.tolist() == last.state.working[0].tolist() == list(range(30))
 
@@ -136,11 +214,17 @@ def test_tsplib_metrics_are_within_one_percent(shared, name, optimum):
     assert optimum <= result.length <= 1.01 * optimum
 
 
-def test_a_sweep_in_parts_is_the_same_sweep(monkeypatch):
-    whole = solve("random:100", "chaotic-search", settings={"max_iterations": 70}, prove=False)
-    monkeypatch.setattr(search, "CITIES_AT_ONCE", 40)
-    parts = solve("random:100", "chaotic-search", settings={"max_iterations": 210}, prove=False)
-    assert np.array_equal(whole.tour, parts.tour)
+def test_settling_in_parts_is_the_same_settling(monkeypatch):
+    def after_20_waves():
+        run = steps("random:100", "chaotic-search", settings={"max_iterations": 5000})
+        return next(now for now in run if now.state.clock[0] > 100)
+
+    whole = after_20_waves()
+    monkeypatch.setattr(schedule, "max_steps", lambda n: 100)
+    parts = after_20_waves()
+    assert parts.iteration > 2 * whole.iteration
+    assert edges(whole.state.working[0]) == edges(parts.state.working[0])
+    assert np.array_equal(whole.state.weights, parts.state.weights)
 
 
 @both

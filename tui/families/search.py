@@ -8,13 +8,12 @@ from rich.cells import cell_len
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.networks.network import Network
-from neurotour.engine.networks.search.graph import Cities
-from neurotour.engine.networks.search.search import NO_PARTNER, TURNS_RECORDED, Search
+from neurotour.engine.networks.search.search import CERTAIN, TURNS_RECORDED, Search
 from neurotour.engine.phrases import counted
 from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
-from neurotour.tui.drawing.cities import Viewport, has_room_for_markers
+from neurotour.tui.drawing.cities import Viewport, caption_in_corner
 from neurotour.tui.drawing.lines import draw_lines, draw_loop
 from neurotour.tui.drawing.theme import CURSOR, Colour, Theme
 from neurotour.tui.families.plain import Neuron, View, paint_facts
@@ -22,18 +21,19 @@ from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.equations import term_colours
 
 MAX_NAME = 6
+TRAIL = 0.4  # refractoriness fades from this brightness, so that a firing stands out
 SearchScene = Scene[Search]
 
 
 class SearchView(View):
     map_leads = True
     activation_name = "zeta"
-    premise = "Task: find the shortest round trip.\nRed edges are the moves just made."
+    premise = "Task: find the shortest round trip.\nThe tour is stirred, and settles again."
     panels = {
-        "Tour": "The working tour, which the moves change. The last iteration made the red edges "
-        "and cut the faint ones. The length is that of the shortest tour seen, which is drawn "
-        "at the end, and the gap is its length above the optimum.",
-        "Firing": "A column for each city, and a row for each sweep, the latest on top. The "
+        "Tour": "The working tour is blue. Over it glow any synapses: an edge brightens as settled "
+        "tours use it. The length is that of the shortest tour seen, which is drawn at the end, "
+        "and the gap is its length above the optimum.",
+        "Firing": "A column for each city, and a row for each warm sweep, the latest on top. The "
         "strongest cells made a move, and the trail above one is its refractoriness fading.",
     }
 
@@ -50,7 +50,7 @@ class SearchView(View):
         cities = slice(shown.start, shown.stop)
         glow = network.recent_moves(scene.snapshot.state, cities).astype(float)
         for age in reversed(range(len(glow) - 1)):
-            glow[age] = np.maximum(glow[age], network.afterglow * glow[age + 1])
+            glow[age] = np.maximum(glow[age], network.afterglow * np.minimum(glow[age + 1], TRAIL))
         rows = (area.height - 1) * theme.rows_per_cell
         levels = heat.levels_of(glow, 0, 1, theme).repeat(-(-rows // len(glow)), axis=0)
         heat.paint_levels(area.part(0, 1), levels.repeat(pitch, axis=1))
@@ -74,14 +74,23 @@ class SearchView(View):
         state = scene.snapshot.state
         if scene.snapshot.outcome:
             return super().draw_path(area, scene, viewport, dots)
-        if has_room_for_markers(area, len(dots)):
-            cut = _edges_only_in(state.before, state.working)
-            draw_lines(area, dots[cut[0]], dots[cut[1]], Colour.FAINT)
+        if not _shows_synapses(area, scene):
+            return draw_loop(area, dots[state.working[0]], Colour.TOUR)
+        ends, weights = scene.snapshot.network.learned_edges(state)
+        colours = Colour.HEAT + heat.levels_of(_brightness(weights), 0, 1, area.theme)
+        doubtful = weights < CERTAIN
+        _draw_edges(area, dots, ends[:, doubtful], colours[doubtful])
         draw_loop(area, dots[state.working[0]], Colour.TOUR)
-        made = _edges_only_in(state.working, state.before)
-        # In a crowd each cell has some new edge, and red would hide the tour.
-        made = made[:, :: 1 + 20 * made.shape[1] // area.chars.size]
-        return draw_lines(area, dots[made[0]], dots[made[1]], Colour.PATH)
+        return _draw_edges(area, dots, ends[:, ~doubtful], colours[~doubtful])
+
+    def draw_cursor(self, area: Canvas, scene: SearchScene, viewport: Viewport) -> None:
+        """There is no cursor on the map, but the synapses' legend also goes on top."""
+        if _shows_synapses(area, scene) and (
+            key := caption_in_corner(area, "synapse 0 ...... 1", Colour.MUTED)
+        ):
+            key.spans(
+                len("synapse 0 "), 0, heat.swatches(_brightness(np.linspace(0, 1, 6)), area.theme)
+            )
 
     def first_neuron(self, snapshot: Snapshot) -> Neuron:
         return (int((snapshot.state.moves & np.uint64(1)).argmax()),)
@@ -102,7 +111,7 @@ class SearchView(View):
         return (shown[min(x // pitch, len(shown) - 1)],)
 
     def detail_lines(self, snapshot: Snapshot) -> int:
-        return 7
+        return 8
 
     def paint_details(self, canvas: Canvas, scene: SearchScene) -> None:
         network, state, (city,) = scene.snapshot.network, scene.snapshot.state, scene.neuron
@@ -110,36 +119,44 @@ class SearchView(View):
         beside = cities[(int(stops[city]) + np.array([-1, 1])) % network.n]
         candidates = network.candidates_of(city) if network.ready else []
         moves = network.recent_moves(state, np.s_[city : city + 1])[:, 0]
-        sweeps = min(TURNS_RECORDED, scene.snapshot.iteration // len(network.turns))
-        when = f"{counted(int(moves.argmax()), 'sweep')} ago" if moves.any() else "long ago"
-        last_move = "none yet"
-        if (partner := state.partner[city]) != NO_PARTNER:
-            last_move = f"to {label(partner)}, {'just now' if moves[0] else when}"
-        _, relative_temperature = network.wave_at(scene.snapshot.clock)
+        ago = f"{counted(int(moves.argmax()), 'sweep')} ago" if moves.any() else "none lately"
         facts = {
             "between": " and ".join(map(label, beside)),
             "may link to": " ".join(map(label, candidates)) or "being chosen",
-            "last move": last_move,
-            network.family.verb: f"in {moves.sum()} of {counted(sweeps, 'sweep')}",
-            **network.outlook(state.zeta[city], relative_temperature),
+            "last move": "in the last warm sweep" if moves[0] else ago,
+            network.family.verb: f"{counted(moves.sum(), 'time')} in {TURNS_RECORDED} sweeps",
+            **network.outlook(state.zeta[city], network.stage_of(state).relative_temperature),
         }
+        if network.learning_rate:
+            synapses = sorted(zip(state.weights[city], state.targets[city], strict=True))[::-1]
+            learned = [f"{label(target)} ({weight:.2f})" for weight, target in synapses if weight]
+            facts["synapses"] = ", ".join(learned) or "none yet"
         colours = {"zeta": term_colours(scene).get("refractoriness", Colour.MUTED)}
         paint_facts(canvas.heading(f"city {label(city)}"), facts, colours)
 
 
-def _edges_only_in(tour: Cities, other: Cities) -> Ints:
-    """Two rows of cities: the ends of each."""
-    ends = np.stack([tour[0], np.roll(tour[0], 1)]).astype(np.intp)
-    stops = other[1].astype(np.intp)[ends]
-    apart = np.abs(stops[0] - stops[1])
-    return ends[:, (apart != 1) & (apart != len(apart) - 1)]
+def _shows_synapses(area: Canvas, scene: SearchScene) -> bool:
+    """Without colours they could not be told from the tour."""
+    learns = scene.snapshot.network.learning_rate > 0
+    return learns and area.theme.depth != "none" and not scene.snapshot.outcome
+
+
+def _brightness(weights: Floats) -> Floats:
+    """The darkest part of the heat scale is left out, since a thin line would not show in it."""
+    return 0.15 + 0.85 * weights
+
+
+def _draw_edges(area: Canvas, dots: Floats, ends: Ints, colours: Ints) -> None:
+    for colour in np.unique(colours).tolist():
+        starts, stops = ends[:, colours == colour]
+        draw_lines(area, dots[starts], dots[stops], colour)
 
 
 def _legend(network: Search, theme: Theme) -> list[Span]:
     """Each word after the colours that stand for it. Only neurons have a refractory trail."""
     meanings: dict[str, list[float]] = {network.family.verb: [1], "did not": [0]}
     if network.afterglow:
-        meanings = {network.family.verb: [1], "refractory": [0.7, 0.5, 0.3], "rested": [0]}
+        meanings = {network.family.verb: [1], "refractory": [TRAIL, 0.3, 0.2], "rested": [0]}
     spans: list[Span] = []
     for word, values in meanings.items():
         spans += [*heat.swatches(np.array(values), theme), (f" {word}  ", Colour.TEXT)]

@@ -45,9 +45,6 @@ class Distances(NamedTuple):
         """The length of each edge, which is a row of two cities."""
         return _lengths(self, np.ascontiguousarray(edges))
 
-    def costs(self, edges: Ints, penalties: Floats) -> Floats:
-        return self.lengths(edges) + penalties[edges[:, 0]] + penalties[edges[:, 1]]
-
 
 class CandidateGraph(NamedTuple):
     """For each city, the few others that a move may link it to. `candidates.py` chooses them."""
@@ -55,6 +52,8 @@ class CandidateGraph(NamedTuple):
     distances: Distances
     penalties: Floats
     """An edge costs its length plus the penalties of its ends, which adds the same to any tour."""
+    min_saving: float
+    """A move that saves less may only seem to, by rounding."""
     first: Cities
     """City i's links have the indices from first[i] up to first[i + 1], cheapest first."""
     candidates: Cities
@@ -87,6 +86,14 @@ def length(distances: Distances, origin: int, destination: int) -> float:
 def cost(graph: CandidateGraph, a: int, b: int) -> float:
     penalties = graph.penalties
     return length(graph.distances, a, b) + penalties[unsigned(a)] + penalties[unsigned(b)]
+
+
+@kernel
+def tour_length(distances: Distances, cities: Cities) -> float:
+    total = length(distances, cities[-1], cities[0])
+    for stop in range(1, len(cities)):
+        total += length(distances, cities[stop - 1], cities[stop])
+    return total
 
 
 @kernel

@@ -1,18 +1,16 @@
-"""What the searches share: a working tour that moves change, and the shortest tour seen.
+"""What the searches share: a working tour that is warmed and settled in waves, and a memory.
 
-An iteration is a sweep, in which each city has a turn. In its turn a city draws a trial move: one
-of its edges to cut, and a candidate to link to. The subclass's rule sets a threshold, and the move
-is made if a chain that begins so (see `moves.py`) saves more than that. A negative threshold lets
-the tour lengthen, and so leave a local minimum. Over each wave of sweeps the thresholds rise
-towards 0. After a sweep, `crossover.py` takes what is better in the working tour into the shortest.
+In a warm sweep each city looks at a 2-opt move, and the subclass's rule says whether to make it.
+The synapses learn from each tour that short chains have settled, and the long chains follow them.
+As a wave ends, `crossover.py` undoes it in the regions that it made longer, and takes what is
+better in the working tour into the shortest.
 """
 
-import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -21,27 +19,32 @@ from numpy.typing import NDArray
 from neurotour.engine.arrays import Bools, Floats, Ints
 from neurotour.engine.maps.checks import MAX_CITIES
 from neurotour.engine.maps.city_map import CityMap
-from neurotour.engine.networks.compiling import Compiled, inline
+from neurotour.engine.networks.compiling import Compiled
 from neurotour.engine.networks.family import Family, Table
 from neurotour.engine.networks.network import MAX_ITERATIONS, State, generator
 from neurotour.engine.networks.parameters import Rule, Whole
+from neurotour.engine.networks.search import schedule
 from neurotour.engine.networks.search.candidates import candidate_graph
 from neurotour.engine.networks.search.crossover import partition_crossover
-from neurotour.engine.networks.search.graph import CandidateGraph, Cities, length
-from neurotour.engine.networks.search.moves import Chain, apply_chain, find_chain, new_chain
-from neurotour.engine.networks.search.tours import Tour, beside, starting_tour, tours_by
+from neurotour.engine.networks.search.graph import CandidateGraph, Cities, tour_length
+from neurotour.engine.networks.search.moves import new_beam
+from neurotour.engine.networks.search.schedule import Stage
+from neurotour.engine.networks.search.sweeps import DONE, Words, Workspace, settle
+from neurotour.engine.networks.search.synapses import (
+    SYNAPSES_A_CITY,
+    Synapses,
+    learn,
+    synapse_graph,
+)
+from neurotour.engine.networks.search.tours import Tour, new_edges, starting_tour, tours_by
 from neurotour.engine.phrases import short_number
 
-Words = NDArray[np.uint64]
-NO_PARTNER = -1
 TURNS_RECORDED = 64  # the bits of a word
-CITIES_AT_ONCE = 10_000  # a sweep of more takes several iterations, so that each stays short
-WAVE = 50
-# A large hot tour differs from the shortest in so many places that a crossover costs many sweeps.
-MAX_CITIES_CROSSED_HOT, HOT = 4000, 0.25
-SECONDS_A_TURN = 5e-7
+SHORT_DEPTH = 6
+CERTAIN = 0.4  # no long chain begins by cutting an edge whose synapse is this strong
+SECONDS_A_TURN, MAX_CITIES_CHARTED_IN_FULL = 6e-7, 20_000
 FURTHEST_THROW = 2000  # stops; mending a longer one would take seconds an iteration
-WAVES_WATCHED = 3  # later ones look the same
+WAVES_WATCHED = 24  # later ones look the same
 
 _graphs: WeakKeyDictionary[CityMap, dict[int, CandidateGraph]] = WeakKeyDictionary()
 
@@ -50,44 +53,31 @@ _graphs: WeakKeyDictionary[CityMap, dict[int, CandidateGraph]] = WeakKeyDictiona
 class SearchState(State):
     working: Cities
     """The tour that the moves change, as the two rows of a `Tour`."""
-    before: Cities
-    """The same, one iteration ago."""
+    settled: Cities
+    """The working tour as the last wave left it."""
     shortest: Cities
     zeta: Floats
     """Each neuron's refractoriness: 0 at rest, and negative after it has fired."""
-    partner: NDArray[np.int32]
-    """The candidate that each city linked to in its last move."""
+    targets: Cities
+    weights: NDArray[np.float32]
+    """With `targets`, the `Synapses`."""
+    excited: Bools
+    """The cities that are still to have a turn in settling."""
     moves: Words
-    """For each city, a bit for each turn, set if it made a move. The lowest is the latest."""
+    """For each city, a bit for each warm sweep, set if it made a move. The lowest is the latest."""
+    clock: Ints
+    """The number of sweeps begun, and the last one's next turn, which is DONE if it has ended."""
     rng_state: Words
+    """Only `annealing` draws random numbers."""
 
-
-class Workspace(NamedTuple):
-    """What a sweep works with. The last five are one seed's part of a `SearchState`."""
-
-    graph: CandidateGraph
-    chain: Chain
-    looks: int
-    tour: Tour
-    zeta: Floats
-    rng_state: Words
-    partner: NDArray[np.int32]
-    moves: Words
-
-
-def iterations_a_sweep(cities: CityMap) -> int:
-    return math.ceil(len(cities) / CITIES_AT_ONCE)
-
-
-def default_iterations(cities: CityMap) -> int:
-    n = len(cities)
-    waves = min(max(30, n // 3), 14 + 60_000 // n)
-    return WAVE * waves * iterations_a_sweep(cities)
+    @property
+    def synapses(self) -> Synapses:
+        return Synapses(self.targets, self.weights)
 
 
 class SearchFamily(Family["Search"]):
     state_name, values_name = "search", "stops and refractoriness"
-    picture = "The last working tour, and how often each city's neuron fired in 64 sweeps"
+    picture = "The last working tour, and any synapses by weight"
     approach = "a search starts from one rough tour, and changes a few of its edges at a time."
     converged = "the shortest seen, region by region"
     can_be_ambiguous = False
@@ -100,12 +90,15 @@ class SearchFamily(Family["Search"]):
     def progress(self, network: "Search", state: SearchState, iteration: int) -> str:
         if iteration == 0:
             return "The search starts from this tour."
-        wave, relative_temperature = network.wave_at(iteration - 1)
-        (name, value), *_ = network.schedule(relative_temperature).items()
+        stage = network.stage_of(state)
+        wave = f"{'Hot wave' if stage.hot else 'Wave'} {stage.wave + 1:,}"
+        if stage.chains:
+            return f"{wave}: {stage.chains} chains of moves settle the tour."
+        (name, value), *_ = network.schedule(stage.relative_temperature).items()
         moved = np.count_nonzero(state.moves & np.uint64(1))
         return (
-            f"Wave {wave + 1:,}, {name} {short_number(value)}: {moved:,} of {network.n:,} "
-            f"{self.units} {self.verb} in the last sweep."
+            f"{wave}, {name} {short_number(value)}: "
+            f"{moved:,} of {network.n:,} {self.units} {self.verb}."
         )
 
     def table(self, network: "Search", state: SearchState) -> Table:
@@ -119,26 +112,27 @@ class Search(Compiled[SearchState]):
     most_cities = MAX_CITIES
     family: ClassVar[SearchFamily] = SearchFamily()
     frozen_from = 0.5
+    warm_up_iterations = (schedule.ROUGH_WAVES + 1) * schedule.iterations_a_wave(3)
     afterglow = 0.0
-    """The share of a move's effect on its city that is left one sweep later."""
+    """The share of a move's effect on its city that is left one warm sweep later."""
+    learning_rate = 0.0
 
-    wave = Whole(WAVE, "sweeps from hot to settled, after which it warms again", 1, MAX_ITERATIONS)
-    looks = Whole(2, "most moves that a city looks at in its turn", 1, 20)
-    candidates = Whole(10, "cities that each may link to", 2, 20)
-    depth = Whole(10, "most exchanges in a move; 1 is 2-opt", 1, 50)
+    wave = Whole(schedule.WARM_SWEEPS, "warm sweeps before the tour settles", 1, MAX_ITERATIONS)
+    looks = Whole(1, "most moves that a city looks at in a warm turn", 1, 20)
+    candidates = Whole(4, "nearest cities that each may link to, besides those around it", 2, 20)
+    depth = Whole(200, "most exchanges in a chain; 1 is 2-opt", 1, 1000)
+    width = Whole(10, "long chains that are followed side by side", 1, 100)
     max_iterations = Whole(
-        Rule("14 to 148 waves", default_iterations),
-        f"sweeps in a run; above {CITIES_AT_ONCE:,} cities, parts of sweeps",
+        Rule("about 30 to 500 waves", schedule.default_iterations),
+        "sweeps in a run; a long settling counts as several",
         1,
         MAX_ITERATIONS,
     )
 
     def prepare(self) -> None:
         self.first_tour = starting_tour(self.cities)
-        # The cities that have a turn in each iteration of a sweep.
-        self.turns = np.array_split(self.first_tour, iterations_a_sweep(self.cities))
-        self.energy_is_cheap = len(self.turns) == 1
-        self.seconds_a_seed = self.max_iterations * len(self.turns[0]) * SECONDS_A_TURN
+        self.energy_is_cheap = self.n <= MAX_CITIES_CHARTED_IN_FULL
+        self.seconds_a_seed = self.max_iterations * self.n * SECONDS_A_TURN
 
     @property
     def ready(self) -> bool:
@@ -167,18 +161,24 @@ class Search(Compiled[SearchState]):
         rng_states = [generator(seed).integers(2**63, size=1) for seed in seeds]
         return SearchState(
             working=tours,
-            before=tours.copy(),
+            settled=tours.copy(),
             shortest=tours.copy(),
-            zeta=np.zeros(shape) if initial is None else initial[..., 1].copy(),
-            partner=np.full(shape, NO_PARTNER, np.int32),
+            zeta=self.starting_zeta(seeds) if initial is None else initial[..., 1].copy(),
+            targets=np.zeros((*shape, SYNAPSES_A_CITY), np.uint32),
+            weights=np.zeros((*shape, SYNAPSES_A_CITY), np.float32),
+            excited=np.zeros(shape, bool),
             moves=np.zeros(shape, np.uint64),
+            clock=np.tile([0, DONE], (len(seeds), 1)),
             rng_state=np.array(rng_states, np.uint64),
         )
 
-    def wave_at(self, iteration: int) -> tuple[int, float]:
-        """This iteration's wave, and its relative temperature, which falls from 1 to 0 in each."""
-        wave, sweep = divmod(iteration // len(self.turns), self.wave)
-        return wave, (1 - sweep / self.wave) ** 2
+    def starting_zeta(self, seeds: Sequence[int]) -> Floats:
+        return np.zeros((len(seeds), self.n))
+
+    def stage_of(self, state: SearchState) -> Stage:
+        """The stage of the sweep that is under way, or else of the last one."""
+        sweeps_before = max(0, int(state.clock[0]) - 1)
+        return schedule.stage_after(sweeps_before, self.wave, self.learning_rate > 0)
 
     @abstractmethod
     def schedule(self, relative_temperature: float) -> dict[str, float]:
@@ -190,25 +190,54 @@ class Search(Compiled[SearchState]):
 
     @abstractmethod
     def sweep(self, work: Workspace, turns: Ints, relative_temperature: float) -> None:
-        """Give each of these cities its turn, in order."""
+        """Give each of these cities its warm turn, in order."""
 
     def update(self, stack: SearchState, iteration: int) -> None:
-        turns = self.turns[iteration % len(self.turns)]
-        wave, relative_temperature = self.wave_at(iteration)
-        ends_sweep = (iteration + 1) % len(self.turns) == 0
-        too_costly = self.n > MAX_CITIES_CROSSED_HOT and wave > 0 and relative_temperature > HOT
-        chain = new_chain(self.n, self.depth)
-        stack.before[:] = stack.working
         for seed in range(len(stack.working)):
-            tour = Tour(stack.working[seed, 0], stack.working[seed, 1])
-            own = stack.zeta[seed], stack.rng_state[seed], stack.partner[seed], stack.moves[seed]
-            work = Workspace(self.graph, chain, self.looks, tour, *own)
-            self.sweep(work, turns, relative_temperature)
-            if ends_sweep and not too_costly:
-                self._keep_shortest(stack.shortest[seed], tour)
+            state = SearchState(*(array[seed] for array in vars(stack).values()))  # not a copy
+            begins = state.clock[1] == DONE
+            state.clock[0] += begins
+            stage = self.stage_of(state)
+            if stage.chains:
+                self._settle(state, stage, begins)
+            else:
+                self._warm(state, stage)
+            self._remember(state, stage)
 
-    def _keep_shortest(self, shortest: Cities, working: Tour) -> None:
-        partition_crossover(self.graph.distances, Tour(shortest[0], shortest[1]), working)
+    def _warm(self, state: SearchState, stage: Stage) -> None:
+        state.moves <<= np.uint64(1)
+        own = Tour(*state.working), state.zeta, state.rng_state, state.moves
+        work = Workspace(self.graph, self.looks, int(state.clock[0]), *own)
+        self.sweep(work, self.first_tour, stage.relative_temperature)
+        state.clock[1] = DONE
+
+    def _settle(self, state: SearchState, stage: Stage, begins: bool) -> None:
+        """Look for chains until the sweep is done, or for as long as an iteration may last."""
+        if begins:
+            state.clock[1], state.excited[:] = 0, stage.hot
+            state.excited[new_edges(state.working, state.settled)] = True
+        graph, width, depth, certain = self.graph, 1, min(self.depth, SHORT_DEPTH), np.inf
+        if stage.chains == "long":
+            width, depth, certain = self.width, self.depth, CERTAIN
+            graph = synapse_graph(state.synapses, graph) if self.learning_rate else graph
+        beam = new_beam(self.n, width, depth, schedule.max_steps(self.n))
+        tour, turns = Tour(*state.working), (self.first_tour, int(state.clock[1]))
+        state.clock[1] = settle(graph, tour, beam, state.synapses, certain, state.excited, *turns)
+
+    def _remember(self, state: SearchState, stage: Stage) -> None:
+        """Let the synapses learn, and keep what is best of the wave, when each is due."""
+        distances = self.graph.distances
+        working, shortest = Tour(*state.working), Tour(*state.shortest)
+        settled = stage.chains is not None and state.clock[1] == DONE
+        if settled and not stage.ends_wave and self.learning_rate:
+            learn(state.synapses, working, self.learning_rate)
+        if settled and stage.ends_wave:
+            if not stage.hot:
+                partition_crossover(distances, working, Tour(*state.settled))
+            state.settled[:] = state.working
+        elif tour_length(distances, working.cities) >= tour_length(distances, shortest.cities):
+            return
+        partition_crossover(distances, shortest, working)
 
     def converged(self, stack: SearchState, iteration: int) -> list[int]:
         return list(range(len(stack.working))) if iteration >= self.max_iterations else []
@@ -225,7 +254,8 @@ class Search(Compiled[SearchState]):
         share = min(self.n, FURTHEST_THROW) ** size / self.n
         thrown = np.stack([rng.uniform(0, self.n, self.n) for rng in rngs])
         stack.working[:] = tours_by((1 - share) * stack.working[:, 1] + share * thrown)
-        stack.shortest[:] = stack.working
+        stack.shortest[:] = stack.settled[:] = stack.working
+        stack.weights[:], stack.clock[:] = 0, (0, DONE)
         stack.zeta *= 1 - size
 
     def reheat_to(self, size: float) -> float:
@@ -234,48 +264,19 @@ class Search(Compiled[SearchState]):
     def activations(self, state: SearchState) -> Floats | None:
         return state.zeta
 
+    def learned_edges(self, state: SearchState) -> tuple[Ints, Floats]:
+        """The edges that have a synapse, as two rows of cities, and their weights."""
+        once = (state.weights > 0) & (state.targets > np.arange(self.n)[:, None])
+        return np.stack([once.nonzero()[0], state.targets[once]]), state.weights[once].astype(float)
+
     def recent_moves(self, state: SearchState, cities: slice = np.s_[:]) -> Bools:
-        """Whether each city made a move: a row per sweep, the latest first."""
+        """Whether each city made a move: a row per warm sweep, the latest first."""
         bits = np.unpackbits(state.moves[cities].astype("<u8").view(np.uint8), bitorder="little")
         return bits.reshape(-1, TURNS_RECORDED).T > 0
 
     @property
     def eventful_iterations(self) -> int:
-        return min(self.max_iterations, WAVES_WATCHED * self.wave * len(self.turns))
+        return min(self.max_iterations, WAVES_WATCHED * schedule.iterations_a_wave(self.n))
 
     def tour(self, state: SearchState) -> Ints:
         return state.shortest[0].astype(np.intp)
-
-
-@inline
-def uniform(work: Workspace) -> float:
-    """A random number in [0, 1), from Knuth's linear congruential generator."""
-    state = work.rng_state
-    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return (state[0] >> np.uint64(11)) * 2.0**-53
-
-
-@inline
-def draw_trial_move(work: Workspace, i: int) -> tuple[int, int, int, float]:
-    """A random candidate of i and its link's index; a random side of i and that edge's length."""
-    graph = work.graph
-    choice = int(uniform(work) * 2 * (graph.first[i + 1] - graph.first[i]))
-    link, side = graph.first[i] + choice // 2, 1 if choice % 2 else -1
-    cut_length = length(graph.distances, i, beside(work.tour, i, side))
-    return graph.candidates[link], link, side, cut_length
-
-
-@inline
-def try_move(work: Workspace, i: int, side: int, link: int, threshold: float) -> bool:
-    """Make the trial move if it saves more length than `threshold`, and say whether it did."""
-    good = find_chain(work.graph, work.tour, work.chain, i, side, link, threshold) > threshold
-    if good:
-        apply_chain(work.tour, work.chain, i, side)
-        work.partner[i] = work.graph.candidates[link]
-    return good
-
-
-@inline
-def record_turn(work: Workspace, i: int, moved: bool) -> None:
-    """Add a turn to the city's history, which is only for display."""
-    work.moves[i] = work.moves[i] << np.uint64(1) | np.uint64(moved)

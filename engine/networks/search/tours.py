@@ -26,6 +26,14 @@ def tours_by(keys: NDArray[Any]) -> Cities:
     return np.stack([cities, np.argsort(cities)], axis=1).astype(np.uint32, order="C")
 
 
+def new_edges(tour: Cities, other: Cities) -> Ints:
+    """The edges that `other` lacks, as two rows of cities. A tour is the two rows of a `Tour`."""
+    ends = np.stack([tour[0], np.roll(tour[0], 1)]).astype(np.intp)
+    stops = other[1].astype(np.intp)[ends]
+    apart = np.abs(stops[0] - stops[1])
+    return ends[:, (apart != 1) & (apart != len(apart) - 1)]
+
+
 @inline
 def wrapped(stop: int, n: int) -> int:
     """`stop % n` for a stop less than one lap out, which needs no division."""
@@ -62,7 +70,20 @@ def put(tour: Tour, stop: int, city: int) -> None:
 
 
 @inline
-def rearrange(tour: Tour, segments: Ints, count: int, buffer: Cities) -> int:
+def reverse(tour: Tour, start: int, size: int) -> None:
+    """Reverse `size` cities from that stop on, or all the others if that is less work."""
+    n = len(tour.cities)
+    if 2 * size > n:
+        start, size = start + size - n, n - size
+    for step in range(size // 2):
+        low, high = wrapped(start + step, n), wrapped(start + size - 1 - step, n)
+        one, other = tour.cities[unsigned(low)], tour.cities[unsigned(high)]
+        put(tour, low, other)
+        put(tour, high, one)
+
+
+@inline
+def rearrange(tour: Tour, segments: NDArray[Any], count: int, buffer: Cities) -> int:
     """Rebuild the tour from `count` segments of itself, and return the number of cities moved.
 
     A segment is a row of its first stop and its size, which is negative if it runs backwards.

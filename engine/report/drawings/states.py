@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -22,8 +22,7 @@ from neurotour.engine.report.labels import drawn_labels
 from neurotour.engine.runs.snapshot import Snapshot
 
 Values = Callable[[Snapshot], Floats]
-Shaded = AxesImage | PathCollection
-MAX_TICKS, MAX_CELLS, MAX_DOTS = 30, 150, 2000
+MAX_TICKS, MAX_CELLS, MAX_DOTS, MAX_LINES = 30, 150, 2000, 10_000
 
 
 @singledispatch
@@ -96,19 +95,26 @@ def _draw_ring(network: Ring, drawing: Drawing, axes: Axes) -> None:
 
 @draw_state.register(Search)
 def _draw_search(network: Search, drawing: Drawing, axes: Axes) -> None:
-    def update(tour: Line2D, now: Snapshot) -> None:
-        points = now.network.cities.points
-        tour.set_data(closed(points[now.state.working[0]]))
-        dots.set_offsets(points)
+    def update_tour(tour: Line2D, now: Snapshot) -> None:
+        tour.set_data(closed(now.network.cities.points[now.state.working[0]]))
+
+    def update_synapses(lines: LineCollection, now: Snapshot) -> None:
+        ends, weights = network.learned_edges(now.state)
+        shown = np.argsort(weights)[:: 1 + len(weights) // MAX_LINES]  # the strongest on top
+        lines.set_segments(list(now.network.cities.points[ends.T[shown]]))
+        lines.set_array(weights[shown])
 
     weight = line_weight(network.n)
     draw_cities(drawing, axes)
-    dots = axes.scatter([], [], 24 * weight**2.5, [], cmap="plasma", linewidths=0, zorder=4)
-    drawing.follow(axes.plot([], [], color=FAINT, linewidth=weight)[0], update)
-    _shade(drawing, axes, dots, lambda now: network.recent_moves(now.state).sum(axis=0))
+    if network.learning_rate:
+        lines = LineCollection([], array=[], cmap="plasma_r", clim=(0, 1), linewidths=2 * weight)
+        axes.add_collection(lines)
+        drawing.follow(lines, update_synapses)
+        axes.figure.colorbar(lines, ax=axes, fraction=0.04, aspect=24, pad=0.03, label="synapse")
+    drawing.follow(axes.plot([], [], color=FAINT, linewidth=weight / 2)[0], update_tour)
 
 
-def _shade(drawing: Drawing, axes: Axes, shaded: Shaded, values: Values) -> None:
+def _shade(drawing: Drawing, axes: Axes, shaded: AxesImage, values: Values) -> None:
     """The colours span each moment's own range, whose ends are written beside their bar."""
     shaded.set_clim(0, 1)
     bar = axes.figure.colorbar(shaded, ax=axes, fraction=0.05, aspect=36, pad=0.03, ticks=[])
@@ -116,7 +122,7 @@ def _shade(drawing: Drawing, axes: Axes, shaded: Shaded, values: Values) -> None
     style: dict[str, Any] = {"color": FAINT, "rotation": 90, "transform": bar.ax.transAxes}
     ends = [bar.ax.text(1.4, y, "", va=side, **style) for y, side in enumerate(("bottom", "top"))]
 
-    def update(shaded: Shaded, now: Snapshot) -> None:
+    def update(shaded: AxesImage, now: Snapshot) -> None:
         numbers = values(now)
         low, high = np.fmin.reduce(numbers, axis=None), np.fmax.reduce(numbers, axis=None)
         shaded.set_array((numbers - low) / (high - low or 1))
