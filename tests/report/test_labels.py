@@ -91,3 +91,18 @@ def test_names_are_as_large_as_fits_and_neither_overlap_nor_leave_the_picture(co
     assert {name.get_size() for name in shown} == {size} and len(shown) >= min(count, 40)
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(figure.bbox.count_contains(box.corners()) == 4 for box in boxes)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_name_covers_a_city_and_few_are_nearer_to_another(seed):
+    points = load_map(f"random:25:{seed}").points * (0.5, 1)
+    cities = make_map(points, [f"Townsville {city}" for city in range(25)])
+    with canvas(3.7, 3.4) as figure:
+        draw_map(axes := figure.subplots(), cities, None, None)
+        png(figure)
+        shown = {city: name for city, name in enumerate(axes.texts) if name.get_visible()}
+        boxes = {city: name.get_window_extent().padded(0, -3) for city, name in shown.items()}
+    dots = axes.transData.transform(cities.points)
+    assert len(shown) >= 23 and not any(box.count_contains(dots) for box in boxes.values())
+    away = {city: dots - dots.clip(box.min, box.max) for city, box in boxes.items()}
+    assert sum(np.hypot(*offsets.T).argmin() != city for city, offsets in away.items()) <= 3

@@ -120,30 +120,35 @@ def _draw_names(axes: Axes, cities: CityMap, tour: Ints | None) -> list[Annotati
         for label, point in zip(labels, cities.points, strict=True)
     ]
     axes.figure.figure.draw_without_rendering()  # lays the figure out, so that room can be measured
-    places = axes.transData.transform(cities.points)
+    places = dots = axes.transData.transform(cities.points)
     if tour is not None:  # names keep away from points along its edges, as from the cities
-        places = np.linspace(places[tour], places[np.roll(tour, 1)], 30).reshape(-1, 2)
+        places = np.linspace(dots[tour], dots[np.roll(tour, 1)], 30).reshape(-1, 2)
+
+    def place(city: int, taken: list[Bbox]) -> bool:
+        """Put the name on a free side of its city, or hide it. True if no other city is nearer."""
+        name, free = names[city], []
+        for side in SIDES:
+            name.update(side)
+            box = name.get_window_extent().padded(3, -2)  # a line's box is taller than its letters
+            if axes.bbox.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
+                misleads = _distances(box, dots).min() < _distances(box, dots[city])
+                free.append((misleads, np.sum(1 / (10 + _distances(box, places) ** 2)), box, side))
+        if not free:
+            name.set_visible(False)
+            return False
+        misleads, _, box, side = min(free, key=lambda each: each[:2])
+        name.update(side)
+        taken.append(box)
+        return not misleads
+
     for size in (8, 7, 6) if len(names) <= MAX_LARGE_NAMES else (6,):
-        taken: list[Bbox] = []
         for name in names:
             name.set(size=size, zorder=1.5, path_effects=HALO, visible=True)  # behind the tour
-            _place(name, axes.bbox, places, taken)
-        if len(taken) == len(names):
+        taken = [Bbox([dot, dot]) for dot in dots]
+        if sum(place(city, taken) for city in range(len(names))) == len(names):
             break
     return names
 
 
-def _place(name: Annotation, room: Bbox, places: Floats, taken: list[Bbox]) -> None:
-    """Put the name on the free side of its city that is furthest from `places`, or hide it."""
-    free = []
-    for side in SIDES:
-        name.update(side)
-        box = name.get_window_extent().padded(3, -3)  # a line's box is taller than its letters
-        if room.count_contains(box.corners()) == 4 and not box.count_overlaps(taken):
-            distances = np.hypot(*np.maximum(box.min - places, places - box.max).clip(0).T)
-            free.append((np.sum(1 / (10 + distances**2)), box, side))
-    name.set_visible(bool(free))
-    if free:
-        _, box, side = min(free, key=lambda each: each[0])
-        name.update(side)
-        taken.append(box)
+def _distances(box: Bbox, points: Floats) -> Floats:
+    return np.hypot(*np.maximum(box.min - points, points - box.max).clip(0).T)
