@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, Self
 
@@ -84,9 +85,13 @@ class Network(ABC, Generic[S]):
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        for name in (name for name, each in vars(cls).items() if isinstance(each, Parameter)):
-            inherited = (vars(base)[name] for base in cls.__mro__[1:] if name in vars(base))
-            if name in RESERVED or not all(isinstance(each, Parameter) for each in inherited):
+        for name, value in list(vars(cls).items()):
+            inherited = [vars(base)[name] for base in cls.__mro__[1:] if name in vars(base)]
+            in_use = name in RESERVED or not all(isinstance(each, Parameter) for each in inherited)
+            if isinstance(value, int | float) and inherited and not in_use:  # a new default
+                setattr(cls, name, copy(inherited[0]))
+                vars(cls)[name].default = value
+            elif isinstance(value, Parameter) and in_use:
                 raise InputError(
                     f"{cls.__name__} cannot have a parameter called {name}: a network already "
                     "uses that name for something else. Choose another."

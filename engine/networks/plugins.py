@@ -4,6 +4,7 @@ import inspect
 import os
 import sys
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
@@ -35,7 +36,10 @@ def add_network(network: N) -> N:
                 f"{network.__name__} has the family of a {base.__name__}, whose words fit no other "
                 f"network. Subclass {base.__name__}, or give it a Family of its own."
             )
-    if "update" in vars(network) and "equations" not in vars(network) and network.equations:
+    inherits_equations = "update" in vars(network) and "equations" not in vars(network)
+    network.equations = _as_lines(network.equations)
+    network.equation_terms = {k: _as_lines(pieces) for k, pieces in network.equation_terms.items()}
+    if inherits_equations and network.equations:
         network.equations = (
             f"{name} has an update of its own, in place of this:",
             *network.equations,
@@ -43,6 +47,10 @@ def add_network(network: N) -> N:
     network.plugin = getattr(sys.modules.get(network.__module__), "__file__", None)
     NETWORKS[name] = network
     return network
+
+
+def _as_lines(text: str | Sequence[str]) -> tuple[str, ...]:
+    return tuple(inspect.cleandoc(text).splitlines() if isinstance(text, str) else text)
 
 
 def load_plugin(path: str) -> None:

@@ -11,10 +11,11 @@ from pathlib import Path
 import pytest
 from driving import open_app
 
-from neurotour.engine import InputError, run_batch, solve, steps
+from neurotour.engine import InputError, load_map, run_batch, solve, steps
 from neurotour.engine.networks.fuzzy import Fuzzy
 from neurotour.engine.networks.parameters import Real
 from neurotour.engine.networks.plugins import load_plugin
+from neurotour.engine.networks.registry import NETWORKS
 
 CLOCKS = ("--plugin", "clocks.py", "--net", "clocks")
 
@@ -191,3 +192,20 @@ def test_a_plugins_tour_must_visit_every_city_once(wrong):
 
 def test_inherited_equations_are_not_passed_off_as_a_subclasss_own():
     assert "an update of its own" in neurotour("nets", "hurried", "--plugin", "hurried.py")
+
+
+def test_a_plain_number_is_a_new_default_and_the_parameter_can_still_be_set():
+    brief = type("Brief", (Fuzzy,), {"max_iterations": 40, "step": 2})
+    cities = load_map("circle:8")
+    assert (brief(cities).max_iterations, brief(cities).params["step"]) == (40, 2)
+    assert brief(cities, {"max_iterations": 5}).changed == {"max_iterations": 5}
+    assert Fuzzy(cities).max_iterations == 10_000
+
+
+def test_equations_and_their_terms_may_be_plain_text():
+    more = '    equations = """a = b\n        c = d"""\n    equation_terms = {"first": "a = b"}\n'
+    text = Path("clocks.py").read_text().replace("    rate = ", more + "    rate = ")
+    Path("clocks.py").write_text(text)
+    assert "\n  a = b\n  c = d\n" in neurotour("nets", "clocks", "--plugin", "clocks.py")
+    load_plugin("clocks.py")
+    assert NETWORKS["clocks"].equation_terms == {"first": ("a = b",)}
