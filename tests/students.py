@@ -32,6 +32,8 @@ def distance(places, x, y, bug):
 def adjacent(i, j, n, bug):
     if bug("no wrap"):
         return abs(i - j) == 1
+    if bug("min for %"):
+        return j in (min(i + 1, n - 1), (i - 1) % n)
     if bug("C remainder"):
         return j in ((i + 1) % n, math.fmod(i - 1, n))
     return j == (i + 1) % n or (j == (i - 1) % n and not bug("next only"))
@@ -73,6 +75,8 @@ def weight_table(net, places, bug):
     for x, i, y, j in np.ndindex(w.shape):
         d = distance(places, *((i, j) if bug("by stop") else (x, y)), bug)
         w[x, i, y, j] = weight(n, x == y, i == j, adjacent(i, j, n, bug), d, bug)
+        if bug("min for %") and i == j == n - 1 and net == "fuzzy":  # the sums are separate there
+            w[x, i, y, j] = weight(n, x == y, True, False, d, bug) - d / n
         if bug("no brackets") and ((y != x and j == (i + 1) % n) or j == (i - 1) % n):
             w[x, i, y, j] = 1 / n**2 - d / n
     if bug("short sum") or bug("short loops"):
@@ -153,6 +157,7 @@ def lines(states, form="%.17g", separator=",", start=0, every=1):
 IN_BOTH = {
     "no wrap": "no wrap-around",
     "C remainder": "no wrap-around",
+    "min for %": "no wrap-around",
     "next only": "only one neighbour",
     "no self": "a wrong weight",
     "no row weight": "a wrong weight",

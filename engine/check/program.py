@@ -156,10 +156,11 @@ def _neighbours(right: Program) -> Iterator[Mistake]:
         (0,): f"Stop 1 does not see stop {n}. In C and Java, -1 % n is -1: use (i + n - 1) % n.",
         (-1,): f"Stop {n} does not see stop 1. Use (i + 1) % n.",
     }.items():
-        neighbours = right.neighbours.copy()
-        for stop in ends:
-            neighbours[-1 - stop, stop] = 0
-        yield Mistake("no wrap-around", detail, {"neighbours": neighbours})
+        for sees_itself in (0, 1):  # as it does after min(i + 1, n - 1)
+            neighbours = right.neighbours.copy()
+            for stop in ends:
+                neighbours[-1 - stop, stop], neighbours[stop, stop] = 0, sees_itself
+            yield Mistake("no wrap-around", detail, {"neighbours": neighbours})
     for shift, seen, unseen in (1, "after", "before"), (-1, "before", "after"):
         one_side = np.roll(np.eye(n), shift, axis=0)
         detail = f"A stop sees the one {seen} it, but not the one {unseen}."
