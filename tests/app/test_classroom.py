@@ -173,6 +173,12 @@ async def test_count_and_open_a_failed_run():
         assert "100 of 100" in app.status
 
 
+async def test_a_network_with_no_relative_is_not_first_raced_against_itself():
+    async with open_app("circle:8", "attention") as app:
+        await app.press("v", "enter")
+        assert "kohonen-tuned" in app.text
+
+
 async def test_race():
     async with open_app("hopfield-tank-10", "hopfield", seed=1, prove=True) as app:
         await app.press("v", "enter", "end")

@@ -153,7 +153,7 @@ class RivalDialog(NetworkDialog):
 
     def first_choice(self) -> str:
         name, cities = self.session.network.name, self.session.cities
-        others = relatives(NETWORKS[name])
+        others = [*relatives(NETWORKS[name]), "kohonen-tuned", "chaotic-search"]
         return next((other for other in others if can_run(NETWORKS[other], cities)), name)
 
     def choose(self, name: str) -> None:
