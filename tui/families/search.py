@@ -14,13 +14,14 @@ from neurotour.engine.runs.snapshot import Snapshot
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, Span, shorten
 from neurotour.tui.drawing.cities import Viewport, caption_in_corner
-from neurotour.tui.drawing.lines import draw_lines, draw_loop
+from neurotour.tui.drawing.lines import DOTS_PER_CELL, draw_lines, draw_loop, in_sight
 from neurotour.tui.drawing.theme import CURSOR, Colour, Theme
 from neurotour.tui.families.plain import Neuron, View, paint_facts
 from neurotour.tui.scene import Scene
 from neurotour.tui.widgets.equations import term_colours
 
 MAX_NAME = 6
+MAX_EDGES = 15_000  # synapses; more are a solid blot, whose colours a sample gives as well
 TRAIL = 0.4  # refractoriness fades from this brightness, so that a firing stands out
 SearchScene = Scene[Search]
 
@@ -77,6 +78,10 @@ class SearchView(View):
         if not _shows_synapses(area, scene):
             return draw_loop(area, dots[state.working[0]], Colour.TOUR)
         ends, weights = scene.snapshot.network.learned_edges(state)
+        if len(weights) > MAX_EDGES:
+            seen = np.flatnonzero(in_sight(area, dots / DOTS_PER_CELL)[ends].any(axis=0))
+            seen = seen[:: 1 + len(seen) // MAX_EDGES]
+            ends, weights = ends[:, seen], weights[seen]
         colours = Colour.HEAT + heat.levels_of(_brightness(weights), 0, 1, area.theme)
         doubtful = weights < CERTAIN
         _draw_edges(area, dots, ends[:, doubtful], colours[doubtful])
@@ -149,7 +154,7 @@ def _brightness(weights: Floats) -> Floats:
 def _draw_edges(area: Canvas, dots: Floats, ends: Ints, colours: Ints) -> None:
     for colour in np.unique(colours).tolist():
         starts, stops = ends[:, colours == colour]
-        draw_lines(area, dots[starts], dots[stops], colour)
+        draw_lines(area, dots.take(starts, axis=0), dots.take(stops, axis=0), colour)
 
 
 def _legend(network: Search, theme: Theme) -> list[Span]:
