@@ -94,7 +94,7 @@ def _draw_sweep(sweep: Sweep, part: SubFigure) -> None:
         _draw_curves(axes, sweep.curves, measure)
         axes.set(ylabel=measure, xlabel=label)
         if measure == TIME:
-            axes.set_ylim(bottom=0)  # or the clock's noise would look like an effect
+            axes.set_ylim(0, 1.1 * axes.get_ylim()[1])  # from 0, or noise would look like an effect
     _legend(part, panels[0], sweep.constants)
 
 
