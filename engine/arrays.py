@@ -1,5 +1,7 @@
 """Names for the kinds of array the engine passes around."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,3 +25,10 @@ def plottable(values: object) -> Floats:
     """Return the values with NaN, which draws nothing, for None and for any that have blown up."""
     numbers = np.array(values, dtype=np.float64)
     return np.where(np.abs(numbers) < 1e300, numbers, np.nan)
+
+
+def resample(values: NDArray[Any], *shape: int) -> NDArray[Any]:
+    """Stretch or reduce the values to this shape. Reducing keeps the largest, so peaks survive."""
+    for axis, size in enumerate(shape):
+        values = np.fmax.reduceat(values, np.arange(size) * values.shape[axis] // size, axis)
+    return values

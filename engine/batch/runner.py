@@ -3,13 +3,12 @@
 import math
 import os
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import asdict, replace
 from functools import partial
 from heapq import merge
 from itertools import islice, repeat
 from operator import attrgetter
-from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from neurotour.engine.batch.columns import with_columns
@@ -26,7 +25,7 @@ from neurotour.engine.runs.setup import Setup
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 SECONDS_A_PROOF = 0.03  # roughly
-MAX_PENDING = 2000  # tasks handed to an executor at once
+MAX_PENDING = 512  # tasks handed to an executor at once
 
 
 class Task(NamedTuple):
@@ -220,20 +219,15 @@ def _row(label: str, cases: Sequence[Case]) -> StudyRow:
 def _on(executor: Executor, tasks: Iterator[Task]) -> Generator[tuple[Task, Any], None, None]:
     """Each task with what it made, as they finish."""
     pending: dict[Future[list[Any]], Task] = {}
-    done: SimpleQueue[Future[list[Any]]] = SimpleQueue()
     try:
         while True:
             for task in islice(tasks, MAX_PENDING - len(pending)):
-                future = executor.submit(_all_items, task.work)
-                pending[future] = task
-                future.add_done_callback(done.put)
+                pending[executor.submit(_all_items, task.work)] = task
             if not pending:
                 return
-            try:
-                future = done.get(timeout=0.2)  # on Windows, ctrl+c cannot break into a wait
-            except Empty:
-                continue
-            yield pending.pop(future), future.result()
+            # On Windows, ctrl+c cannot break into a wait.
+            for future in wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done:
+                yield pending.pop(future), future.result()
     finally:
         for future in pending:
             future.cancel()

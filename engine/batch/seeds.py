@@ -4,14 +4,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import numpy as np
-
 from neurotour.engine.runs.result import Result
 from neurotour.engine.runs.run import Stack
 from neurotour.engine.runs.setup import Setup
 
 STACK_BYTES = 512 * 1024  # with an update's temporary arrays, about what a core's cache holds
-SPARE_BYTES = 16 * 1024 * 1024
 SECONDS_AN_UPDATE, SECONDS_A_BYTE = 2e-5, 5e-10  # roughly
 
 
@@ -33,9 +30,6 @@ def rough_seconds(setup: Setup, runs: int) -> float:
 
 def run_seeds(setup: Setup, seeds: Iterable[int], at_once: int = sys.maxsize) -> Iterator[Result]:
     """A result for each seed, in the order they finish."""
-    # Having once freed a large block, glibc keeps that much to hand. Otherwise it returns an
-    # update's temporary arrays to the system and fetches them again, which can double the time.
-    np.empty(SPARE_BYTES, np.uint8)
     waiting, size = iter(seeds), min(at_once, stack_size(setup))
     while some := list(islice(waiting, size)):
         stack = Stack(setup, some)

@@ -30,6 +30,9 @@ class Stack:
         self.energies: array[float] | None = None
         self.first_end = NEVER
         """The first iteration at which the run would have ended but for its events."""
+        # Once it has freed a block this large, glibc reuses memory for an update's temporary
+        # arrays and stops mapping fresh pages for each: large runs go up to three times as fast.
+        np.empty(31 * 2**20, np.uint8)
         with np.errstate(all="ignore"):
             self.state = self.network.start(self.seeds)
             if setup.start:

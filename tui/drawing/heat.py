@@ -1,9 +1,6 @@
 """Numbers as coloured cells, or as upright bars."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from neurotour.engine.arrays import Floats, Ints
 from neurotour.engine.phrases import short_number
@@ -29,11 +26,6 @@ def levels_of(values: Floats, low: float, high: float, theme: Theme) -> Ints:
 def whole_share(room: int, count: int) -> int:
     """The most of `room` that `count` things can share equally, or all if it is too little."""
     return room if room < count else room - room % count
-
-
-def resample(values: NDArray[Any], size: int, axis: int = 0) -> NDArray[Any]:
-    """Stretch or reduce to `size` along an axis. Reducing keeps the largest, so peaks survive."""
-    return np.fmax.reduceat(values, np.arange(size) * values.shape[axis] // size, axis=axis)
 
 
 def paint_levels(canvas: Canvas, levels: Ints) -> None:

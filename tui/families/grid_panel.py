@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from rich.cells import cell_len
 
-from neurotour.engine.arrays import Bools, Floats, Ints
+from neurotour.engine.arrays import Bools, Floats, Ints, resample
 from neurotour.engine.networks.network import Network
 from neurotour.tui.drawing import heat
 from neurotour.tui.drawing.canvas import Canvas, shorten
@@ -99,8 +99,7 @@ def paint_grid(
     low, high = ends
     if low > high:  # reducing keeps the largest, which must be the values that stand out
         values, low, high = -values, -low, -high
-    cells = heat.resample(heat.resample(values, shape.height), shape.width, axis=1)
-    levels = heat.levels_of(cells, low, high, theme)
+    levels = heat.levels_of(resample(values, shape.height, shape.width), low, high, theme)
     heat.paint_levels(canvas.part(shape.left, shape.top), levels)
 
     cities_a_line, row_of = -(-shape.n // shape.lines), order.argsort().tolist()

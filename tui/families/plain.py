@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats
+from neurotour.engine.arrays import Floats, resample
 from neurotour.engine.errors import InputError
 from neurotour.engine.networks.family import Table
 from neurotour.engine.networks.network import Network
@@ -60,8 +60,7 @@ class View:
         name = scene.snapshot.network.family.values_name
         area = canvas.heading(name, *heat.legend(low, high, canvas.theme))
         if area.chars.size:
-            rows = heat.resample(values, area.height * canvas.theme.rows_per_cell)
-            cells = heat.resample(rows, area.width, axis=1)
+            cells = resample(values, area.height * canvas.theme.rows_per_cell, area.width)
             heat.paint_levels(area, heat.levels_of(cells, low, high, canvas.theme))
         if scene.neuron:
             y, x = np.add(scene.neuron, 0.5) * area.chars.shape // values.shape

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from neurotour.engine.arrays import Floats, Ints
+from neurotour.engine.arrays import Floats, Ints, resample
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
 from neurotour.engine.phrases import short_number
@@ -189,10 +189,10 @@ def _paint_neuron_bars(
     count = len(neurons)
     width = heat.whole_share(canvas.width, count)
     area, pitch = canvas.part((canvas.width - width) // 2, 0, width), max(1, width // count)
-    heights, bottom = heat.resample(heights, width), max(1, area.height - 1)
+    heights, bottom = resample(heights, width), max(1, area.height - 1)
     if pitch > 1:
         heights[pitch - 1 :: pitch] = 0
-    heat.draw_bars(area.part(0, 0, None, bottom), heights, heat.resample(colours, width))
+    heat.draw_bars(area.part(0, 0, None, bottom), heights, resample(colours, width))
     order, winner = neurons.tolist(), int(scene.snapshot.state.winner)
     labels = [(scene.neuron[0], "+", CURSOR)] if scene.neuron else []
     if winner >= 0:

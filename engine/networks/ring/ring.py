@@ -119,9 +119,6 @@ class Ring(Network[R]):
 
     def prepare(self) -> None:
         self.places = as_points(self.cities.points)
-        # Once it has freed a block this large, glibc reuses memory for an update's temporary
-        # arrays and stops mapping fresh pages for each: large maps then run three times as fast.
-        np.empty(31 * 2**20, np.uint8)
 
     def circles(self, seeds: Sequence[int], k: int) -> Points:
         """For each seed, a small and slightly rough circle of k neurons amid the cities."""

@@ -11,7 +11,7 @@ from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from neurotour.engine.arrays import Floats, plottable
+from neurotour.engine.arrays import Floats, plottable, resample
 from neurotour.engine.networks.construction import Construction
 from neurotour.engine.networks.network import Network
 from neurotour.engine.networks.ring.ring import Ring
@@ -32,7 +32,8 @@ def draw_state(network: Network, drawing: Drawing, axes: Axes) -> None:
 
     def cells(now: Snapshot) -> Floats:
         values = plottable(network.family.table(now.network, now.state).values)
-        return _reduced(values if tour is None else values[tour])
+        shape = np.minimum(values.shape, MAX_CELLS)
+        return resample(values if tour is None else values[tour], *shape)
 
     _draw_heat_map(drawing, axes, cells, table.values.shape, table.row, table.across)
 
@@ -132,11 +133,3 @@ def _shade(drawing: Drawing, axes: Axes, shaded: AxesImage, values: Values) -> N
     drawing.follow(shaded, update)
     for end in ends:
         drawing.follow(end, lambda *_: None)
-
-
-def _reduced(values: Floats) -> Floats:
-    """The largest of each block, so that no winner falls between two pixels."""
-    for axis, size in enumerate(values.shape):
-        starts = np.linspace(0, size, min(size, MAX_CELLS), endpoint=False).astype(int)
-        values = np.fmax.reduceat(values, starts, axis)
-    return values
