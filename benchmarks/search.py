@@ -116,7 +116,7 @@ def length_within(
 ) -> float | None:
     deadline = time.process_time() + seconds
     endless = settings | {"max_iterations": MAX_ITERATIONS}
-    run = Setup.of(replace(cities), net, endless, seed).run()
+    run = Setup.of(replace(cities), net, endless, seed).run(keep_energies=False)
     while time.process_time() < deadline:
         run.advance(1)
     return run.snapshot().length

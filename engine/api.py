@@ -37,7 +37,7 @@ def solve(
 ) -> Result:
     """One run, as `neurotour run --state` makes it. `prove=False` saves proving the optimum."""
     start = None if initial is None else Start(initial)
-    run = Setup.of(as_map(cities), net, settings, seed, start, events).run()
+    run = Setup.of(as_map(cities), net, settings, seed, start, events).run(keep_energies=False)
     best = find_optimum(run.setup.final_cities, optimum, prove=prove)
     last = run.finish()
     # Copies leave the network and the map's matrices behind. Drawing works them out again.
@@ -57,7 +57,8 @@ def steps(
 ) -> Iterator[Snapshot]:
     """A run's start, its state after each `every` updates, and its end."""
     start = None if initial is None else Start(initial)
-    return Setup.of(as_map(cities), net, settings, seed, start, events).run().snapshots(every)
+    run = Setup.of(as_map(cities), net, settings, seed, start, events).run(keep_energies=False)
+    return run.snapshots(every)
 
 
 def run_batch(

@@ -123,11 +123,11 @@ class Stack:
 
 
 class Run(Stack):
-    """One seed. A grid's energy is kept in `energies`, indexed by iteration."""
+    """One seed. If it is cheap and wanted, each iteration's energy is kept in `energies`."""
 
-    def __init__(self, setup: "Setup") -> None:
+    def __init__(self, setup: "Setup", keep_energies: bool = True) -> None:
         super().__init__(setup, [setup.seed])
-        if self.network.energy_is_cheap:
+        if keep_energies and self.network.energy_is_cheap:
             with np.errstate(all="ignore"):
                 self.energies = array("d", [self.network.energy(self.state).item()])
 

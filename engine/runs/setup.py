@@ -131,8 +131,8 @@ class Setup:
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def run(self) -> Run:
-        return Run(self)
+    def run(self, *, keep_energies: bool = True) -> Run:
+        return Run(self, keep_energies)
 
     def command(self, verb: str = "", *options: str, optimum: Optimum | None = None) -> str:
         """The command line that repeats this. With no `verb`, such as "run", it opens the app.

@@ -85,16 +85,15 @@ def command(
     first = None if home is None else cities.find(home, name_first=True)
     net = coursework_default(cities) if net is None and trace else net
     start = None if init is None else Start(read_starting_state(init), init)
-    run = Setup.of(cities, net, settings, seed, start, events).run()
-    output.note(*run.setup.notes)
-    if not run.setup.settings and not events:
-        run.energies = None  # at the defaults only the last is reported
+    setup = Setup.of(cities, net, settings, seed, start, events)
+    run = setup.run(keep_energies=bool(setup.settings or events))  # a changed step may overshoot
+    output.note(*setup.notes)
 
     with whole_file(trace) if trace else nullcontext() as file:
         tracer = TraceWriter(file, trace_every) if file else None
         _finish(run, tracer)
     output.note(run.caution(), tracer.warning if tracer else None)
-    last, cities = run.snapshot(), run.setup.final_cities
+    last, cities = run.snapshot(), setup.final_cities
     with output.solver_silenced():
         best = find_optimum(cities, optimum, prove=prove)
     result = Result.of(last, best, state=state, polish=polish)
