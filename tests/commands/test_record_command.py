@@ -47,7 +47,7 @@ def test_the_page_shows_the_run_that_its_command_repeats(neurotour):
 
 @pytest.mark.filterwarnings("error")
 def test_names_stay_text_and_the_page_asks_for_nothing(neurotour):
-    names = ["</script><b>", "東京", "$x^{$", "<!--", "{{ 1/0 }}"]
+    names = ["</script><u>", "東京", "$x^{$", "<!--", "{{ 1/0 }}"]
     rows = "".join(f"{name},{place},{place**2}\n" for place, name in enumerate(names))
     Path("城 & 'town'.csv").write_text(f"name,x,y\n{rows}", "utf-8")
     events = [word for name in names[:3] for word in ("--do", f"1:move:{name}:3,{len(name)}")]
@@ -55,7 +55,7 @@ def test_names_stay_text_and_the_page_asks_for_nothing(neurotour):
     text = Path("a.html").read_text("utf-8")
     tags = tags_of(text)
     assert all(f"At 1: move {name} to 3," in unescape(text) for name in names[:3])
-    assert text.count("</script>") == 1 and "b" not in dict(tags)
+    assert text.count("</script>") == 1 and "u" not in dict(tags)
     addresses = [given[name] for _, given in tags for name in ("src", "href") if name in given]
     assert addresses == ["data:,"] and not re.search(r"https?:|url\(", text)
 
