@@ -56,7 +56,8 @@ def tables(quick: bool) -> Iterator[Table]:
     sized = {size: [run for run in public if run.cities in SIZES[size]] for size in SIZES}
     runs |= {f"TSPLIB, {size}": some for size, some in sized.items()}
     yield summary(runs)
-    yield controls(runs)
+    both = sized["1,000 to 10,000"] + sized["10,000 to 19,000"]
+    yield controls(runs | {"Both": both})
     if all(sized.values()) and lkh.INSTALLED:
         save(public)
         plot(sized)
@@ -96,8 +97,9 @@ def compare(cities: CityMap, published: dict[str, str], quick: bool) -> Iterator
         if n <= MAX_CITIES_COMPARED and lkh.INSTALLED:
             run = lkh.run_lkh(common.tsplib_folder / f"{cities.name}.tsp", seed, ours.seconds)
             for name, seconds in {LKH: ours.seconds, LKH_LONGER: ours.seconds + run.set_up}.items():
-                length = run.length_after(seconds)
-                yield replace(ours, solver=name, gap_percent=gap(cities, length), seconds=seconds)
+                # It rounds some exact halves the other way, and so can claim to beat the optimum.
+                own_gap = max(0, gap(cities, run.length_after(seconds)))
+                yield replace(ours, solver=name, gap_percent=own_gap, seconds=seconds)
 
 
 def gap(cities: CityMap, length: float | None) -> float:
