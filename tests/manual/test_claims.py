@@ -2,9 +2,10 @@
 
 import math
 
+import pandas as pd
 import pytest
 from driving import open_app
-from manual.pages import read
+from manual.pages import ROOT, read
 
 from neurotour.engine import solve
 from neurotour.engine.batch import plan
@@ -60,3 +61,13 @@ def test_the_first_pages_other_figures():
 )
 def test_a_stated_limit_is_the_one_in_force(page, words):
     assert words in " ".join(read(page).split())
+
+
+@pytest.mark.parametrize(("low", "high"), [(3, 999), (1000, 10_000), (10_001, 19_000)])
+def test_the_searchs_figures_are_the_means_of_its_runs(low, high):
+    runs = pd.read_csv(ROOT / "docs/search-maps.csv").query(f"{low} <= cities <= {high}")
+    gaps = runs.groupby("solver").gap_percent.mean().drop("kohonen-tuned")
+    assert all(f"{gap:z.3f}%" in read("benchmarks.md") for gap in gaps)
+    if low == 1000:
+        readme = (ROOT / "README.md").read_text("utf-8")
+        assert all(f"{gaps[name]:.3f}%" in readme for name in ("chaotic-search", "LKH"))

@@ -35,6 +35,7 @@ TRAIN = "uv run --group train python -m benchmarks.train"
 # How a developer's command begins, then what Python is given before and after the rest of it.
 QUICK_FORMS = {
     "uv run python -m benchmarks ": (["-m", "benchmarks"], ["--quick"]),
+    "uv run --group lkh python -m benchmarks ": (["-m", "benchmarks"], ["--quick"]),
     "uv run python -m benchmarks.tune ": (
         ["-m", "benchmarks.tune"],
         ["--generations=0", "--draws=1"],
