@@ -1,4 +1,4 @@
-"""Names for the kinds of array the engine passes around."""
+"""The kinds of array that the engine passes around, and conversions that several layers need."""
 
 from typing import Any
 

@@ -36,10 +36,10 @@ def add_network(network: N) -> N:
                 f"{network.__name__} has the family of a {base.__name__}, whose words fit no other "
                 f"network. Subclass {base.__name__}, or give it a Family of its own."
             )
-    inherits_equations = "update" in vars(network) and "equations" not in vars(network)
+    changes_only_update = "update" in vars(network) and "equations" not in vars(network)
     network.equations = _as_lines(network.equations)
     network.equation_terms = {k: _as_lines(pieces) for k, pieces in network.equation_terms.items()}
-    if inherits_equations and network.equations:
+    if changes_only_update and network.equations:
         network.equations = (
             f"{name} has an update of its own, in place of this:",
             *network.equations,
